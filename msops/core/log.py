@@ -1,0 +1,27 @@
+"""`mindspore.log`: a logger whose level comes from GLOG_v, from 0 (debug) to 4 (critical)."""
+
+from __future__ import annotations
+
+import logging
+import os
+
+_logger = logging.getLogger("msops")
+_handler = logging.StreamHandler()
+_handler.setFormatter(logging.Formatter("[%(levelname)s] %(message)s"))
+_logger.addHandler(_handler)
+_logger.propagate = False
+
+debug, info, warning = _logger.debug, _logger.info, _logger.warning
+error, critical, exception = _logger.error, _logger.critical, _logger.exception
+
+
+def get_level() -> str:
+    return str(_logger.level // 10 - 1)
+
+
+def get_log_config() -> dict[str, str]:
+    return {"GLOG_v": get_level(), "GLOG_logtostderr": "1"}
+
+
+_level = os.environ.get("GLOG_v", "")  # noqa: SIM112
+_logger.setLevel(10 * (int(_level) + 1) if _level.isdigit() else logging.WARNING)

@@ -1,0 +1,102 @@
+"""Namespaces that fill on first use, and the error for a name that none of them has."""
+
+from __future__ import annotations
+
+import importlib
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from types import ModuleType
+from typing import Any
+
+ABSENT: Any = object()
+
+
+def lacking(owner: str, name: str, known: Iterable[str]) -> str:
+    """Say that `owner.name` does not exist, and suggest the nearest of the `known` names."""
+    import difflib
+
+    by_lower_case = {other.lower(): other for other in known}
+    nearest = difflib.get_close_matches(name.lower(), by_lower_case, n=1, cutoff=0.7)
+    return f"msops has no {owner}.{name}." + (f" Did you mean {by_lower_case[nearest[0]]}?" if nearest else "")
+
+
+def modules_of(package: str) -> Iterator[ModuleType]:
+    """Import the public modules of a package, one at a time."""
+    import pkgutil
+
+    for found in pkgutil.iter_modules(importlib.import_module(package).__path__):
+        if not found.name.startswith("_"):
+            yield importlib.import_module(f"{package}.{found.name}")
+
+
+class Namespace:
+    """The `__getattr__` of a module whose names live elsewhere."""
+
+    def __init__(self, owner: str) -> None:
+        self.owner = owner
+
+    def find(self, name: str) -> Any:
+        """The value, or `ABSENT`. It imports no more than it must."""
+        raise NotImplementedError
+
+    def names(self) -> list[str]:
+        raise NotImplementedError
+
+    def __call__(self, name: str) -> Any:
+        if name == "__all__":
+            return self.names()
+        if name.startswith("__"):
+            raise AttributeError(name)
+        found = self.find(name)
+        if found is ABSENT:
+            raise AttributeError(lacking(self.owner.removeprefix("msops."), name, self.names()))
+        vars(sys.modules[self.owner])[name] = found
+        return found
+
+
+class Gathered(Namespace):
+    """Offers the `__all__` of each source, and the submodules named in `modules`.
+
+    A source is a module's name, relative to the owner, or ".*" for each of the owner's own modules.
+    """
+
+    def __init__(self, owner: str, *sources: str, modules: Iterable[str] = ()) -> None:
+        super().__init__(owner)
+        self.sources, self.modules = sources, modules
+
+    def _imported(self) -> Iterator[ModuleType]:
+        for source in self.sources:
+            yield from modules_of(self.owner) if source == ".*" else [importlib.import_module(source, self.owner)]
+
+    def find(self, name: str) -> Any:
+        if name in self.modules:
+            return importlib.import_module(f"{self.owner}.{name}")
+        return next((found for module in self._imported() if (found := exported(module, name)) is not ABSENT), ABSENT)
+
+    def names(self) -> list[str]:
+        return sorted(
+            {*self.modules, *(name for module in self._imported() for name in getattr(module, "__all__", ()))}
+        )
+
+
+def gather(owner: str, *sources: str, modules: Iterable[str] = ()) -> tuple[Namespace, Callable[[], list[str]]]:
+    """A module's `__getattr__` and `__dir__`."""
+    namespace = Gathered(owner, *sources, modules=modules)
+    return namespace, namespace.names
+
+
+def exported(module: ModuleType, name: str) -> Any:
+    """What the module offers under this name, or `ABSENT`."""
+    if name in vars(module).get("__all__", ()):
+        return getattr(module, name)
+    namespace = vars(module).get("__getattr__")
+    return namespace.find(name) if isinstance(namespace, Namespace) else ABSENT
+
+
+def optional(module: str, extra: str) -> Any:
+    """Import a library that one of the package's extras installs."""
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        advice = f'this needs {error.name}; in the msops folder, run: pip install ".[{extra}]"'
+        raise ModuleNotFoundError(advice, name=error.name) from None

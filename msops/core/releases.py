@@ -1,0 +1,75 @@
+"""Where releases contradict each other. No version is compared anywhere else."""
+
+from __future__ import annotations
+
+import os
+import re
+
+VARIABLE = "MSOPS_RELEASE"
+OLDEST, NEWEST = (0, 1), (1, 10)
+CONFLICTS: list[Conflict] = []
+
+_chosen: tuple[int, ...] | None = None
+
+
+class Conflict:
+    """A behaviour that ended after release `last`. It is true while the chosen release still has it."""
+
+    def __init__(self, subject: str, last: str, earlier: str, later: str) -> None:
+        self.subject, self.last, self.earlier, self.later = subject, last, earlier, later
+        self._last = _numbers(last)
+        CONFLICTS.append(self)
+
+    def __bool__(self) -> bool:
+        return _chosen is not None and _chosen[:2] <= self._last
+
+    def hint(self) -> str:
+        """A sentence for the end of an error that the earlier behaviour would have avoided."""
+        return (
+            "" if _chosen else f" If this was written for MindSpore {self.last} or before, try --release {self.last}."
+        )
+
+
+def choose(release: str | None) -> None:
+    """Take the side of `release`, such as "1.3", in every conflict; or with None that of the newest."""
+    global _chosen
+    _chosen = None if release is None else _numbers(release)
+
+
+def chosen() -> str | None:
+    return ".".join(map(str, _chosen)) if _chosen else None
+
+
+def version() -> str:
+    """What `mindspore.__version__` says."""
+    return ".".join(map(str, (*(_chosen or NEWEST), 0)[:3]))
+
+
+def _numbers(release: str) -> tuple[int, ...]:
+    if not isinstance(release, str):
+        raise TypeError(f"a release is a string, since the number 1.10 is 1.1, but got {release!r}")
+    found = re.fullmatch(r"v?(\d+\.\d+(\.\d+)?)(-?[a-z]+\d*)?", release.strip())
+    numbers = tuple(map(int, found[1].split("."))) if found else ()
+    if not OLDEST <= numbers[:2] <= NEWEST:
+        raise ValueError(f"{release!r} is not a release that msops covers; name one from 0.5 to 1.10, such as 1.3")
+    return numbers
+
+
+PYNATIVE_BY_DEFAULT = Conflict("Default mode", "1.2", "PyNative", "Graph")
+FLOAT64_LITERALS = Conflict("`Tensor(0.5)`, `Tensor([0.5])`", "1.5", "float64", "float32")
+FLAT_LSTM_WEIGHT = Conflict("`nn.LSTM` parameters", "1.5", "One flat `weight`", "`weight_ih_l0`, ...")
+LSTM_WEIGHT_PER_LAYER = Conflict("`nn.LSTM` parameters", "0.7", "`weight0`, `weight1`, ...", "One flat `weight`")
+LSTM_CELL_IS_A_LAYER = Conflict("`nn.LSTMCell`", "1.5", "A layer, called with `(x, h, c, w)`", "One step")
+UNINDEXED_CHILDREN = Conflict("Names in a root `SequentialCell`, or after `append`", "1.1", "`weight`", "`0.weight`")
+STATELESS_BATCH_NORM = Conflict("`P.BatchNorm(is_training=True)`", "1.1", "Leaves the statistics", "Updates them")
+SCALARS_HAVE_GRADIENTS = Conflict("A Python scalar input under `get_all`", "1.1", "Has a gradient", "Has no entry")
+GRAPHS_RETURN_TENSORS = Conflict("A Python scalar returned from a graph", "1.3", "A Tensor", "A scalar")
+RESIZE_WIDENS_FLOAT16 = Conflict("`ResizeBilinear` of float16", "1.3", "float32", "float16")
+CHAINED_ASSIGNMENT_IS_LOST = Conflict("`x[0][0] = v` outside a graph", "1.5", "No effect", "Writes through")
+BATCH_STATISTICS_NEED_TRAINING = Conflict("`use_batch_statistics=True`", "0.3", "Only when training", "Always")
+NEGATIVE_GATHER_IS_ZERO = Conflict("`Gather` at a negative index", "1.3", "Zeros", "Counts from the end")
+CROSS_ENTROPY_TAKES_IS_GRAD = Conflict("`nn.SoftmaxCrossEntropyWithLogits(True)`", "0.7", "`is_grad`", "`sparse`")
+NORMAL_DRAWS_FROM_NUMPY = Conflict("The `Normal` initializer", "1.0", "Draws from `np.random`", "Does not")
+INITIALIZERS_DRAW_FROM_NUMPY = Conflict("Other initializers", "1.7", "Draw from `np.random`", "Take a seed from it")
+
+choose(os.environ.get(VARIABLE) or None)

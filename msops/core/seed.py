@@ -1,0 +1,35 @@
+"""The global seed, and the random streams that follow from it."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from .checks import NonNegativeInt, checked
+
+_seed: int | None = None
+_streams: dict[tuple[object, ...], np.random.Generator] = {}
+
+
+@checked
+def set_seed(seed: NonNegativeInt) -> None:
+    """Make initial weights, random operators and `np.random` repeatable."""
+    global _seed
+    _seed = seed
+    _streams.clear()
+    np.random.seed(seed)
+
+
+def get_seed() -> int | None:
+    return _seed
+
+
+def stream(purpose: str, *seeds: int | None) -> np.random.Generator:
+    """The generator for one purpose, such as an operator's name, and that operator's own seeds.
+
+    It is repeatable if there is a global seed or one of `seeds` is not 0, and `set_seed` starts it again.
+    """
+    key = (purpose, *(abs(seed or 0) for seed in seeds))
+    if key not in _streams:
+        entropy = [*purpose.encode(), *key[1:], _seed or 0] if _seed is not None or any(seeds) else None
+        _streams[key] = np.random.default_rng(entropy)  # type: ignore[arg-type]
+    return _streams[key]
