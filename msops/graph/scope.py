@@ -1,0 +1,38 @@
+"""Entering and leaving a graph: the outermost call of a cell in graph mode, or of an `ms_function`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from ..core import releases
+from ..core.state import changed, quietly, state
+from ..core.tensor import Tensor
+from .reuse import Passes, takes_gradients
+
+
+class Graph:
+    """What lives as long as one outermost call."""
+
+    def __init__(self, root: Any) -> None:
+        self.takes_gradients = takes_gradients(root)
+        self.passes: Passes = {}
+
+
+def run_graph(root: Any, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    """Call `function` inside a graph, opening one for `root` (a cell or a user's function) if none is open."""
+    if state.graph is not None:
+        return function(*args, **kwargs)
+    with changed(graph=Graph(root)):
+        return _returned(quietly(function, *args, **kwargs))
+
+
+def _returned(value: Any) -> Any:
+    """Only values leave a graph: a list arrives as a tuple, and a parameter as what it holds now."""
+    if isinstance(value, Tensor):
+        return value.snapshot()
+    if isinstance(value, (tuple, list)):
+        return getattr(value, "_make", tuple)(map(_returned, value))
+    if isinstance(value, (int, float)) and releases.GRAPHS_RETURN_TENSORS:
+        return Tensor(value)
+    return value
