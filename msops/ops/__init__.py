@@ -1,0 +1,7 @@
+"""Primitives, their functional forms, and the functions that transform functions."""
+
+from ..core import namespaces
+
+__getattr__, __dir__ = namespaces.gather(
+    __name__, ".custom", ".operations", ".functional", ".composite", modules=("composite", "functional", "operations")
+)

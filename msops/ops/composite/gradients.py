@@ -1,0 +1,127 @@
+"""GradOperation: from a function to the function that gives its gradients."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ...core import context, releases
+from ...core import dtype as mstype
+from ...core.autodiff import gradients_of, linked, nodes_of
+from ...core.checks import checked, describe
+from ...core.parameter import Parameter
+from ...core.state import quietly
+from ...core.tape import Node, recording
+from ...core.tensor import Tensor, map_tensors
+from ...graph.dialect import in_dialect
+from ...graph.reuse import Pass, recall
+from ...graph.scope import run_graph
+
+__all__ = [
+    "GradOperation",
+    "grad",
+    "grad_all",
+    "grad_all_with_sens",
+    "grad_by_list",
+    "grad_by_list_with_sens",
+    "grad_with_sens",
+]
+
+
+class GradOperation:
+    """`GradOperation(...)(fn, weights)(*inputs)` gives the gradients of `fn(*inputs)`.
+
+    By default that is the first input's. `get_all` asks for a tuple of every tensor input's, `get_by_list` for one
+    of the weights', and both for a pair of the two. With `sens_param`, the last argument is the output's gradient.
+    """
+
+    differentiates = True
+
+    def __init__(self, *args: Any, name: str = "", **flags: bool) -> None:
+        has_name = args and isinstance(args[0], str)  # required up to 0.7
+        self.name = args[0] if has_name else name
+        self.get_all, self.get_by_list, self.sens_param = _flags(*args[1:] if has_name else args, **flags)
+
+    def __call__(self, fn: Callable[..., Any], weights: Sequence[Parameter] | None = None) -> GradientFunction:
+        if not callable(fn):
+            raise TypeError(f"GradOperation needs a Cell or a function, but got {describe(fn)}")
+        if self.get_by_list:
+            listed = [weights] if isinstance(weights, Parameter) else weights
+            if not isinstance(listed, (tuple, list)) or not all(isinstance(weight, Tensor) for weight in listed):
+                raise TypeError(f"with get_by_list, GradOperation needs a ParameterTuple, but got {describe(weights)}")
+        return GradientFunction(self, fn, weights if self.get_by_list else ())
+
+
+@checked
+def _flags(get_all: bool = False, get_by_list: bool = False, sens_param: bool = False) -> tuple[bool, bool, bool]:
+    return get_all, get_by_list, sens_param
+
+
+class GradientFunction:
+    differentiates = True
+
+    def __init__(self, operation: GradOperation, fn: Callable[..., Any], weights: Any) -> None:
+        self.operation, self.fn, self.weights = operation, fn, weights
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return in_current_mode(self.fn, self._gradients, args, kwargs)
+
+    def _gradients(self, *args: Any, **kwargs: Any) -> Any:
+        get_all, get_by_list, sens = self.operation.get_all, self.operation.get_by_list, None
+        if self.operation.sens_param:
+            if not args and "sens" not in kwargs:
+                raise TypeError("with sens_param, the last argument must be the gradient of the output")
+            args, sens = (args, kwargs.pop("sens")) if "sens" in kwargs else (args[:-1], args[-1])
+        forward = recall(self.fn, args, kwargs) or record(self.fn, _scalars_as_tensors(args), kwargs, self.weights)[0]
+
+        inputs: list[Any] = [x for x in forward.inputs if isinstance(x, Node)]
+        if not get_all and forward.inputs and isinstance(forward.inputs[0], (tuple, list)):
+            inputs = [forward.inputs[0]]
+        asked = inputs if get_all else [] if get_by_list else inputs[:1]
+        of_inputs, of_weights = gradients_of((asked, self.weights), forward.steps, forward.output, sens)
+        if get_by_list:
+            return (of_inputs, of_weights) if get_all else of_weights
+        return of_inputs if get_all or not of_inputs else of_inputs[0]
+
+
+def in_current_mode(fn: Any, transformed: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    """Call a transform of `fn`. In graph mode that is a graph, even if `fn` is a plain function."""
+    return (
+        run_graph(fn, transformed, args, kwargs) if context.in_graph_mode() else quietly(transformed, *args, **kwargs)
+    )
+
+
+def record(
+    fn: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any], weights: Any = ()
+) -> tuple[Pass, Any]:
+    """Run `fn` on the tape, with a fresh leaf at each position. Returns the recording and the output."""
+    in_use = {weights} if isinstance(weights, Tensor) else {*weights}
+
+    def leaf(x: Tensor) -> Tensor:
+        # A parameter stays itself where that is unambiguous, so that the function can still assign to it.
+        if isinstance(x, Parameter) and x not in in_use and x not in getattr(fn, "get_parameters", tuple)():
+            in_use.add(x)
+            return x
+        return linked(x)
+
+    args = map_tensors(leaf, args)
+    inputs = nodes_of(args)
+    with recording() as steps:
+        output = in_dialect(fn)(*args, **kwargs)
+    return Pass(steps, inputs, output), output
+
+
+def _scalars_as_tensors(args: tuple[Any, ...]) -> tuple[Any, ...]:
+    if not (releases.SCALARS_HAVE_GRADIENTS or context.get_context("grad_for_scalar")):
+        return args
+    dtypes: dict[type, mstype.DType] = {int: mstype.int64, float: mstype.float32}
+    return tuple(Tensor(x, dtypes[type(x)]) if type(x) in dtypes else x for x in args)
+
+
+# Ready-made up to 0.7.
+grad = GradOperation()
+grad_all = GradOperation(get_all=True)
+grad_by_list = GradOperation(get_by_list=True)
+grad_with_sens = GradOperation(sens_param=True)
+grad_all_with_sens = GradOperation(get_all=True, sens_param=True)
+grad_by_list_with_sens = GradOperation(get_by_list=True, sens_param=True)

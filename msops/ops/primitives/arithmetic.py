@@ -1,0 +1,161 @@
+"""Arithmetic on two operands, and sums of many."""
+
+from collections.abc import Sequence
+from functools import reduce
+
+import numpy as np
+
+from ...core.operands import Array, Numbers, require_shape
+from ...core.primitive import Primitive
+from ...core.registry import op
+from ...core.sampling import Call, Draw
+from ...core.tensor import Tensor
+from ._elementwise import Binary
+
+
+class Add(Binary, aliases=["TensorAdd"], functions=["add", "tensor_add"]):
+    """x + y."""
+
+    function = np.add
+
+    def grad(self, dout: Tensor) -> tuple[Tensor, Tensor]:
+        return dout, dout
+
+
+class Sub(Binary, functions=["sub", "tensor_sub"]):
+    """x - y."""
+
+    function = np.subtract
+
+    def grad_x(self, dout: Tensor) -> Tensor:
+        return dout
+
+    def grad_y(self, dout: Tensor) -> Tensor:
+        return -dout
+
+
+class Mul(Binary, functions=["mul", "tensor_mul"]):
+    """x · y. For bools, their conjunction."""
+
+    def kernel(self, x: Array, y: Array) -> Array:
+        return x * y
+
+    def grad_x(self, dout: Tensor, y: Tensor) -> Tensor:
+        return dout * y
+
+    def grad_y(self, dout: Tensor, x: Tensor) -> Tensor:
+        return dout * x
+
+
+class Division(Binary, family=True):
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        dividend, divisor = draw.broadcastable()
+        return Call(draw.numbers(dividend), draw.nonzero(divisor))
+
+
+def _saturated(quotient: Array, x: Array, y: Array) -> Array:
+    """An integer divided by zero is the largest or smallest of its type, or 0 for 0 / 0."""
+    if x.dtype.kind not in "iu" or y.all():
+        return quotient
+    limits = np.iinfo(x.dtype)
+    return np.select([y != 0, x > 0, x < 0], [quotient, *np.array([limits.max, limits.min], x.dtype)]).astype(x.dtype)
+
+
+class Div(Division, functions=["div", "tensor_div"]):
+    """x / y. Integers stay integers, rounded towards zero."""
+
+    def kernel(self, x: Numbers, y: Numbers) -> Array:
+        return _saturated((x - np.fmod(x, y)) // y, x, y) if x.dtype.kind in "iu" else x / y
+
+    def grad_x(self, dout: Tensor, y: Tensor) -> Tensor:
+        return dout / y
+
+    def grad_y(self, dout: Tensor, y: Tensor, out: Tensor) -> Tensor:
+        return -(dout / y) * out
+
+
+class RealDiv(Div):
+    """x / y, the same as Div."""
+
+
+class FloorDiv(Division, functions=["floor_div", "floordiv", "tensor_floordiv"]):
+    """floor(x / y)."""
+
+    blocks_gradient = True
+
+    def kernel(self, x: Numbers, y: Numbers) -> Array:
+        return _saturated(x // y, x, y) if x.dtype.kind in "iu" else np.floor(x / y)
+
+
+class FloorMod(Division, functions=["floor_mod", "floormod", "tensor_mod"]):
+    """The remainder of x / y, with the sign of y."""
+
+    function = np.mod
+
+    def grad_x(self, dout: Tensor) -> Tensor:
+        return dout
+
+    def grad_y(self, dout: Tensor, x: Tensor, y: Tensor) -> Tensor:
+        return -dout * (x // y)
+
+
+class Pow(Binary, functions=["pow", "pows", "tensor_pow"]):
+    """x to the power y. For integers a negative power is rounded towards zero."""
+
+    def kernel(self, x: Numbers, y: Numbers) -> Array:
+        if x.dtype.kind == "i":
+            return np.where((y < 0) & (abs(x) != 1), 0, x ** abs(y)).astype(x.dtype)
+        return x * x if y.ndim == 0 and y == 2 else x**y
+
+    def grad_x(self, dout: Tensor, x: Tensor, y: Tensor) -> Tensor:
+        return dout * y * x ** (y - 1)
+
+    def grad_y(self, dout: Tensor, x: Tensor, out: Tensor) -> Tensor:
+        return dout * out * op.log(op.select(x > 0, x, op.ones_like(x)))
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        base, exponent = draw.broadcastable()
+        return Call(draw.numbers(base, 0.5, 3), draw.numbers(exponent))
+
+
+class Maximum(Binary, functions=["maximum"]):
+    """The larger of x and y. At a tie the gradient goes to x."""
+
+    function = np.maximum
+
+    def grad_x(self, dout: Tensor, x: Tensor, y: Tensor) -> Tensor:
+        return op.keep_where(x >= y, dout)
+
+    def grad_y(self, dout: Tensor, x: Tensor, y: Tensor) -> Tensor:
+        return op.keep_where(x < y, dout)
+
+
+class Minimum(Binary, functions=["minimum"]):
+    """The smaller of x and y. At a tie the gradient goes to x."""
+
+    function = np.minimum
+
+    def grad_x(self, dout: Tensor, x: Tensor, y: Tensor) -> Tensor:
+        return op.keep_where(x <= y, dout)
+
+    def grad_y(self, dout: Tensor, x: Tensor, y: Tensor) -> Tensor:
+        return op.keep_where(x > y, dout)
+
+
+class AddN(Primitive, aliases=["AccumulateNV2"], functions=["addn", "accumulate_n"]):
+    """The sum of tensors of one shape."""
+
+    def kernel(self, xs: Sequence[Array]) -> Array:
+        for x in xs:
+            require_shape("xs", x, xs[0].shape)
+        return reduce(np.add, xs)
+
+    def grad(self, dout: Tensor, xs_shape: Sequence[tuple[int, ...]]) -> list[Tensor]:
+        return [dout] * len(xs_shape)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        shape = draw.shape()
+        return Call([draw.numbers(shape) for _ in range(draw.integer(1, 3))])
