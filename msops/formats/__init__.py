@@ -1,0 +1,1 @@
+"""File formats: bytes on one side, arrays on the other."""

@@ -1,0 +1,8 @@
+"""Cell, and everything that is made of cells."""
+
+from ..core import namespaces
+from .cell import Cell as Cell
+
+__getattr__, __dir__ = namespaces.gather(
+    __name__, ".cell", ".layers", ".losses", ".optim", ".wrappers", modules=("optim",)
+)

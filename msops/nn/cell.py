@@ -1,0 +1,129 @@
+"""Cell: a function with parameters."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+from ..core import context
+from ..core import dtype as mstype
+from ..core.autodiff import with_gradient
+from ..core.parameter import Parameter
+from ..core.state import changed, quietly, state
+from ..graph.dialect import in_dialect
+from ..graph.reuse import remember
+from ..graph.scope import run_graph
+from ..ops.functional.language import mixed_precision_cast
+from .tree import CellTree
+
+__all__ = ["Cell"]
+
+
+class Cell(CellTree):
+    """A subclass makes its layers and parameters in `__init__`, and computes in `construct`.
+
+    It may define `bprop(self, *inputs, out, dout)`, to give the gradients of its inputs by a rule of its own.
+    """
+
+    construct: Callable[..., Any]
+    training = requires_grad = bprop_debug = False
+    updates_weights = False  # true of optimizers
+    _precision: mstype.DType | None = None
+
+    def __init__(self, auto_prefix: bool = True, flags: dict[str, Any] | None = None) -> None:
+        super().__init__(auto_prefix)
+        self._flags: dict[str, Any] = {}
+        self.add_flags(**flags or {})
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if state.graph is None:
+            if context.in_graph_mode():
+                return run_graph(self, self._forward, args, kwargs)
+            if not state.running:
+                return quietly(Cell.__call__, self, *args, **kwargs)
+        if (self.requires_grad or (state.graph and state.graph.takes_gradients)) and not self._is_a_train_step:
+            return remember(self, self._forward, args, kwargs)
+        return self._forward(*args, **kwargs)
+
+    @functools.cached_property
+    def _is_a_train_step(self) -> bool:
+        """Nobody differentiates a step, and recording one would keep its whole backward pass."""
+        return any(cell.updates_weights for _, cell in self.cells_and_names())
+
+    def _forward(self, *args: Any, **kwargs: Any) -> Any:
+        if self._precision is None and state.precision is None:
+            return self._construct(args, kwargs)
+        if self._precision:
+            args, kwargs = mixed_precision_cast(self._precision, (args, kwargs))
+        with changed(precision=self._precision):
+            return self._construct(args, kwargs)
+
+    def _construct(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        if not hasattr(self, "construct"):
+            raise NotImplementedError(f"{self.cls_name} cannot be called, since it has no `construct` method")
+        construct = in_dialect(self.construct)
+        if state.tape is None or not hasattr(self, "bprop"):
+            return construct(*args, **kwargs)
+        with changed(tape=None):
+            output = construct(*args, **kwargs)
+        bprop, inputs = in_dialect(self.bprop), (*args, *kwargs.values())
+        return with_gradient(output, inputs, bprop, f"{self.cls_name}.bprop", self.trainable_params())
+
+    @property
+    def cls_name(self) -> str:
+        return type(self).__name__
+
+    def set_train(self, mode: bool = True) -> Any:
+        return self.add_flags_recursive(training=mode)
+
+    @property
+    def phase(self) -> str:
+        return vars(self).get("_phase") or ("train" if self.training else "predict")
+
+    @phase.setter
+    def phase(self, name: str) -> None:
+        self._phase = name
+
+    def set_grad(self, requires_grad: bool = True, *, mode: bool | None = None) -> Any:
+        """Record each call, so that a gradient at the same arguments need not run it again."""
+        self.requires_grad = requires_grad if mode is None else mode
+        return self
+
+    def to_float(self, dst_type: mstype.DType) -> Any:
+        """Compute in this type from here down: float inputs, weights and constants are cast on use."""
+        if dst_type not in (mstype.float16, mstype.float32):
+            raise ValueError(f"to_float takes mindspore.float16 or mindspore.float32, but got {dst_type!r}")
+        return self.add_flags_recursive(fp16=dst_type is mstype.float16, fp32=dst_type is mstype.float32)
+
+    def add_flags(self, **flags: Any) -> Any:
+        """Each flag becomes an attribute. `fp16` and `fp32` choose the precision, and `fp32` wins."""
+        self._flags.update(flags)
+        vars(self).update(flags)
+        precisions = {"fp32": mstype.float32, "fp16": mstype.float16}
+        self._precision = next((dtype for flag, dtype in precisions.items() if self._flags.get(flag)), None)
+        return self
+
+    def add_flags_recursive(self, **flags: Any) -> Any:
+        self.add_flags(**flags)
+        for cell in self.cells():
+            cell.add_flags_recursive(**flags)
+        return self
+
+    def get_flags(self) -> dict[str, Any]:
+        return self._flags
+
+    def init_parameters_data(self, auto_parallel_mode: bool = False) -> dict[Parameter, Parameter]:
+        """Parameters have their values from the start, so each stands for itself."""
+        return {parameter: parameter for parameter in self.get_parameters()}
+
+    def extend_repr(self) -> str:
+        return ""
+
+    def __repr__(self) -> str:
+        lines = [self.extend_repr(), *(f"({name}): {cell!r}" for name, cell in self._cells.items())]
+        inside = "\n".join(["", *filter(None, lines), ""]).replace("\n", "\n  ") if self._cells else lines[0]
+        return f"{self.cls_name}<{inside}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_passes"}

@@ -1,0 +1,111 @@
+"""Cells that hold a sequence of cells."""
+
+from __future__ import annotations
+
+from collections import OrderedDict
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from ...core import releases
+from ...core.checks import describe
+from ..cell import Cell
+
+__all__ = ["CellList", "SequentialCell"]
+
+
+class Container(Cell):
+    """Children are keyed by position, or by name if they came with one."""
+
+    def __len__(self) -> int:
+        return len(self._cells)
+
+    def __iter__(self) -> Iterator[Cell]:
+        return iter(list(self._cells.values()))
+
+    def __setitem__(self, index: int, cell: Cell) -> None:
+        self._place(list(self._cells)[index], cell, self._prefix())
+
+    def __delitem__(self, index: int | slice) -> None:
+        items = list(self._cells.items())
+        del items[index]
+        self._renumber(items)
+
+    def __getattr__(self, name: str) -> Any:
+        if name in vars(self).get("_cells", ()):
+            return self._cells[name]
+        raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+
+    def append(self, cell: Cell) -> Any:
+        self._place(str(len(self)), cell, self._prefix())
+        return self
+
+    def set_grad(self, requires_grad: bool = True, *, mode: bool | None = None) -> Any:
+        for cell in self:
+            cell.set_grad(requires_grad if mode is None else mode)
+        return super().set_grad(requires_grad, mode=mode)
+
+    def _place(self, key: str, cell: Cell, prefix: str) -> None:
+        if not isinstance(cell, Cell):
+            raise TypeError(f"{self.cls_name} holds cells, but got {describe(cell)}")
+        if self._auto_prefix and not releases.UNINDEXED_CHILDREN:
+            cell.update_parameters_name(f"{prefix}{key}.")
+        self._cells[key] = cell
+
+    def _renumber(self, items: list[tuple[str, Cell]]) -> None:
+        prefix = self._prefix()
+        self._cells.clear()
+        for position, (key, cell) in enumerate(items):
+            self._place(str(position) if key.isdigit() else key, cell, prefix)
+
+    def _prefix(self) -> str:
+        """What attaching this container put before its children's names. Only those names still tell."""
+        path, parameter = next(self.parameters_and_names(), ("", None))
+        return parameter.name.removesuffix(path) if parameter is not None and parameter.name.endswith(path) else ""
+
+
+class SequentialCell(Container):
+    """Calls its cells in turn, each on the result of the one before."""
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__()
+        cells = args[0] if len(args) == 1 and isinstance(args[0], (list, OrderedDict)) else args
+        for key, cell in cells.items() if isinstance(cells, OrderedDict) else enumerate(cells):
+            self._place(str(key), cell, prefix="")
+
+    def __getitem__(self, index: int | slice) -> Any:
+        if isinstance(index, slice):
+            return SequentialCell(OrderedDict(list(self._cells.items())[index]))
+        return self.cell_list[index]
+
+    @property
+    def cell_list(self) -> list[Cell]:
+        return list(self)
+
+    def construct(self, input_data: Any) -> Any:
+        for cell in self._cells.values():
+            input_data = cell(input_data)
+        return input_data
+
+
+class CellList(Container):
+    """A list whose cells count as children. A plain list would hide their parameters."""
+
+    def __init__(self, cells: Iterable[Cell] = (), auto_prefix: bool = True) -> None:
+        super().__init__(auto_prefix)
+        self.extend(cells)
+
+    def __getitem__(self, index: int | slice) -> Any:
+        return CellList(list(self)[index]) if isinstance(index, slice) else list(self._cells.values())[index]
+
+    def extend(self, cells: Iterable[Cell]) -> CellList:
+        prefix = self._prefix()
+        for cell in cells:
+            self._place(str(len(self)), cell, prefix)
+        return self
+
+    __iadd__ = extend
+
+    def insert(self, index: int, cell: Cell) -> None:
+        items = list(self._cells.items())
+        items.insert(index, (str(len(self)), cell))
+        self._renumber(items)

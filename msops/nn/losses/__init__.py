@@ -1,0 +1,5 @@
+"""Loss functions."""
+
+from ...core import namespaces
+
+__getattr__, __dir__ = namespaces.gather(__name__, ".*")

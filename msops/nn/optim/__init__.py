@@ -1,0 +1,5 @@
+"""Optimizers and learning rates."""
+
+from ...core import namespaces
+
+__getattr__, __dir__ = namespaces.gather(__name__, ".*")
