@@ -1,0 +1,37 @@
+"""The `msops` command. Each module here is a subcommand, with `configure(parser)` and `main(options)`."""
+
+from __future__ import annotations
+
+import argparse
+import importlib
+import pkgutil
+import sys
+from collections.abc import Sequence
+
+import msops
+
+
+class UsageError(Exception):
+    """A mistake in what the user asked for. It is shown as one line, without a traceback."""
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    parser = argparse.ArgumentParser(prog="msops", description="Legacy MindSpore (0.5 to 1.10) on NumPy and SciPy.")
+    parser.add_argument("--version", action="version", version=f"msops {msops.__version__}")
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+    names = [found.name for found in pkgutil.iter_modules(__path__) if not found.name.startswith("_")]
+    for name in set(arguments[:1]) & set(names) or names:  # a command starts without importing the others
+        command = importlib.import_module(f"{__name__}.{name}")
+        summary = (command.__doc__ or "").partition("\n")[0]
+        subparser = subparsers.add_parser(
+            name, help=summary, description=command.__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+        )
+        subparser.set_defaults(main=command.main, prog=subparser.prog)
+        command.configure(subparser)
+    options = parser.parse_args(arguments)
+    try:
+        return options.main(options)
+    except UsageError as error:
+        print(f"{options.prog}: {error}", file=sys.stderr)
+        return 2

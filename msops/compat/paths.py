@@ -1,0 +1,54 @@
+"""MindSpore's module paths, and the modules of ours that supply each one's names, in order. Braces list choices."""
+
+import re
+from collections.abc import Iterator
+
+_TABLE = {
+    # Values and settings
+    "": "core.values graph train",
+    "version": "",
+    "common": "core.values graph",
+    "{,common.}dtype": "core.dtype",
+    "common.{tensor,parameter}": "core.values",
+    "common.initializer": "core.initializer",
+    "common.seed": "core.seed",
+    "common.api": "graph",
+    "context": "core.context",
+    "log": "core.log",
+    # Operators
+    "ops": "ops",
+    "ops.primitive": "ops.custom",
+    "ops.operations": "ops.operations",
+    "ops.operations.{array,math,nn,other,random,debug,control,image,sparse,inner}_ops": "ops.operations",
+    "ops.operations.{_grad,_inner,_quant,_thor}_ops": "ops.operations",
+    "ops._selected_ops": "ops.operations",
+    "ops.functional": "ops.functional",
+    "ops.composite": "ops.composite ops.functional",
+    "ops.composite.{base,clip_ops,math_ops,array_ops,random_ops}": "ops.composite ops.functional",
+    # Cells
+    "nn": "nn",
+    "nn.cell": "nn",
+    "nn.layer": "nn.layers",
+    "nn.layer.{activation,basic,container,conv,embedding,image,lstm,math,normalization,pooling}": "nn.layers",
+    # Losses
+    "nn.loss{,.loss}": "nn.losses",
+    # Optimizers and training steps
+    "nn.optim": "nn.optim",
+    "nn.wrap": "nn.wrappers",
+    # Training
+    "train": "train",
+    # Checkpoints and export
+    "train.serialization": "train",
+    # Data sets
+}
+
+
+def _expanded(pattern: str) -> Iterator[str]:
+    if choices := re.search(r"\{(.*?)\}", pattern):
+        for choice in choices[1].split(","):
+            yield from _expanded(pattern[: choices.start()] + choice + pattern[choices.end() :])
+    else:
+        yield f"mindspore.{pattern}".rstrip(".")
+
+
+SOURCES = {path: sources.split() for pattern, sources in _TABLE.items() for path in _expanded(pattern)}

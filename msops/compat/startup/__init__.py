@@ -1,0 +1,1 @@
+"""Holds the `sitecustomize` through which child processes inherit the name `mindspore`."""
