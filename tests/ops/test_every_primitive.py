@@ -1,0 +1,72 @@
+"""Declaring a primitive enrols it here."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+
+from msops.core import registry
+from msops.core.namespaces import modules_of
+from msops.core.tensor import Tensor, map_tensors
+from msops.testing import calls, properties
+from msops.testing.cases import map_arrays
+from tests.ops.witnesses import JUDGES, WITNESSES
+
+list(modules_of("tests.ops.witnesses"))
+TOLERANCES = {"float16": 4e-3, "float32": 2e-5, "complex64": 2e-5, "float64": 1e-9, "complex128": 1e-9}
+each_primitive = pytest.mark.parametrize("cls", registry.primitives(), ids=lambda cls: cls.name)
+
+
+@each_primitive
+def test_inputs_and_dtypes(cls):
+    @given(calls(cls))
+    def check(case):
+        properties.keeps_inputs_and_dtypes(case)
+        properties.refuses_bad_inputs(case)
+
+    check()
+
+
+@each_primitive
+def test_derivatives(cls):
+    @given(calls(cls, dtypes=["float64"]))
+    def check(case):
+        properties.matches_its_composition(case)
+        properties.has_true_derivatives(case)
+
+    check()
+
+
+def assert_agrees(actual, expected):
+    if isinstance(actual, np.ndarray):
+        assert actual.shape == np.shape(expected)
+        tolerance = TOLERANCES.get(actual.dtype.name, 0)
+        if not tolerance:
+            expected = np.asarray(expected).astype(np.int64).astype(actual.dtype)  # integers wrap around
+        np.testing.assert_allclose(actual, expected, rtol=tolerance, atol=tolerance)
+    elif isinstance(actual, (tuple, list)) and any(isinstance(part, np.ndarray) for part in actual):
+        assert len(actual) >= len(expected)
+        for ours, theirs in zip(actual, expected):
+            if theirs is not None:
+                assert_agrees(ours, theirs)
+    else:
+        assert actual == expected
+
+
+@each_primitive
+def test_values(cls):
+    assert cls.name in {*WITNESSES, *JUDGES}, "a primitive needs an independent witness for its values"
+
+    @given(calls(cls))
+    def check(case):
+        tensors = case.tensors()
+        output = map_tensors(Tensor.asnumpy, case.run(tensors))
+        if cls.name in JUDGES:
+            JUDGES[cls.name](output, *case.inputs, **case.attributes)
+        else:
+            inputs = map_arrays(lambda x: x.astype(np.float64 if x.dtype.kind == "f" else x.dtype), case.inputs)
+            assert_agrees(output, WITNESSES[cls.name](*inputs, **case.attributes))
+            for name, tensor, expected in zip(case.names, tensors, inputs):
+                if name in case.primitive().writes:
+                    assert_agrees(tensor.asnumpy(), expected)
+
+    check()
