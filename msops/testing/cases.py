@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,12 +12,7 @@ from ..core.parameter import Parameter
 from ..core.primitive import Primitive
 from ..core.sampling import Call
 from ..core.tensor import Tensor, wrap
-
-
-def map_arrays(function: Callable[[np.ndarray], Any], value: Any) -> Any:
-    if isinstance(value, (tuple, list)):
-        return type(value)(map_arrays(function, item) for item in value)
-    return function(np.asarray(value)) if isinstance(value, (np.ndarray, np.generic)) else value
+from .worker import map_arrays
 
 
 class Case:
@@ -37,6 +32,20 @@ class Case:
             map_arrays(lambda array: Parameter(wrap(array), name) if name in writes else wrap(array), value)  # noqa: B023
             for name, value in zip(self.names, self.inputs)
         ]
+
+    def written_positions(self) -> list[int]:
+        writes = self.primitive().writes
+        return [position for position, name in enumerate(self.names[: len(self.inputs)]) if name in writes]
+
+    def is_differentiable(self) -> bool:
+        return self.has_kernel and not self.cls.blocks_gradient and bool(self.cls.gradient().rules)
+
+    def differentiable_outputs(self, output: Any) -> Any:
+        """The outputs whose gradient some rule reads. A gradient that arrives at another is dropped."""
+        if len(self.cls.outputs) == 1 or not self.is_differentiable():
+            return output
+        read = {name for rule in self.cls.gradient().rules for name in rule.parameters}
+        return [y for name, y in zip(self.cls.outputs, output) if f"d{name}" in read]
 
     def run(self, tensors: Sequence[Any] | None = None) -> Any:
         """The output. A random primitive draws the same numbers every time."""

@@ -16,18 +16,6 @@ from .cases import Case, map_arrays
 from .gradients import check_derivatives
 
 
-def is_differentiable(case: Case) -> bool:
-    return case.has_kernel and not case.cls.blocks_gradient and bool(case.cls.gradient().rules)
-
-
-def differentiable_outputs(case: Case, output: Any) -> Any:
-    """The outputs whose gradient some rule reads. A gradient that arrives at another is dropped."""
-    if len(case.cls.outputs) == 1:
-        return output
-    read = {name for rule in case.cls.gradient().rules for name in rule.parameters}
-    return [y for name, y in zip(case.cls.outputs, output) if f"d{name}" in read]
-
-
 def _variables(case: Case, tensors: list[Any]) -> dict[str, Tensor]:
     """The float inputs that should get a gradient."""
     left_out = (*case.cls.constants, *case.primitive().writes)
@@ -47,8 +35,8 @@ def keeps_inputs_and_dtypes(case: Case) -> None:
         output = case.run(tensors)
     for y in tensors_in(output):
         assert isinstance(y.array, np.ndarray) and y.array.dtype in FROM_NUMPY, f"a result is {y.array!r}"
-    if is_differentiable(case):
-        variables, outputs = _variables(case, tensors), tensors_in(differentiable_outputs(case, output))
+    if case.is_differentiable():
+        variables, outputs = _variables(case, tensors), tensors_in(case.differentiable_outputs(output))
         sens = [wrap(np.ones_like(y.array)) for y in outputs]
         for (name, x), gradient in zip(variables.items(), gradients_of([*variables.values()], steps, outputs, sens)):
             gradient = dense(gradient, x.node)
@@ -59,7 +47,7 @@ def keeps_inputs_and_dtypes(case: Case) -> None:
 
 def has_true_derivatives(case: Case, order: int = 2) -> None:
     """For a case in float64: first and second derivatives agree with finite differences."""
-    if not is_differentiable(case) or case.cls.surrogate_gradient:
+    if not case.is_differentiable() or case.cls.surrogate_gradient:
         return
     tensors = case.tensors()
     variables = _variables(case, tensors)
@@ -67,7 +55,7 @@ def has_true_derivatives(case: Case, order: int = 2) -> None:
     def function(*values: Tensor) -> Any:
         replacements = dict(zip(variables.values(), values))
         inputs = map_tensors(lambda x: replacements.get(x, x.snapshot()), tensors)
-        return differentiable_outputs(case, case.run(inputs))
+        return case.differentiable_outputs(case.run(inputs))
 
     check_derivatives(function, [x.array for x in variables.values()], list(variables), order)
 

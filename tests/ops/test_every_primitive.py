@@ -1,5 +1,7 @@
 """Declaring a primitive enrols it here."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,11 +9,12 @@ from hypothesis import given
 from msops.core import registry
 from msops.core.namespaces import modules_of
 from msops.core.tensor import Tensor, map_tensors
-from msops.testing import calls, properties
+from msops.testing import calls, properties, recordings
 from msops.testing.cases import map_arrays
 from tests.ops.witnesses import JUDGES, WITNESSES
 
 list(modules_of("tests.ops.witnesses"))
+RECORDED = Path(__file__).with_name("recorded")
 TOLERANCES = {"float16": 4e-3, "float32": 2e-5, "complex64": 2e-5, "float64": 1e-9, "complex128": 1e-9}
 each_primitive = pytest.mark.parametrize("cls", registry.primitives(), ids=lambda cls: cls.name)
 
@@ -54,7 +57,13 @@ def assert_agrees(actual, expected):
 
 @each_primitive
 def test_values(cls):
-    assert cls.name in {*WITNESSES, *JUDGES}, "a primitive needs an independent witness for its values"
+    recording = RECORDED / f"{cls.name}.json"
+    entries = recordings.load(recording)[cls.name] if recording.exists() else []
+    for entry in entries:
+        recordings.replay(cls.name, entry)
+    if cls.name not in WITNESSES and cls.name not in JUDGES:
+        assert entries, "a primitive needs an independent witness for its values: see docs/testing.md"
+        return
 
     @given(calls(cls))
     def check(case):

@@ -1,0 +1,86 @@
+"""A real release's results as JSON, which tests replay without MindSpore. A file maps operators to lists of calls."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..core import dtype as mstype
+from ..core.registry import op
+from ..core.sampling import Call
+from .cases import Case
+from .results import disagreement
+from .worker import decode, encode, flattened
+
+Entry = dict[str, Any]  # attributes, inputs, release, output, written and perhaps gradients; all encoded
+
+BUDGET = 2000  # bytes for each operator
+FEWEST, MOST = 2, 6  # calls for each operator
+
+
+def encoded(case: Case) -> Entry:
+    return {"attributes": {name: encode(x) for name, x in case.attributes.items()}, "inputs": encode(case.inputs)}
+
+
+def results_of(entry: Entry) -> dict[str, Any]:
+    return {part: decode(entry[part], mstype) for part in ("output", "written", "gradients") if part in entry}
+
+
+def replay(name: str, entry: Entry) -> None:
+    """Assert that msops gives what was recorded."""
+    attributes = {key: decode(value, mstype) for key, value in entry["attributes"].items()}
+    case = Case(getattr(op, name), Call(*decode(entry["inputs"], mstype), **attributes))
+    found = disagreement(case, results_of(entry))
+    assert not found, f"{found} (MindSpore {entry['release']}), for {case}"
+
+
+def load(file: Path) -> dict[str, list[Entry]]:
+    return json.loads(file.read_text())
+
+
+def save(place: Path, name: str, entries: list[Entry]) -> None:
+    """Into a .json file, beside the other operators there; or into a folder, as a file of its own."""
+    file = place if place.suffix == ".json" else place / f"{name}.json"
+    table = {**(load(file) if file.exists() else {}), name: most_telling(entries)}
+    blocks = [f'"{key}":[\n' + ",\n".join(map(_line, table[key])) + "\n]" for key in sorted(table)]
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text("{" + ",\n".join(blocks) + "}\n")
+
+
+def most_telling(entries: list[Entry]) -> list[Entry]:
+    """A few calls that fit the budget, each chosen for showing most that the earlier ones do not."""
+    chosen: list[Entry] = []
+    shown: set[str] = set()
+    rest = {_line(entry): entry for entry in entries}
+    room = BUDGET
+    while rest and len(chosen) < MOST:
+        fitting = [line for line in rest if len(line) <= min(room, BUDGET // 2)]
+        if not fitting and len(chosen) >= FEWEST:
+            break
+        candidates = fitting or sorted(rest, key=len)[:5]
+        line = max(candidates, key=lambda line: (_worth(rest[line], shown), -len(line)))
+        chosen.append(rest.pop(line))
+        shown |= _traits(chosen[-1])
+        room -= len(line)
+    return chosen
+
+
+def _worth(entry: Entry, shown: set[str]) -> int:
+    """Varied results tell more than constant ones, and gradients more than none."""
+    arrays = [y for y in flattened(results_of(entry)["output"]) if isinstance(y, np.ndarray)]
+    variety = min(4, max((np.unique(y).size for y in arrays), default=0))
+    return variety + 2 * ("gradients" in entry) + len(_traits(entry) - shown)
+
+
+def _traits(entry: Entry) -> set[str]:
+    traits = {f"{name}={value}" for name, value in entry["attributes"].items()}
+    for position, x in enumerate(flattened(decode(entry["inputs"], mstype))):
+        traits |= {x.dtype.name, f"{position} has rank {x.ndim}"} if isinstance(x, np.ndarray) else {f"{position}={x}"}
+    return traits
+
+
+def _line(entry: Entry) -> str:
+    return json.dumps(entry, separators=(",", ":"))
