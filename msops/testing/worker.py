@@ -12,6 +12,7 @@ import os
 import pkgutil
 import signal
 import sys
+import tempfile
 from collections.abc import Callable, Sequence
 from typing import Any, TextIO
 
@@ -138,20 +139,36 @@ def send(channel: TextIO, message: dict[str, Any]) -> None:
     print(f"\n{PREFIX}{json.dumps(message)}", file=channel, flush=True)
 
 
-def serve(channel: TextIO, patience: int, is_forked: bool) -> None:
+def serve(channel: TextIO, patience: int = 0) -> None:
+    """Answer until the input ends. Only a supervised copy has a limit to its `patience`."""
     for line in sys.stdin:
         request = json.loads(line)
-        if is_forked:
+        if patience:
             signal.alarm(patience)
         try:
             reply = answer(request)
         except Exception as error:  # noqa: BLE001
             reply = {"refused": f"{type(error).__name__}: {error}"}
-        if is_forked:
+        if patience:
             signal.alarm(0)
         send(channel, reply)
-        if is_forked and "outputs" in request and "refused" in reply:  # a failed gradient spoils the later ones
+        if patience and "outputs" in request and "refused" in reply:  # a failed gradient spoils the later ones
             os._exit(os.EX_TEMPFAIL)
+
+
+def supervise(channel: TextIO, patience: int) -> None:
+    """The import takes seconds, so copies of this process serve, and a crash costs only a copy."""
+    while True:
+        if os.fork() == 0:
+            try:
+                serve(channel, patience)
+            finally:
+                os._exit(0)
+        status = os.wait()[1]
+        if status == 0:
+            return
+        if os.WEXITSTATUS(status) != os.EX_TEMPFAIL:
+            send(channel, {"crashed": "it hung" if os.WTERMSIG(status) == signal.SIGALRM else "it crashed"})
 
 
 def main() -> None:
@@ -165,18 +182,13 @@ def main() -> None:
     with contextlib.suppress(ValueError):  # early releases have no such setting, and no need of it
         context.set_context(pynative_synchronize=True)
     send(channel, {"release": ms.__version__})
-    patience = int(sys.argv[1])
-    if not hasattr(os, "fork"):
-        return serve(channel, patience, is_forked=False)
-    while True:  # the import takes seconds, so a crash should cost only a copy of this process
-        if os.fork() == 0:
-            serve(channel, patience, is_forked=True)
-            os._exit(0)
-        status = os.wait()[1]
-        if status == 0:
-            os._exit(0)
-        if os.WEXITSTATUS(status) != os.EX_TEMPFAIL:
-            send(channel, {"crashed": "it hung" if os.WTERMSIG(status) == signal.SIGALRM else "it crashed"})
+    with tempfile.TemporaryDirectory() as scratch:  # MindSpore leaves a folder of logs after an error
+        os.chdir(scratch)
+        if hasattr(os, "fork"):
+            supervise(channel, patience=int(sys.argv[1]))
+        else:
+            serve(channel)
+        os.chdir(os.pardir)
 
 
 if __name__ == "__main__":

@@ -41,10 +41,10 @@ class Rank(Inspection, functions=["rank"]):
 
 
 class Size(Inspection, functions=["size"]):
-    """The number of elements."""
+    """The number of elements; but as in MindSpore, 0 for a scalar."""
 
     def fact(self, x: Tensor) -> int:
-        return int(x.size)
+        return int(x.size) if x.shape else 0
 
 
 class DType(Inspection, functions=["dtype"]):

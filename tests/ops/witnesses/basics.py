@@ -61,7 +61,7 @@ for name, function in {
 witness("Identity", "StopGradient", "InsertGradientOf", "HookBackward", "Depend")(lambda x, *_, **__: x)
 witness("Shape")(np.shape)
 witness("Rank")(np.ndim)
-witness("Size")(np.size)
+witness("Size")(lambda x: x.size if x.ndim else 0)
 witness("GetItem")(lambda x, index: x[index])
 witness("DropoutGrad")(lambda dy, mask: 2 * dy * mask)
 
