@@ -33,6 +33,19 @@ class NumericUnary(Unary, family=True):
         return Call(draw.numbers(draw.shape(), *cls.domain))
 
 
+class Analytic(NumericUnary, family=True):
+    """A function whose values are not whole. Integers stay integers all the same, rounded towards zero."""
+
+    def kernel(self, x: Numbers) -> Any:
+        if x.dtype.kind in "iu":
+            return type(self).function(x.astype(float)).astype(x.dtype)
+        return type(self).function(x)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        return Call(draw.floats(draw.shape(), *cls.domain))
+
+
 class Binary(Primitive, family=True):
     """A function of two operands, which are promoted and broadcast. Either may be a Python number."""
 

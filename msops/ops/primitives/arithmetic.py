@@ -5,7 +5,7 @@ from functools import reduce
 
 import numpy as np
 
-from ...core.operands import Array, Numbers, require_shape
+from ...core.operands import Array, Floats, FloatTensor, Inexact, Numbers, NumberTensor, Reals, require_shape
 from ...core.primitive import Primitive
 from ...core.registry import op
 from ...core.sampling import Call, Draw
@@ -13,7 +13,7 @@ from ...core.tensor import Tensor
 from ._elementwise import Binary
 
 
-class Add(Binary, aliases=["TensorAdd"], functions=["add", "tensor_add"]):
+class Add(Binary, aliases=["TensorAdd", "AddV2"], functions=["add", "tensor_add"]):
     """x + y."""
 
     function = np.add
@@ -79,6 +79,41 @@ class RealDiv(Div):
     """x / y, the same as Div."""
 
 
+class TruncateDiv(Div, functions=["truncate_div"]):
+    """x / y without its fraction."""
+
+    blocks_gradient = True
+
+    def kernel(self, x: Reals, y: Reals) -> Array:
+        return super().kernel(x, y) if x.dtype.kind in "iu" else np.trunc(x / y)
+
+
+class DivNoNan(Div):
+    """x / y, and 0 where y is 0."""
+
+    def kernel(self, x: Numbers, y: Numbers) -> Array:
+        return np.where(y == 0, x.dtype.type(0), super().kernel(x, y))
+
+    def grad_x(self, dout: Tensor, y: Tensor) -> Tensor:
+        return self(dout, y)
+
+    def grad_y(self, dout: Tensor, y: Tensor, out: Tensor) -> Tensor:
+        return -self(dout, y) * out
+
+
+class MulNoNan(Binary):
+    """x · y, and 0 where y is 0, even if x is infinite or NaN."""
+
+    def kernel(self, x: Numbers, y: Numbers) -> Array:
+        return np.where(y == 0, y, x * y)
+
+    def grad_x(self, dout: Tensor, y: Tensor) -> Tensor:
+        return self(dout, y)
+
+    def grad_y(self, dout: Tensor, x: Tensor) -> Tensor:
+        return self(x, dout)
+
+
 class FloorDiv(Division, functions=["floor_div", "floordiv", "tensor_floordiv"]):
     """floor(x / y)."""
 
@@ -98,6 +133,25 @@ class FloorMod(Division, functions=["floor_mod", "floormod", "tensor_mod"]):
 
     def grad_y(self, dout: Tensor, x: Tensor, y: Tensor) -> Tensor:
         return -dout * (x // y)
+
+
+class TruncateMod(Division, functions=["truncate_mod"]):
+    """The remainder of x / y, with the sign of x."""
+
+    function = np.fmod
+
+    def grad_x(self, dout: Tensor) -> Tensor:
+        return dout
+
+    def grad_y(self, dout: Tensor, x: Tensor, y: Tensor) -> Tensor:
+        return -dout * op.truncate_div(x, y)
+
+
+class Mod(FloorMod):
+    """The remainder of x / y, with the sign of x. MindSpore gave it the gradient of FloorMod, and so does msops."""
+
+    function = np.fmod
+    surrogate_gradient = True
 
 
 class Pow(Binary, functions=["pow", "pows", "tensor_pow"]):
@@ -142,6 +196,106 @@ class Minimum(Binary, functions=["minimum"]):
 
     def grad_y(self, dout: Tensor, x: Tensor, y: Tensor) -> Tensor:
         return op.keep_where(x > y, dout)
+
+
+class SquaredDifference(Binary):
+    """(x - y)²."""
+
+    def kernel(self, x: Numbers, y: Numbers) -> Array:
+        return np.square(x - y)
+
+    def grad(self, dout: Tensor, x: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
+        dx = dout * (x - y) * 2
+        return dx, -dx
+
+
+class FloatBinary(Binary, family=True):
+    domain: tuple[float, ...] = ()  # of samples of y
+
+    def kernel(self, x: Floats, y: Floats) -> Array:
+        return type(self).function(x, y)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        first, second = draw.broadcastable()
+        return Call(draw.floats(first), draw.floats(second, *cls.domain))
+
+
+class Xdivy(FloatBinary, functions=["xdivy"]):
+    """x / y, and 0 where x is 0. There the gradient of x is 0 too."""
+
+    domain = (0.5, 3)
+    surrogate_gradient = True
+
+    def kernel(self, x: Inexact, y: Inexact) -> Array:
+        return np.where(x == 0, x, x / y)
+
+    def grad_x(self, dout: Tensor, x: Tensor, y: Tensor) -> Tensor:
+        return dout * self(op.cast(x != 0, x.dtype), y)
+
+    def grad_y(self, dout: Tensor, x: Tensor, y: Tensor) -> Tensor:
+        return dout * self(-x, y * y)
+
+
+class Xlogy(Xdivy, functions=["xlogy"]):
+    """x · log y, and 0 where x is 0. There the gradient of x is 0 too."""
+
+    def kernel(self, x: Inexact, y: Inexact) -> Array:
+        return np.where(x == 0, x, x * np.log(y))
+
+    def grad_y(self, dout: Tensor, x: Tensor, y: Tensor) -> Tensor:
+        return dout * op.xdivy(x, y)
+
+
+class Heaviside(Binary, functions=["heaviside"]):
+    """0 where x is negative, 1 where it is positive, and y where it is 0."""
+
+    def kernel(self, x: Reals, y: Reals) -> Array:
+        return np.where(x == 0, y, x > 0)
+
+    def grad_y(self, dout: Tensor, x: Tensor) -> Tensor:
+        return op.keep_where(x == 0, dout)
+
+
+class NextAfter(FloatBinary):
+    """The float that follows x in the direction of y."""
+
+    function = np.nextafter
+    widens = False
+
+    def grad_x(self, dout: Tensor) -> Tensor:
+        return dout
+
+
+class Ternary(Primitive, family=True):
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        return Call(*(draw.floats(shape, 0.5, 3) for shape in draw.broadcastable(len(cls.signature().inputs))))
+
+
+class Lerp(Ternary, functions=["lerp"]):
+    """start + weight · (end - start). The weight may be a Python number."""
+
+    promotes = ("start", "end", "weight")
+
+    def compose(self, start: FloatTensor, end: FloatTensor, weight: FloatTensor) -> Tensor:
+        return start + weight * (end - start)
+
+
+class Addcmul(Ternary, functions=["addcmul"]):
+    """input_data + value · x1 · x2."""
+
+    mixes = ("value",)
+
+    def compose(self, input_data: NumberTensor, x1: NumberTensor, x2: NumberTensor, value: NumberTensor) -> Tensor:
+        return input_data + op.cast(value, x1.dtype) * x1 * x2
+
+
+class Addcdiv(Addcmul, functions=["addcdiv"]):
+    """input_data + value · x1 / x2."""
+
+    def compose(self, input_data: NumberTensor, x1: NumberTensor, x2: NumberTensor, value: NumberTensor) -> Tensor:
+        return input_data + op.cast(value, x1.dtype) * x1 / x2
 
 
 class AddN(Primitive, aliases=["AccumulateNV2"], functions=["addn", "accumulate_n"]):

@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
-from ...core.operands import Array, Bools
+from ...core.checks import NonNegative
+from ...core.operands import Array, Bools, Floats, require_shape
 from ...core.primitive import Primitive
 from ...core.registry import op
 from ...core.sampling import Call, Draw
 from ...core.tensor import Tensor
-from ._elementwise import Binary
+from ._elementwise import Binary, NumericUnary
 
 
 class Comparison(Binary, family=True):
@@ -55,6 +56,80 @@ class GreaterEqual(Comparison, functions=["ge", "tensor_ge"]):
     function = np.greater_equal
 
 
+class ApproximateEqual(Comparison):
+    """|x - y| < tolerance, for tensors of one shape."""
+
+    def __init__(self, tolerance: float = 1e-5) -> None:
+        self.tolerance = tolerance
+
+    def kernel(self, x: Floats, y: Floats) -> Array:
+        require_shape("y", y, x.shape)
+        return abs(x - y) < self.tolerance
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        shape = draw.shape()
+        return Call(draw.floats(shape), draw.floats(shape), tolerance=draw.choice(0.0005, 1.0005))
+
+
+class IsClose(Comparison):
+    """|x - y| <= atol + rtol · |y|."""
+
+    def __init__(self, rtol: NonNegative = 1e-5, atol: NonNegative = 1e-8, equal_nan: bool = True) -> None:
+        self.rtol, self.atol, self.equal_nan = rtol, atol, equal_nan
+
+    def kernel(self, x: Array, y: Array) -> Any:
+        return np.isclose(x, y, self.rtol, self.atol, self.equal_nan)
+
+
+class EqualCount(Primitive):
+    """How many elements of x and y are equal, as a vector of one element in their dtype."""
+
+    blocks_gradient = True
+
+    def kernel(self, x: Array, y: Array) -> Array:
+        require_shape("y", y, x.shape)
+        return np.array([np.count_nonzero(x == y)]).astype(x.dtype)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        shape = draw.shape()
+        return Call(draw.numbers(shape), draw.numbers(shape))
+
+
+class Predicate(NumericUnary, family=True):
+    blocks_gradient = True
+    widens = False
+
+    def kernel(self, x: Array) -> Any:
+        return type(self).function(x)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        x = draw.array(draw.shape())
+        if x.dtype.kind == "f":
+            x = np.where(draw.bools(x.shape), x, x.dtype.type(draw.choice("nan", "inf", "-inf")))
+        return Call(x)
+
+
+class IsNan(Predicate, functions=["isnan"]):
+    """Whether x is NaN."""
+
+    function = np.isnan
+
+
+class IsInf(Predicate, functions=["isinf"]):
+    """Whether x is infinite, of either sign."""
+
+    function = np.isinf
+
+
+class IsFinite(Predicate, functions=["isfinite"]):
+    """Whether x is neither infinite nor NaN."""
+
+    function = np.isfinite
+
+
 class Connective(Comparison, family=True):
     def kernel(self, x: Bools, y: Bools) -> Any:
         return type(self).function(x, y)
@@ -74,6 +149,12 @@ class LogicalOr(Connective, functions=["logical_or"]):
     """x or y."""
 
     function = np.logical_or
+
+
+class LogicalXor(Connective, functions=["logical_xor"]):
+    """x or y, but not both."""
+
+    function = np.logical_xor
 
 
 class LogicalNot(Primitive, functions=["logical_not"]):

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ...core.operands import Array, Numbers
+from ...core.operands import Array, Floats, Reals
 from ...core.registry import op
 from ...core.tensor import Tensor
-from ._elementwise import NumericUnary, Unary
+from ._elementwise import Analytic, NumericUnary, Unary
 
 
 class Neg(NumericUnary, functions=["neg", "neg_tensor"]):
@@ -42,7 +42,7 @@ class Square(NumericUnary, functions=["square"]):
         return dout * x * 2
 
 
-class Sqrt(Unary, functions=["sqrt"]):
+class Sqrt(Analytic, functions=["sqrt"]):
     """√x."""
 
     function = np.sqrt
@@ -52,7 +52,34 @@ class Sqrt(Unary, functions=["sqrt"]):
         return dout / (out * 2)
 
 
-class Exp(Unary, functions=["exp", "tensor_exp"]):
+class Rsqrt(Analytic, functions=["rsqrt"]):
+    """1 / √x."""
+
+    domain = (0.25, 4)
+
+    @staticmethod
+    def function(x: Array) -> Array:
+        return 1 / np.sqrt(x)
+
+    def grad(self, dout: Tensor, out: Tensor) -> Tensor:
+        return dout * out * out * out * -0.5
+
+
+class Reciprocal(Analytic, functions=["reciprocal"]):
+    """1 / x."""
+
+    function = np.reciprocal
+    domain = (0.25, 4)
+
+    def grad(self, dout: Tensor, out: Tensor) -> Tensor:
+        return -dout * out * out
+
+
+class Inv(Reciprocal, functions=["inv"]):
+    """1 / x, the same as Reciprocal."""
+
+
+class Exp(Analytic, functions=["exp", "tensor_exp"]):
     """e to the power x."""
 
     function = np.exp
@@ -61,7 +88,16 @@ class Exp(Unary, functions=["exp", "tensor_exp"]):
         return dout * out
 
 
-class Log(Unary, functions=["log"]):
+class Expm1(Analytic, functions=["expm1", "tensor_expm1"]):
+    """exp(x) - 1, accurate near 0."""
+
+    function = np.expm1
+
+    def grad(self, dout: Tensor, x: Tensor) -> Tensor:
+        return dout * op.exp(x)
+
+
+class Log(Analytic, functions=["log"]):
     """The natural logarithm."""
 
     function = np.log
@@ -71,10 +107,30 @@ class Log(Unary, functions=["log"]):
         return dout / x
 
 
+class Log1p(Analytic, functions=["log1p"]):
+    """log(1 + x), accurate near 0."""
+
+    function = np.log1p
+    domain = (-0.5, 4)
+
+    def grad(self, dout: Tensor, x: Tensor) -> Tensor:
+        return dout / (x + 1)
+
+
+class Eps(Unary):
+    """A small number in the shape of x: 2⁻¹⁴ for float16, and otherwise 2⁻¹⁶."""
+
+    blocks_gradient = True
+    widens = False
+
+    def kernel(self, x: Floats) -> Array:
+        return np.full_like(x, 2.0**-14 if x.dtype == np.float16 else 2.0**-16)
+
+
 class Rounding(NumericUnary, family=True):
     blocks_gradient = True
 
-    def kernel(self, x: Numbers) -> Array:
+    def kernel(self, x: Reals) -> Array:
         return x if x.dtype.kind in "iu" else type(self).function(x)
 
 
@@ -82,6 +138,18 @@ class Floor(Rounding, functions=["floor"]):
     """The largest whole number that is not above x."""
 
     function = np.floor
+
+
+class Ceil(Rounding, functions=["ceil"]):
+    """The smallest whole number that is not below x."""
+
+    function = np.ceil
+
+
+class Trunc(Rounding, functions=["trunc"]):
+    """x without its fraction."""
+
+    function = np.trunc
 
 
 class Round(Rounding, aliases=["Rint"], functions=["round"]):

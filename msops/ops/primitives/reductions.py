@@ -66,6 +66,26 @@ class ReduceMean(Reduction, functions=["reduce_mean"]):
         return op.BroadcastTo(x_shape)(self.with_axes(share, x_shape, axis))
 
 
+class ReduceProd(Reduction, functions=["reduce_prod"]):
+    """The product, in the input's dtype."""
+
+    ufunc = np.multiply
+
+    def grad(self, dout: Tensor, x: Tensor, axis: Any) -> Tensor:
+        """Each factor's slope is the product of those before it and those after it: dividing would fail at 0."""
+        axes = reduced_axes(axis, x.ndim)
+        order = [*(i for i in range(x.ndim) if i not in axes), *axes]
+        moved = op.transpose(x, order)
+        rows = op.reshape(moved, (dout.size, math.prod(x.shape[i] for i in axes)))
+        others = op.CumProd(exclusive=True)(rows, 1) * op.CumProd(exclusive=True, reverse=True)(rows, 1)
+        slopes = op.transpose(op.reshape(others, moved.shape), np.argsort(order).tolist())
+        return slopes * self.with_axes(dout, x.shape, axis)
+
+    @staticmethod
+    def sample_input(draw: Draw, shape: tuple[int, ...]) -> Array:
+        return draw.numbers(shape, -1.2, 1.2)
+
+
 class Extremum(Reduction, family=True):
     def grad(self, dout: Tensor, x: Tensor, axis: Any, out: Tensor) -> Tensor:
         winners = op.cast(x == self.with_axes(out, x.shape, axis), dout.dtype)

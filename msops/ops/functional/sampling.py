@@ -1,0 +1,124 @@
+"""Random numbers, as functions. Without a `seed` of their own they follow the global one."""
+
+from typing import Any
+
+from ...core import dtype as mstype
+from ...core.checks import NonNegativeInt, Positive, PositiveInt, checked
+from ...core.dtype import DType
+from ...core.operands import require_min_rank, require_rank
+from ...core.registry import op
+from ...core.tensor import Tensor
+
+__all__ = [
+    "bernoulli",
+    "gamma",
+    "gumbel_softmax",
+    "laplace",
+    "multinomial",
+    "normal",
+    "poisson",
+    "random_categorical",
+    "random_gamma",
+    "random_poisson",
+    "random_shuffle",
+    "standard_laplace",
+    "standard_normal",
+    "uniform",
+]
+
+Seed = NonNegativeInt | None
+
+
+def _seeds(seed: int | None) -> tuple[int, int]:
+    """A primitive's two seeds. Here 0 is a seed like any other, whereas to a primitive two zeros mean none."""
+    return (0, 0) if seed is None else (1, seed)
+
+
+@checked
+def normal(shape: Any, mean: Tensor | float, stddev: Tensor | float, seed: Seed = None) -> Tensor:
+    """Values from the normal distribution. The gradient reaches both parameters."""
+    return op.StandardNormal(*_seeds(seed))(shape) * stddev + mean
+
+
+@checked
+def laplace(shape: Any, mean: Tensor | float, lambda_param: Tensor | float, seed: Seed = None) -> Tensor:
+    """Values with density exp(-|x - mean| / λ) / 2λ."""
+    return op.StandardLaplace(*_seeds(seed))(shape) * lambda_param + mean
+
+
+@checked
+def uniform(shape: Any, minval: Tensor, maxval: Tensor, seed: Seed = None, dtype: DType = mstype.float32) -> Tensor:
+    """float32 or int32 spread evenly from `minval` up to, and without, `maxval`."""
+    if dtype not in (mstype.float32, mstype.int32) or not minval.dtype is maxval.dtype is dtype:
+        found = f"{minval.dtype}, {maxval.dtype} and {dtype}"
+        raise TypeError(f"For 'uniform', the bounds and 'dtype' must all be Float32 or all Int32, but are {found}")
+    if dtype is mstype.int32:
+        return op.UniformInt(*_seeds(seed))(shape, minval, maxval)
+    return op.UniformReal(*_seeds(seed))(shape) * (maxval - minval) + minval
+
+
+@checked
+def gamma(shape: Any, alpha: Tensor, beta: Tensor, seed: Seed = None) -> Tensor:
+    """Values from the gamma distribution of shape `alpha` and scale `beta`."""
+    return op.Gamma(*_seeds(seed))(shape, alpha, beta)
+
+
+@checked
+def poisson(shape: Any, mean: Tensor, seed: Seed = None) -> Tensor:
+    """Counts from the Poisson distribution."""
+    return op.Poisson(*_seeds(seed))(shape, mean)
+
+
+@checked
+def multinomial(inputs: Tensor, num_sample: PositiveInt, replacement: bool = True, seed: Seed = None) -> Tensor:
+    """For each row, indices drawn with chances in proportion to its elements; distinct ones without `replacement`."""
+    require_rank("inputs", inputs, 1, 2)
+    if replacement:
+        return op.Multinomial(*_seeds(seed))(inputs, num_sample)
+    if num_sample > inputs.shape[-1]:
+        raise ValueError(f"For 'multinomial', {num_sample} distinct indices cannot be drawn from {inputs.shape[-1]}")
+    # A race of exponential clocks, each as fast as its weight: the first to ring are the sample.
+    earliness = op.log(op.UniformReal(*_seeds(seed))(inputs.shape)) / (inputs + 1e-6)
+    return op.TopK(sorted=True)(earliness, num_sample)[1]
+
+
+@checked
+def gumbel_softmax(logits: Tensor, tau: Positive = 1, hard: bool = False, dim: int = -1) -> Tensor:
+    """softmax((logits + Gumbel noise) / tau). If `hard`, its one-hot form, which keeps the soft gradient."""
+    require_min_rank("logits", logits, 1)
+    noise = -op.log(-op.log(op.UniformReal()(logits.shape)))
+    soft = op.Softmax(dim)((logits + op.cast(noise, logits.dtype)) / tau)
+    if not hard:
+        return soft
+    on, off = Tensor(1, logits.dtype), Tensor(0, logits.dtype)
+    winners = op.OneHot(dim % logits.ndim)(op.Argmax(dim)(soft), logits.shape[dim], on, off)
+    return winners + (soft - op.stop_gradient(soft))
+
+
+def standard_normal(shape: Any, seed: int = 0, seed2: int = 0) -> Tensor:
+    return op.StandardNormal(seed, seed2)(shape)
+
+
+def standard_laplace(shape: Any, seed: int = 0, seed2: int = 0) -> Tensor:
+    return op.StandardLaplace(seed, seed2)(shape)
+
+
+def bernoulli(x: Tensor, p: Any = 0.5, seed: int = -1) -> Tensor:
+    return op.Bernoulli(seed)(x, p)
+
+
+def random_categorical(logits: Tensor, num_sample: int, seed: int = 0, dtype: DType = mstype.int64) -> Tensor:
+    return op.RandomCategorical(dtype)(logits, num_sample, seed)
+
+
+def random_gamma(shape: Any, alpha: Tensor, seed: int = 0, seed2: int = 0) -> Tensor:
+    return op.RandomGamma(seed, seed2)(shape, alpha)
+
+
+@checked
+def random_poisson(shape: Any, rate: Tensor, seed: Seed = None, dtype: DType = mstype.float32) -> Tensor:
+    return op.RandomPoisson(*_seeds(seed), dtype)(shape, rate)
+
+
+def random_shuffle(x: Tensor, seed: int = 0, seed2: int = 0) -> Tensor:
+    return op.RandomShuffle(seed, seed2)(x)
