@@ -31,7 +31,7 @@ _TABLE = {
     "nn.layer": "nn.layers",
     "nn.layer.{activation,basic,container,conv,embedding,image,lstm,math,normalization,pooling}": "nn.layers",
     # Losses
-    "nn.loss{,.loss}": "nn.losses",
+    "nn.loss{,.loss}": "nn.losses compat.losses",
     # Optimizers and training steps
     "nn.optim": "nn.optim",
     "nn.wrap": "nn.wrappers",

@@ -69,6 +69,7 @@ CHAINED_ASSIGNMENT_IS_LOST = Conflict("`x[0][0] = v` outside a graph", "1.5", "N
 BATCH_STATISTICS_NEED_TRAINING = Conflict("`use_batch_statistics=True`", "0.3", "Only when training", "Always")
 NEGATIVE_GATHER_IS_ZERO = Conflict("`Gather` at a negative index", "1.3", "Zeros", "Counts from the end")
 CROSS_ENTROPY_TAKES_IS_GRAD = Conflict("`nn.SoftmaxCrossEntropyWithLogits(True)`", "0.7", "`is_grad`", "`sparse`")
+KL_LABELS_HAVE_GRADIENTS = Conflict("The labels of `KLDivLoss`", "1.7", "Have a gradient", "Have none")
 NORMAL_DRAWS_FROM_NUMPY = Conflict("The `Normal` initializer", "1.0", "Draws from `np.random`", "Does not")
 INITIALIZERS_DRAW_FROM_NUMPY = Conflict("Other initializers", "1.7", "Draw from `np.random`", "Take a seed from it")
 

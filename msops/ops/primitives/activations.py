@@ -1,47 +1,43 @@
-"""Activation functions."""
+"""Smooth activation functions."""
 
 import math
-from typing import Any
+from typing import Annotated
 
 import numpy as np
 
-from ...core.operands import Array, Floats, Reals, as_axes, normal_axes
-from ...core.primitive import Primitive
+from ...core.checks import Must
+from ...core.operands import Array, Floats, FloatTensor
 from ...core.registry import op
 from ...core.sampling import Call, Draw
 from ...core.tensor import Tensor
-from ._elementwise import Backward, NumericUnary, Unary
-from .comparison import kept_where
+from ._blocks import in_blocks
+from ._elementwise import Backward, Unary
 
 
-class ReLU(NumericUnary, functions=["relu"]):
-    """max(x, 0), with slope 0 at 0."""
-
-    def kernel(self, x: Reals) -> Array:
-        return np.maximum(x, x.dtype.type(0))
-
-    def grad(self, dout: Tensor, out: Tensor) -> Tensor:
-        return op.relu_grad(dout, out)
-
-
-class ReluGrad(Backward, functions=["relu_grad"]):
-    """dy where x is positive, and 0 elsewhere."""
-
-    def kernel(self, dy: Reals, x: Reals) -> Array:
-        return kept_where(x > 0, dy)
-
-    def grad_dy(self, dout: Tensor, x: Tensor) -> Tensor:
-        return self(dout, x)
+def sigmoid(x: Array, out: Array) -> Array:
+    np.exp(np.negative(x, out=out), out=out)
+    out += 1
+    return np.divide(1, out, out=out)
 
 
 class Sigmoid(Unary, functions=["sigmoid"]):
     """1 / (1 + exp(-x))."""
 
     def kernel(self, x: Floats) -> Array:
-        return 1 / (1 + np.exp(-x))
+        return in_blocks(sigmoid, x)
 
     def grad(self, dout: Tensor, out: Tensor) -> Tensor:
-        return dout * out * (1 - out)
+        return SigmoidGrad()(out, dout)
+
+
+class SigmoidGrad(Backward):
+    """dy · y · (1 - y), where y is the result of Sigmoid."""
+
+    def kernel(self, y: Floats, dy: Floats) -> Array:
+        return in_blocks(lambda y, dy, out: np.multiply(dy * y, 1 - y, out=out), y, dy)
+
+    def compose(self, y: Tensor, dy: Tensor) -> Tensor:
+        return dy * y * (1 - y)
 
 
 class Tanh(Unary, functions=["tanh"]):
@@ -50,64 +46,132 @@ class Tanh(Unary, functions=["tanh"]):
     function = np.tanh
 
     def grad(self, dout: Tensor, out: Tensor) -> Tensor:
-        return dout * (1 - out * out)
+        return TanhGrad()(out, dout)
 
 
-class AlongAxis(Primitive, family=True):
-    def __init__(self, axis: int | tuple[int, ...] = -1) -> None:
-        self.axis = axis
+class TanhGrad(Backward):
+    """dy · (1 - y²), where y is the result of Tanh."""
 
-    def shifted(self, x: Array) -> tuple[Array, tuple[int, ...]]:
-        """x minus its maximum, which exp cannot overflow; and the axes."""
-        axes = normal_axes(as_axes(self.axis), x.ndim)
-        return x - x.max(axes, keepdims=True, initial=-np.inf), axes
+    def kernel(self, y: Floats, dy: Floats) -> Array:
+        return in_blocks(lambda y, dy, out: np.multiply(dy, 1 - y * y, out=out), y, dy)
 
-    def summed(self, x: Tensor) -> Tensor:
-        return op.ReduceSum(keep_dims=True)(x, self.axis)
+    def compose(self, y: Tensor, dy: Tensor) -> Tensor:
+        return dy * (1 - y * y)
+
+
+def _softplus(x: Array, out: Array) -> Array:
+    """`np.logaddexp` computes the same, but one element at a time."""
+    return np.add(np.maximum(x, 0), np.log1p(np.exp(-abs(x))), out=out)
+
+
+class Softplus(Unary):
+    """log(1 + exp(x)), without overflow for large x."""
+
+    def kernel(self, x: Floats) -> Array:
+        return in_blocks(_softplus, x)
+
+    def grad(self, dout: Tensor, x: Tensor) -> Tensor:
+        return SoftplusGrad()(dout, x)
+
+
+class SoftplusGrad(Backward):
+    """dy · sigmoid(x)."""
+
+    def compose(self, dy: FloatTensor, x: FloatTensor) -> Tensor:
+        return dy * op.sigmoid(x)
+
+
+class Softsign(Unary, functions=["softsign"]):
+    """x / (1 + |x|)."""
+
+    def kernel(self, x: Floats) -> Array:
+        return x / (1 + abs(x))
+
+    def grad(self, dout: Tensor, x: Tensor) -> Tensor:
+        return dout / op.square(1 + op.abs(x))
+
+
+class Mish(Unary, functions=["mish"]):
+    """x · tanh(softplus(x))."""
+
+    def kernel(self, x: Floats) -> Array:
+        return in_blocks(lambda x, out: np.multiply(x, np.tanh(_softplus(x, out)), out=out), x)
+
+    def grad(self, dout: Tensor, x: Tensor) -> Tensor:
+        gate = op.tanh(Softplus()(x))
+        return dout * gate + SoftplusGrad()(TanhGrad()(gate, dout * x), x)
+
+
+class Elu(Unary):
+    """x where it is positive, and exp(x) - 1 elsewhere."""
+
+    def __init__(self, alpha: Annotated[float, Must("1.0; CeLU takes others", lambda a: a == 1)] = 1.0) -> None:
+        self.alpha = alpha
+
+    def kernel(self, x: Floats) -> Array:
+        return np.maximum(x, 0) + np.expm1(np.minimum(x, 0))
+
+    def grad(self, dout: Tensor, out: Tensor) -> Tensor:
+        return EluGrad()(dout, out)
+
+
+class EluGrad(Backward):
+    """dy where y, the result of Elu, is positive, and dy · (y + 1) elsewhere."""
+
+    def compose(self, dy: FloatTensor, y: FloatTensor) -> Tensor:
+        return dy * (op.minimum(y, 0) + 1)
+
+
+class CeLU(Unary):
+    """x where it is positive, and alpha · (exp(x / alpha) - 1) elsewhere."""
+
+    def __init__(self, alpha: Annotated[float, Must("not 0", lambda a: a != 0)] = 1.0) -> None:
+        self.alpha = alpha
+
+    def kernel(self, x: Floats) -> Array:
+        return np.maximum(x, 0) + self.alpha * np.expm1(np.minimum(x, 0) / self.alpha)
+
+    def grad(self, dout: Tensor, out: Tensor) -> Tensor:
+        return dout * (op.minimum(out, 0) / self.alpha + 1)
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
-        x = draw.floats(draw.shape(min_rank=1))
-        return Call(x, axis=draw.axis(x.ndim))
+        return Call(draw.floats(draw.shape()), alpha=draw.choice(1.0, 0.5, -2.0))
 
 
-class Softmax(AlongAxis):
-    """exp(x) / Σ exp(x), along an axis."""
-
-    def kernel(self, logits: Floats) -> Array:
-        out, axes = self.shifted(logits)
-        np.exp(out, out=out)
-        out /= out.sum(axes, keepdims=True)
-        return out
-
-    def grad(self, dout: Tensor, out: Tensor) -> Tensor:
-        return out * (dout - self.summed(dout * out))
+_SELU_SCALE, _SELU_ALPHA = 1.0507009873554805, 1.6732632423543772
 
 
-class LogSoftmax(AlongAxis):
-    """x - log Σ exp(x), along an axis."""
+class SeLU(Unary, functions=["selu"]):
+    """1.0507 x where x is positive, and 1.7581 (exp(x) - 1) elsewhere, which keeps mean 0 and variance 1."""
 
-    def kernel(self, logits: Floats) -> Array:
-        out, axes = self.shifted(logits)
-        out -= np.log(np.exp(out).sum(axes, keepdims=True))
-        return out
+    def kernel(self, x: Floats) -> Array:
+        return _SELU_SCALE * (np.maximum(x, 0) + _SELU_ALPHA * np.expm1(np.minimum(x, 0)))
 
     def grad(self, dout: Tensor, out: Tensor) -> Tensor:
-        return dout - op.exp(out) * self.summed(dout)
+        return op.select(out >= 0, dout * _SELU_SCALE, dout * (out + _SELU_SCALE * _SELU_ALPHA))
 
 
-_GELU_SCALE, _GELU_CUBIC = math.sqrt(2 / math.pi), 0.044715
+_GELU_LINEAR = math.sqrt(2 / math.pi)
+_GELU_CUBIC = 0.044715 * _GELU_LINEAR
 
 
-def _gelu_tanh(x: Array) -> Array:
-    return np.tanh(x * (_GELU_SCALE + _GELU_SCALE * _GELU_CUBIC * x * x))
+def _gelu_gate(x: Array, square: Array, out: Array) -> Array:
+    """(1 + tanh(linear · x + cubic · x³)) / 2."""
+    np.multiply(square, _GELU_CUBIC, out=out)
+    out += _GELU_LINEAR
+    out *= x
+    np.tanh(out, out=out)
+    out += 1
+    out *= 0.5
+    return out
 
 
 class GeLU(Unary, aliases=["Gelu"]):
     """x / 2 · (1 + tanh(√(2 / π) · (x + 0.044715 x³)))."""
 
     def kernel(self, x: Floats) -> Array:
-        return 0.5 * x * (1 + _gelu_tanh(x))
+        return in_blocks(lambda x, out: np.multiply(x, _gelu_gate(x, x * x, out), out=out), x)
 
     def grad(self, dout: Tensor, x: Tensor) -> Tensor:
         return GeLUGrad()(dout, x)
@@ -119,11 +183,41 @@ class GeLUGrad(Backward, aliases=["GeluGrad"]):
     constants = ("y",)
 
     def kernel(self, dy: Floats, x: Floats, y: Floats | None = None) -> Array:
-        return dy * self._slope(x, _gelu_tanh(x))
+        def fill(dy: Array, x: Array, out: Array) -> None:
+            slope = x * x
+            gate = _gelu_gate(x, slope, out)
+            slope *= 6 * _GELU_CUBIC
+            slope += 2 * _GELU_LINEAR
+            slope *= x
+            slope *= 1 - gate
+            slope += 1
+            slope *= gate
+            np.multiply(dy, slope, out=out)
+
+        return in_blocks(fill, dy, x)
 
     def compose(self, dy: Tensor, x: Tensor, y: Tensor | None) -> Tensor:
-        return dy * self._slope(x, op.tanh(_GELU_SCALE * (x + _GELU_CUBIC * x * x * x)))
+        gate = (1 + op.tanh(x * (_GELU_LINEAR + _GELU_CUBIC * x * x))) / 2
+        return dy * gate * (1 + (1 - gate) * x * (2 * _GELU_LINEAR + 6 * _GELU_CUBIC * x * x))
 
-    @staticmethod
-    def _slope(x: Any, tanh: Any) -> Any:
-        return 0.5 * (1 + tanh + x * (1 - tanh * tanh) * (_GELU_SCALE + 3 * _GELU_SCALE * _GELU_CUBIC * x * x))
+
+_FAST_GELU_SCALE = 1.702
+
+
+class FastGeLU(Unary, aliases=["FastGelu"], functions=["fast_gelu"]):
+    """x · sigmoid(1.702 x)."""
+
+    def kernel(self, x: Floats) -> Array:
+        return in_blocks(lambda x, out: np.multiply(x, sigmoid(_FAST_GELU_SCALE * x, out), out=out), x)
+
+    def grad(self, dout: Tensor, x: Tensor) -> Tensor:
+        return FastGeLUGrad()(dout, x)
+
+
+class FastGeLUGrad(Backward, aliases=["FastGeluGrad"]):
+    """dy times the slope of FastGeLU at x."""
+
+    def compose(self, dy: FloatTensor, x: FloatTensor) -> Tensor:
+        scaled = _FAST_GELU_SCALE * x
+        gate = op.sigmoid(scaled)
+        return dy * (gate + SigmoidGrad()(gate, scaled))

@@ -7,12 +7,19 @@ from ...core.primitive import Primitive
 from ...core.registry import op
 from ...core.sampling import Call, Draw
 from ...core.tensor import Tensor
+from .comparison import kept_where
 
 
-def _log_softmax(logits: Array) -> Array:
-    require_rank("logits", logits, 2)
-    shifted = logits - logits.max(1, keepdims=True)
-    return shifted - np.log(np.exp(shifted).sum(1, keepdims=True))
+def require_classes(labels: Array, count: int) -> None:
+    if labels.size and not 0 <= labels.min() <= labels.max() < count:
+        raise ValueError(f"a label must be from 0 to {count - 1}, but they span {labels.min()} to {labels.max()}")
+
+
+def chosen_classes(logits: Array, labels: Array) -> tuple[Array, Array]:
+    """The index of each row's labelled element."""
+    require_shape("labels", labels, logits.shape[:1])
+    require_classes(labels, logits.shape[1])
+    return np.arange(len(labels)), labels
 
 
 class SoftmaxCrossEntropyWithLogits(Primitive):
@@ -22,9 +29,10 @@ class SoftmaxCrossEntropyWithLogits(Primitive):
     constants = ("labels",)
 
     def kernel(self, logits: Floats, labels: Floats) -> tuple[Array, Array]:
-        log_probabilities = _log_softmax(logits)
+        require_rank("logits", logits, 2)
         require_shape("labels", labels, logits.shape)
-        terms = np.where(labels == 0, 0, labels * log_probabilities)  # a logit may be masked with -inf
+        log_probabilities = op.LogSoftmax().kernel(logits)
+        terms = kept_where(labels != 0, labels * log_probabilities)  # a logit may be masked with -inf
         return -terms.sum(1), np.exp(log_probabilities) - labels
 
     def grad(self, dloss: Tensor, logits: Tensor, labels: Tensor) -> Tensor:
@@ -44,16 +52,14 @@ class SparseSoftmaxCrossEntropyWithLogits(Primitive):
         self.is_grad = is_grad
 
     def kernel(self, logits: Floats, labels: Ints) -> Array:
-        log_probabilities = _log_softmax(logits)
-        require_shape("labels", labels, logits.shape[:1])
-        if ((labels < 0) | (labels >= logits.shape[1])).any():
-            raise ValueError(
-                f"a label must be from 0 to {logits.shape[1] - 1}, but they span {labels.min()} to {labels.max()}"
-            )
-        chosen = labels[:, None] == np.arange(logits.shape[1])
-        if self.is_grad:
-            return (np.exp(log_probabilities) - chosen) / len(logits)
-        return -log_probabilities[chosen].mean()
+        require_rank("logits", logits, 2)
+        chosen = chosen_classes(logits, labels)
+        if not self.is_grad:
+            return -op.LogSoftmax().kernel(logits)[chosen].mean()
+        gradient = op.Softmax().kernel(logits)
+        gradient[chosen] -= 1
+        gradient /= len(logits)
+        return gradient
 
     def grad(self, dout: Tensor, logits: Tensor, labels: Tensor) -> Tensor:
         if self.is_grad:

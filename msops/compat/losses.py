@@ -1,0 +1,5 @@
+"""The base class of losses, under the private name that it had up to 1.2."""
+
+from ..nn.losses.base import LossBase
+
+_Loss = LossBase
