@@ -15,6 +15,7 @@ _TABLE = {
     "common.api": "graph",
     "context": "core.context",
     "log": "core.log",
+    "_checkparam": "compat.checkparam",
     # Operators
     "ops": "ops",
     "ops.primitive": "ops.custom",

@@ -1,0 +1,172 @@
+"""Saving a network's parameters, and loading them by name."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+from ..core import log, releases
+from ..core.checks import checked, describe, renamed
+from ..core.parameter import Parameter
+from ..core.tensor import Tensor, wrap
+from ..formats import ckpt
+from ..nn.cell import Cell
+
+__all__ = ["async_ckpt_thread_status", "load_checkpoint", "load_param_into_net", "save_checkpoint"]
+
+_writer = ThreadPoolExecutor(1)  # one, so that saves finish in order; Python waits for it before it exits
+_pending: list[Future[None]] = []
+
+
+@renamed(parameter_list="save_obj", train_network="save_obj")
+@checked
+def save_checkpoint(
+    save_obj: Cell | list[dict],
+    ckpt_file_name: str | os.PathLike,
+    integrated_save: bool | str = True,  # noqa: ARG001
+    async_save: bool = False,
+    append_dict: dict | None = None,
+    enc_key: bytes | None = None,
+    enc_mode: str = "AES-GCM",
+    model_type: str = "normal",  # noqa: ARG001
+) -> None:
+    """Write a cell's parameters, or a list of `{"name": ..., "data": tensor}`, to a `.ckpt` file.
+
+    The earlier file stays whole until the new one is. `append_dict` adds numbers, strings or tensors. Parameters are
+    never split here, so `integrated_save` changes nothing, and neither does the `model_type` of 0.5.
+    """
+    if enc_key is not None:
+        raise NotImplementedError(f"msops does not encrypt checkpoints with {enc_mode}; leave 'enc_key' out")
+    if isinstance(save_obj, Cell):
+        named = [(parameter.name, parameter) for parameter in save_obj.get_parameters()]
+    else:
+        named = [(entry["name"], entry["data"]) for entry in save_obj]
+    values = _storable([*named, *(append_dict or {}).items()])
+    path = os.path.abspath(ckpt_file_name).removesuffix(".ckpt") + ".ckpt"
+    _finish_saving()
+    if async_save:
+        _pending.append(_writer.submit(ckpt.write, path, values))
+        _pending[-1].add_done_callback(lambda done: done.exception() and log.error(f"{path}: {done.exception()}"))
+    else:
+        ckpt.write(path, values)
+
+
+def _storable(named: Iterable[tuple[str, Any]]) -> ckpt.Values:
+    values: ckpt.Values = {}
+    for name, value in named:
+        if not isinstance(name, str) or not isinstance(value, (Tensor, str, int, float)):
+            raise TypeError(
+                f"a checkpoint maps names to tensors, numbers or strings, not {name!r} to {describe(value)}"
+            )
+        if name in values:
+            log.warning(f"two values are named {name}, and the checkpoint can keep only the last")
+        values[name] = value if isinstance(value, str) else Tensor(value).frozen()
+    return values
+
+
+def _finish_saving() -> None:
+    """Wait for saves in the background, and raise what they raised."""
+    while _pending:
+        _pending.pop(0).result()
+
+
+def async_ckpt_thread_status() -> bool:
+    """Whether a save is still running in the background."""
+    return not all(save.done() for save in _pending)
+
+
+@checked
+def load_checkpoint(
+    ckpt_file_name: str | os.PathLike,
+    net: Cell | str | None = None,
+    strict_load: bool | Cell = False,
+    filter_prefix: str | Sequence[str] | None = None,
+    dec_key: bytes | None = None,
+    dec_mode: str = "AES-GCM",
+    specify_prefix: str | Sequence[str] | None = None,
+    model_type: str = "normal",  # noqa: ARG001
+) -> dict[str, Any]:
+    """The file's Parameters and strings by name, which are also loaded into `net` if that is given.
+
+    Only names that start with a `specify_prefix`, and with no `filter_prefix`, are read.
+    """
+    if isinstance(net, str):  # in 0.5 the second argument was `model_type`, and the third `net`
+        net, strict_load = strict_load if isinstance(strict_load, Cell) else None, False
+    if dec_key is not None:
+        raise NotImplementedError(f"msops does not decrypt {dec_mode}; save the checkpoint without a key in MindSpore")
+    kept, dropped = _prefixes(specify_prefix) or ("",), _prefixes(filter_prefix)
+    _finish_saving()
+    if not os.path.isfile(ckpt_file_name):
+        raise ValueError(f"there is no checkpoint file at {os.path.abspath(ckpt_file_name)}")
+    values = ckpt.read(ckpt_file_name, lambda name: name.startswith(kept) and not name.startswith(dropped))
+    if not values:
+        raise ValueError(f"no parameter of {ckpt_file_name} is left by 'filter_prefix' and 'specify_prefix'")
+    loaded = {name: value if isinstance(value, str) else Parameter(wrap(value), name) for name, value in values.items()}
+    if net is not None:
+        load_param_into_net(net, loaded, bool(strict_load))
+    return loaded
+
+
+def _prefixes(given: str | Sequence[str] | None) -> tuple[str, ...]:
+    prefixes = (given,) if isinstance(given, str) else tuple(given or ())
+    if given is not None and not (prefixes and all(prefixes)):
+        raise ValueError(f"a prefix cannot be empty, but got {given!r}")
+    return prefixes
+
+
+@checked
+def load_param_into_net(net: Cell, parameter_dict: dict, strict_load: bool = False) -> list[str]:
+    """Give each parameter the value under its name. Returns the names that found none, and warns of them.
+
+    Unless `strict_load` is set, the keys may carry a prefix, and values are converted among floats or among integers.
+    If any value does not fit, no parameter is changed.
+    """
+    for key, value in parameter_dict.items():
+        if not isinstance(key, str) or not isinstance(value, (Tensor, str)):
+            raise TypeError(f"'parameter_dict' must map names to Parameters, but maps {key!r} to {describe(value)}")
+    parameters = list(net.get_parameters())
+    keys = _matching_keys([parameter.name for parameter in parameters], parameter_dict, strict_load)
+    values = {p: _fitted(parameter_dict[keys[p.name]], p, strict_load) for p in parameters if p.name in keys}
+    missing = [parameter.name for parameter in parameters if parameter.name not in keys]
+    _refuse_old_lstm(missing, parameter_dict.keys() - keys.values())
+    for parameter, value in values.items():
+        parameter.set_data(value)
+    if missing:
+        log.warning(f"{len(missing)} parameters are not in the checkpoint, and keep their values: {', '.join(missing)}")
+    return missing
+
+
+def _matching_keys(names: list[str], offered: dict[str, Any], strict: bool) -> dict[str, str]:
+    """The key for each name. A prefix that makes one missing name a key is then tried on all the others."""
+    keys = {name: name for name in names if name in offered}
+    for name in () if strict else names:
+        if name not in keys and (key := next((key for key in offered if key.endswith(name)), None)):
+            prefix = key.removesuffix(name)
+            log.warning(f"loading parameters from the keys that start with {prefix!r}")
+            keys = {**{other: prefix + other for other in names if prefix + other in offered}, **keys}
+    return keys
+
+
+def _fitted(value: Any, parameter: Parameter, strict: bool) -> Tensor:
+    problem = f"{parameter.name} is {describe(parameter)} in the network, but {describe(value)} in the checkpoint"
+    if not isinstance(value, Tensor):
+        raise RuntimeError(problem)
+    has_trailing_ones = value.shape[: parameter.ndim] == parameter.shape and value.size == parameter.size
+    if not (has_trailing_ones or value.size == parameter.size == 1):
+        raise RuntimeError(problem)
+    if value.dtype is not parameter.dtype and (strict or value.dtype.kind is not parameter.dtype.kind):
+        raise RuntimeError(problem)
+    return Tensor(wrap(value.frozen().reshape(parameter.shape)), parameter.dtype)
+
+
+def _refuse_old_lstm(missing: list[str], unused: set[str]) -> None:
+    """An LSTM that kept its random weights would give wrong numbers, with no more than a warning."""
+    for name in missing:
+        layer = name.removesuffix("weight_ih_l0")
+        for old_name, conflict in ("weight", releases.FLAT_LSTM_WEIGHT), ("weight0", releases.LSTM_WEIGHT_PER_LAYER):
+            if layer != name and layer + old_name in unused:
+                raise RuntimeError(
+                    f"the checkpoint has {layer}{old_name}, the LSTM weight of an old release.{conflict.hint()}"
+                )
