@@ -73,6 +73,13 @@ class Primitive:
             if not family:
                 registry.register(cls, aliases, functions)
 
+    def __init__(self, name: str | None = None) -> None:
+        """Only a user's primitive takes a name. Ours take their attributes, if they have any."""
+        if name is not None and hasattr(self, "sample"):
+            raise TypeError(f"{self.name} has no attributes, but got {describe(name)}; call it as {self.name}()(...)")
+        if name:
+            self.name = name
+
     def __call__(self, *inputs: Any, **named: Any) -> Any:
         if not state.running:
             return quietly(Primitive.__call__, self, *inputs, **named)
@@ -142,19 +149,19 @@ class Primitive:
         def cast(x: Tensor) -> Tensor:
             return op.cast(x, state.precision) if x.stored and x.array.dtype.kind == "f" else x
 
-        written = self._written(inputs)
+        written = self.written_positions(inputs)
         return tuple([x if position in written else map_tensors(cast, x) for position, x in enumerate(inputs)])
 
-    def _written(self, inputs: tuple[Any, ...]) -> list[int]:
+    def written_positions(self, inputs: tuple[Any, ...]) -> list[int]:
         positions = [self.signature().positions[name] for name in self.writes]
         return [position for position in positions if position < len(inputs) and isinstance(inputs[position], Tensor)]
 
     def _claim_written(self, inputs: tuple[Any, ...]) -> None:
-        for position in self._written(inputs):
+        for position in self.written_positions(inputs):
             inputs[position].writable()
 
     def _store_written(self, inputs: tuple[Any, ...], values: list[Any]) -> None:
-        for position in self._written(inputs):
+        for position in self.written_positions(inputs):
             inputs[position].rebind(values[position].astype(inputs[position].array.dtype, copy=False))
 
     def _composed(self, values: list[Any]) -> Any:

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import copy
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 
 from .checks import NonNegativeInt, checked
@@ -33,3 +37,14 @@ def stream(purpose: str, *seeds: int | None) -> np.random.Generator:
         entropy = [*purpose.encode(), *key[1:], _seed or 0] if _seed is not None or any(seeds) else None
         _streams[key] = np.random.default_rng(entropy)  # type: ignore[arg-type]
     return _streams[key]
+
+
+@contextmanager
+def streams_kept() -> Iterator[None]:
+    """Whatever the block draws is drawn again after it."""
+    before = copy.deepcopy(_streams)
+    try:
+        yield
+    finally:
+        _streams.clear()
+        _streams.update(before)

@@ -25,6 +25,7 @@ class State(threading.local):
         self.tape: list[Step] | None = None
         self.precision: DType | None = None  # the running cell's `to_float`
         self.graph: Any = None  # the outermost graph-mode call, if there is one
+        self.compiling = False  # a trial run, whose effects must not show
         self.observers: tuple[Observer, ...] = ()
         self.running = False  # inside a cell, a gradient or a primitive: see `quietly`
 

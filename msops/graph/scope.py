@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
 
 from ..core import releases
-from ..core.state import changed, quietly, state
+from ..core.state import changed, observing, quietly, state
 from ..core.tensor import Tensor
 from .reuse import Passes, takes_gradients
+from .sharding import check_strategy, strategies_apply
 
 
 class Graph:
@@ -23,7 +25,7 @@ def run_graph(root: Any, function: Callable[..., Any], args: tuple[Any, ...], kw
     """Call `function` inside a graph, opening one for `root` (a cell or a user's function) if none is open."""
     if state.graph is not None:
         return function(*args, **kwargs)
-    with changed(graph=Graph(root)):
+    with changed(graph=Graph(root)), observing(check_strategy) if strategies_apply() else nullcontext():
         return _returned(quietly(function, *args, **kwargs))
 
 

@@ -9,18 +9,21 @@ from typing import Any
 from ..core import context
 from ..core import dtype as mstype
 from ..core.autodiff import with_gradient
+from ..core.checks import renamed
 from ..core.parameter import Parameter
 from ..core.state import changed, quietly, state
 from ..graph.dialect import in_dialect
+from ..graph.executor import GraphExecutor
 from ..graph.reuse import remember
 from ..graph.scope import run_graph
 from ..ops.functional.language import mixed_precision_cast
-from .tree import CellTree
+from .hooks import Hook, HookHandle, Hooks
+from .placement import Placement
 
 __all__ = ["Cell"]
 
 
-class Cell(CellTree):
+class Cell(Placement):
     """A subclass makes its layers and parameters in `__init__`, and computes in `construct`.
 
     It may define `bprop(self, *inputs, out, dout)`, to give the gradients of its inputs by a rule of its own.
@@ -30,6 +33,7 @@ class Cell(CellTree):
     training = requires_grad = bprop_debug = False
     updates_weights = False  # true of optimizers
     _precision: mstype.DType | None = None
+    _hooks: Hooks | None = None
 
     def __init__(self, auto_prefix: bool = True, flags: dict[str, Any] | None = None) -> None:
         super().__init__(auto_prefix)
@@ -52,6 +56,11 @@ class Cell(CellTree):
         return any(cell.updates_weights for _, cell in self.cells_and_names())
 
     def _forward(self, *args: Any, **kwargs: Any) -> Any:
+        if self._hooks and state.graph is None:
+            return self._hooks.around(lambda *inputs: self._in_precision(inputs, kwargs), args)
+        return self._in_precision(args, kwargs)
+
+    def _in_precision(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if self._precision is None and state.precision is None:
             return self._construct(args, kwargs)
         if self._precision:
@@ -112,6 +121,32 @@ class Cell(CellTree):
 
     def get_flags(self) -> dict[str, Any]:
         return self._flags
+
+    def register_forward_pre_hook(self, hook_fn: Hook) -> HookHandle:
+        """`hook_fn(cell_id, inputs)` may return new inputs."""
+        self._hooks = self._hooks or Hooks(self)
+        return self._hooks.add(self._hooks.before, hook_fn)
+
+    def register_forward_hook(self, hook_fn: Hook) -> HookHandle:
+        """`hook_fn(cell_id, inputs, output)` may return a new output."""
+        self._hooks = self._hooks or Hooks(self)
+        return self._hooks.add(self._hooks.after, hook_fn)
+
+    @renamed(fn="hook_fn")
+    def register_backward_hook(self, hook_fn: Hook) -> HookHandle:
+        """`hook_fn(cell_id, gradients of the outputs, gradients of the inputs)` may return new ones for the inputs."""
+        self._hooks = self._hooks or Hooks(self)
+        return self._hooks.add(self._hooks.backward, hook_fn)
+
+    def compile(self, *inputs: Any) -> None:
+        """Raise what a call would, and change nothing."""
+        GraphExecutor().compile(self, *inputs)
+
+    def compile_and_run(self, *inputs: Any) -> Any:
+        return GraphExecutor().run(self, *inputs)
+
+    def cast_inputs(self, inputs: Any, dst_type: mstype.DType) -> tuple[Any, ...]:
+        return mixed_precision_cast(dst_type, tuple(inputs))
 
     def init_parameters_data(self, auto_parallel_mode: bool = False) -> dict[Parameter, Parameter]:
         """Parameters have their values from the start, so each stands for itself."""

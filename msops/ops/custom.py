@@ -1,6 +1,216 @@
-"""What users need to write primitives of their own."""
+"""Users' own primitives, in the ways that MindSpore offered. They run as Python, and bring their own gradient."""
 
+from __future__ import annotations
+
+import functools
+import inspect
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..core import dtype as mstype
+from ..core import registry
+from ..core.autodiff import with_gradient
 from ..core.primitive import Primitive
+from ..core.state import changed, state
+from ..core.tape import recording
+from ..core.tensor import Tensor, map_tensors, tensors_in
 from ..graph import constexpr
+from ..graph.dialect import in_dialect
 
-__all__ = ["Primitive", "constexpr"]
+__all__ = [
+    "Custom",
+    "Primitive",
+    "PrimitiveWithCheck",
+    "PrimitiveWithInfer",
+    "PyFunc",
+    "ReduceOp",
+    "bprop_getters",
+    "constexpr",
+    "get_bprop_fn",
+    "get_vm_impl_fn",
+    "prim_attr_register",
+    "vm_impl_registry",
+]
+
+
+class ReduceOp:
+    SUM, MAX, MIN, PROD = "sum", "max", "min", "prod"
+
+
+class Registry(dict[str, Callable[[Any], Any]]):
+    """By a primitive's name, a function that makes something for an instance of it."""
+
+    def register(self, prim: type | Primitive | str) -> Callable[[Any], Any]:
+        def enter(getter: Callable[[Any], Any]) -> Callable[[Any], Any]:
+            self[prim if isinstance(prim, str) else prim.name] = getter  # type: ignore[union-attr]
+            if self is bprop_getters:
+                cls = registry.find(prim) if isinstance(prim, str) else prim if isinstance(prim, type) else type(prim)
+                if isinstance(cls, type) and not issubclass(cls, PrimitiveWithInfer):
+                    cls.__call__ = _with_users_gradient(cls.__call__)  # type: ignore[method-assign]
+            return getter
+
+        return enter
+
+    def made_for(self, primitive: Primitive) -> Any:
+        return self[primitive.name](primitive) if primitive.name in self else None
+
+
+bprop_getters, vm_impl_registry = Registry(), Registry()
+get_vm_impl_fn = vm_impl_registry.made_for
+
+
+def get_bprop_fn(primitive: Any) -> Callable[..., Any] | None:
+    """The user's `bprop(*inputs, out, dout)` for a primitive."""
+    return primitive.get_bprop() if hasattr(primitive, "get_bprop") else bprop_getters.made_for(primitive)
+
+
+def _with_users_gradient(call: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(call)
+    def recorded(self: Primitive, *inputs: Any, **named: Any) -> Any:
+        if state.tape is None:
+            return call(self, *inputs, **named)
+        if bprop := get_bprop_fn(self):
+            with changed(tape=None):
+                output = call(self, *inputs, **named)
+            return with_gradient(output, inputs, in_dialect(bprop), f"the bprop of {self.name}")
+        with recording() as steps:
+            output = call(self, *inputs, **named)
+        if steps or {*tensors_in(output)} <= {*tensors_in(inputs)}:  # it is made of other operators, or of none
+            return output
+        return with_gradient(output, inputs, functools.partial(_no_gradient, self.name), self.name)
+
+    return recorded
+
+
+def _no_gradient(name: str, *_: Any) -> None:
+    raise RuntimeError(f"{name} has no gradient; give it one with @bprop_getters.register({name})")
+
+
+def prim_attr_register(init: Callable[..., None]) -> Callable[..., None]:
+    """Make each argument of a primitive's `__init__` an attribute."""
+
+    @functools.wraps(init)
+    def storing(self: Primitive, *args: Any, **kwargs: Any) -> None:
+        bound = inspect.signature(init).bind(self, *args, **kwargs)
+        bound.apply_defaults()
+        vars(self).update(list(bound.arguments.items())[1:])
+        init(self, *args, **kwargs)
+
+    return storing
+
+
+class PrimitiveWithInfer(Primitive, family=True):
+    """Its values come from its own `__call__`, `vm_impl` or `infer_value`, or from `vm_impl_registry`.
+
+    `infer_shape` and `infer_dtype` are called for their checks. A kernel that was written for a device cannot run.
+    """
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if "__call__" in vars(cls):
+            cls.__call__ = _with_users_gradient(cls.__call__)  # type: ignore[method-assign]
+
+    @_with_users_gradient
+    def __call__(self, *inputs: Any) -> Any:  # type: ignore[override]
+        inferred = self._inferred(inputs)
+        for compute in getattr(self, "vm_impl", None), get_vm_impl_fn(self), getattr(self, "infer_value", None):
+            if compute and (output := compute(*inputs)) is not None:
+                return Tensor(output) if isinstance(output, np.ndarray) else output
+        if state.compiling and inferred is not None:
+            return inferred
+        raise NotImplementedError(f"{self.name} has no kernel that Python can run; give it a `vm_impl` method")
+
+    def _inferred(self, inputs: tuple[Any, ...]) -> Any:
+        """Zeros of the shapes and dtypes that the primitive promises, if it does."""
+        shapes = [map_tensors(lambda x: list(x.shape), value) if tensors_in(value) else [] for value in inputs]
+        dtypes = [
+            map_tensors(mstype.get_py_obj_dtype, x) if tensors_in(x) else mstype.get_py_obj_dtype(x) for x in inputs
+        ]
+        found = {
+            name: getattr(self, name)(*facts)
+            for name, facts in {
+                "check_shape": shapes,
+                "check_dtype": dtypes,
+                "infer_shape": shapes,
+                "infer_dtype": dtypes,
+            }.items()
+            if hasattr(self, name)
+        }
+        if state.compiling and found.get("infer_shape") is not None and "infer_dtype" in found:
+            return _zeros(found["infer_shape"], found["infer_dtype"])
+        return None
+
+    def set_const_prim(self, const_prim: bool) -> None:
+        """Like the next, it told the compiler what to fold. Everything is computed at once here."""
+
+    def set_const_input_indexes(self, indexes: Sequence[int]) -> None:
+        pass
+
+    set_is_const_value = set_const_prim
+
+
+PrimitiveWithCheck = PrimitiveWithInfer
+
+
+def _zeros(shape: Any, dtype: Any) -> Any:
+    if isinstance(dtype, (tuple, list)):
+        return tuple(map(_zeros, shape, dtype))
+    return Tensor(np.zeros(shape), getattr(dtype, "element", dtype))
+
+
+class PyFunc(PrimitiveWithInfer, family=True):
+    """Calls a function on NumPy arrays, and gives a tuple of tensors of the declared dtypes and shapes."""
+
+    def __init__(
+        self,
+        fn: Callable[..., Any],
+        in_types: Any,
+        in_shapes: Any,
+        out_types: Any,
+        out_shapes: Any,
+        stateful: bool = True,
+    ) -> None:
+        self.fn, self.in_types, self.in_shapes, self.stateful = fn, in_types, in_shapes, stateful
+        self.out_types, self.out_shapes = out_types, out_shapes
+
+    def vm_impl(self, *inputs: Tensor) -> tuple[Tensor, ...]:
+        result = self.fn(*map_tensors(lambda x: x.array.copy(), inputs))
+        if not self.out_types:
+            return (Tensor([0], mstype.int32),)
+        results = zip(result if isinstance(result, tuple) else [result], self.out_types, self.out_shapes, strict=True)
+        return tuple(Tensor(np.reshape(value, shape), dtype) for value, dtype, shape in results)
+
+
+class Custom(PrimitiveWithInfer, family=True):
+    """A function on NumPy arrays as an operator. Of MindSpore's kinds of function, only "pyfunc" can run."""
+
+    def __init__(
+        self,
+        func: Any,
+        out_shape: Any = None,
+        out_dtype: Any = None,
+        func_type: str = "hybrid",
+        bprop: Callable[..., Any] | None = None,
+        reg_info: Any = None,
+    ) -> None:
+        if func_type != "pyfunc":
+            raise NotImplementedError(f"For 'Custom', msops can run func_type='pyfunc', but not {func_type!r}")
+        self.func, self.out_shape, self.out_dtype, self.bprop, self.reg_info = (
+            func,
+            out_shape,
+            out_dtype,
+            bprop,
+            reg_info,
+        )
+
+    def get_bprop(self) -> Callable[..., Any] | None:
+        return self.bprop
+
+    def vm_impl(self, *inputs: Tensor) -> Any:
+        result = self.func(*map_tensors(lambda x: x.array.copy(), inputs))
+        dtype = self.out_dtype(*(x.dtype for x in inputs)) if inspect.isroutine(self.out_dtype) else self.out_dtype
+        if isinstance(result, tuple):
+            return tuple(map(Tensor, result, dtype or [None] * len(result)))
+        return Tensor(np.asarray(result), dtype)

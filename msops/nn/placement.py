@@ -1,0 +1,55 @@
+"""The methods with which a cell advised the compiler on devices, memory and communication. None changes a number."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..core.checks import NonNegativeInt, checked
+from .tree import CellTree
+
+
+class Placement(CellTree):
+    pipeline_stage = cell_type = cell_init_args = None
+    param_prefix = ""
+    parameter_broadcast_done = False
+    parameter_layout_dict: dict[str, Any] = {}  # every parameter is whole
+    parallel_parameter_name_list = ()
+
+    def _accepting(self, *advice: Any, **named_advice: Any) -> Any:
+        return self
+
+    set_auto_parallel = set_data_parallel = set_broadcast_flag = set_param_ps = set_jit_config = _accepting
+    set_inputs = flatten_weights = shard = exec_checkpoint_graph = _accepting
+
+    @checked
+    def set_comm_fusion(self, fusion_type: NonNegativeInt, recurse: bool = True) -> Any:
+        for parameter in self.trainable_params(recurse):
+            parameter.comm_fusion = fusion_type
+        return self
+
+    @checked
+    def recompute(
+        self,
+        mode: bool = True,
+        output_recompute: bool = False,
+        *,
+        mp_comm_recompute: bool = True,
+        parallel_optimizer_comm_recompute: bool = False,
+        recompute_slice_activation: bool = False,
+    ) -> None:
+        """It traded time for a device's memory."""
+
+    def infer_param_pipeline_stage(self) -> list[Any]:
+        """The parameters of this process's stage, which is the whole pipeline."""
+        return self.trainable_params()
+
+    def parameters_broadcast_dict(self, recurse: bool = True) -> dict[str, Any] | None:
+        return {name: p for name, p in self.parameters_dict(recurse).items() if not p.layerwise_parallel} or None
+
+    def update_cell_prefix(self) -> None:
+        """Give each cell below its path, as `param_prefix`."""
+        for path, cell in self.cells_and_names():
+            cell.param_prefix = path
+
+    def update_cell_type(self, cell_type: str) -> None:
+        self.cell_type = cell_type  # type: ignore[assignment]

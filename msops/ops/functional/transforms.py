@@ -1,0 +1,114 @@
+"""The function transforms of 1.5 to 1.10, on the same tape as GradOperation."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ...core.autodiff import gradients_of, linked
+from ...core.checks import NonNegativeInt, checked
+from ...core.registry import op
+from ...core.tape import recording
+from ...core.tensor import Tensor, map_tensors, tensors_in
+from ...graph.dialect import in_dialect
+from ..composite.gradients import GradOperation, in_current_mode, record
+
+__all__ = ["grad", "grad_all_parameters", "grad_first_parameter", "jvp", "value_and_grad", "vjp", "vmap"]
+
+Position = NonNegativeInt | tuple[NonNegativeInt, ...] | None
+grad_all_parameters, grad_first_parameter = GradOperation(get_all=True), GradOperation()
+
+
+@checked
+def value_and_grad(
+    fn: Callable[..., Any], grad_position: Position = 0, weights: Any = None, has_aux: bool = False
+) -> Callable[..., Any]:
+    """A function that gives `(output, gradients)`: of the inputs at `grad_position`, of `weights`, or a pair of both.
+
+    With `has_aux`, only the first output is differentiated.
+    """
+    if grad_position is None and weights is None:
+        raise ValueError("one of 'grad_position' and 'weights' must be given")
+    positions = (grad_position,) if isinstance(grad_position, int) else grad_position or ()
+
+    def run(*args: Any, **kwargs: Any) -> tuple[Any, Any]:
+        forward, output = record(fn, args, kwargs, () if weights is None else weights)
+        if has_aux and not (isinstance(output, tuple) and len(output) > 1):
+            raise ValueError("with 'has_aux', the function must return more than one output")
+        leaves = [forward.inputs[position] for position in positions], weights
+        of_inputs, of_weights = gradients_of(leaves, forward.steps, output[0] if has_aux else output)
+        of_inputs = of_inputs[0] if len(of_inputs) == 1 else of_inputs
+        return output, of_inputs if weights is None else (of_inputs, of_weights) if positions else of_weights
+
+    return lambda *args, **kwargs: in_current_mode(fn, run, args, kwargs)
+
+
+def grad(
+    fn: Callable[..., Any],
+    grad_position: Any = 0,
+    weights: Any = None,
+    has_aux: bool = False,
+    *,
+    grad_first_param: bool | None = None,
+) -> Callable[..., Any]:
+    """Like `value_and_grad`, without the value. With `has_aux` it gives `(gradients, the other outputs)`."""
+    if isinstance(grad_position, bool) or grad_first_param is not None:  # the form of 1.5
+        return (grad_first_parameter if grad_position or grad_first_param else grad_all_parameters)(fn)
+    both = value_and_grad(fn, grad_position, weights, has_aux)
+
+    def gradients(*args: Any, **kwargs: Any) -> Any:
+        output, found = both(*args, **kwargs)
+        return (found, output[1:]) if has_aux else found
+
+    return gradients
+
+
+def vjp(fn: Callable[..., Any], inputs: Any, v: Any) -> tuple[Any, Any]:
+    """The output, and v times the Jacobian."""
+
+    def run(*args: Any) -> tuple[Any, Any]:
+        forward, output = record(fn, args, {})
+        found = gradients_of(forward.inputs, forward.steps, output, v)
+        return output, found if isinstance(inputs, (tuple, list)) else found[0]
+
+    return in_current_mode(fn, run, _several(inputs), {})
+
+
+def jvp(fn: Callable[..., Any], inputs: Any, v: Any) -> tuple[Any, Any]:
+    """The output, and the Jacobian times v. The backward pass is linear in its seed, so its own gradient is that."""
+
+    def run(*args: Any) -> tuple[Any, Any]:
+        forward, output = record(fn, args, {})
+        seeds = map_tensors(op.ones_like, output)
+        with recording() as backward_steps:
+            pulled = gradients_of(forward.inputs, forward.steps, output, seeds)
+        return output, gradients_of(seeds, backward_steps, pulled, _several(v))
+
+    return in_current_mode(fn, run, _several(inputs), {})
+
+
+def _several(value: Any) -> tuple[Any, ...]:
+    return tuple(value) if isinstance(value, (tuple, list)) else (value,)
+
+
+def vmap(fn: Callable[..., Any], in_axes: Any = 0, out_axes: Any = 0) -> Callable[..., Any]:
+    """Apply `fn` to each slice along `in_axes` (None for an input that is shared), and stack along `out_axes`."""
+
+    def run(*args: Any) -> Any:
+        axes = in_axes if isinstance(in_axes, (tuple, list)) else [in_axes] * len(args)
+        slices = {
+            i: op.Unstack(axis)(x) for i, (x, axis) in enumerate(zip(args, axes, strict=True)) if axis is not None
+        }
+        if len(lengths := {*map(len, slices.values())}) != 1:
+            raise ValueError(f"vmap needs mapped axes of one length, but got {sorted(lengths)}")
+        calls = ([slices[i][n] if i in slices else x for i, x in enumerate(args)] for n in range(min(lengths)))
+        return _stacked([linked(in_dialect(fn)(*call)) for call in calls], out_axes)
+
+    return lambda *args: in_current_mode(fn, run, args, {})
+
+
+def _stacked(outputs: list[Any], axes: Any) -> Any:
+    if isinstance(outputs[0], Tensor) or not tensors_in(outputs[0]):
+        return (
+            outputs[0] if axes is None else op.Stack(axes)([y if isinstance(y, Tensor) else Tensor(y) for y in outputs])
+        )
+    each = axes if isinstance(axes, (tuple, list)) else [axes] * len(outputs[0])
+    return tuple(_stacked(list(parts), axis) for parts, axis in zip(zip(*outputs), each, strict=True))

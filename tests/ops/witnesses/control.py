@@ -1,0 +1,27 @@
+from msops import int32
+from msops.ops.primitives.control import pending_summaries
+
+from . import judge, witness
+
+witness("AllReduce", "AllGather", "ReduceScatter", "Broadcast", "AlltoAll")(lambda x, **_: x)  # in a group of one
+witness("Load", "SameTypeShape", "CheckBprop")(lambda x, y: x)
+witness("ControlDepend", "Print")(lambda *_: True)
+witness("Assert")(lambda *_: [1])
+witness("IsSubClass")(lambda dtype, kind: dtype is int32)
+witness("IsInstance")(lambda value, kind: type(value) is int)
+witness("Merge")(lambda branches: (branches[-1], [len(branches) - 1]))
+
+
+@judge("GeSwitch")
+def switch(result, data, predicate):
+    assert result[not predicate] is None and (result[predicate] == data).all()
+
+
+@judge("Partial")
+def partial(result, function, first):
+    assert result(5) == function(first, 5)
+
+
+@judge("ScalarSummary", "ImageSummary", "TensorSummary", "HistogramSummary")
+def summary(result, tag, value):
+    assert (pending_summaries.pop(tag)[1].asnumpy() == value).all()
