@@ -14,17 +14,13 @@ from ...core.checks import PositiveInt, one_of
 from ...core.operands import (
     Array,
     Floats,
-    FloatTensor,
     Ints,
-    IntTensor,
-    NumberTensor,
     Reals,
     Shape,
     require_rank,
     require_shape,
 )
 from ...core.primitive import Primitive
-from ...core.registry import op
 from ...core.sampling import Call, Draw
 from ...core.tensor import Tensor
 from .boxes import require_rows, sample_boxes
@@ -193,10 +189,11 @@ def _crops(method: str, boxes: Array, box_index: Array, size: Sequence[int], sha
 class CropAndResize(Primitive):
     """Boxes (y1, x1, y2, x2), in fractions of the NHWC images that `box_index` names, resized to `crop_size`.
 
-    A point outside its image gives `extrapolation_value`. The result has the dtype of the boxes.
+    A point outside its image gives `extrapolation_value`. The result has the dtype of the boxes. Only "bilinear"
+    passes a gradient.
     """
 
-    own_dtype = True
+    own_dtype = surrogate_gradient = True
 
     def __init__(self, method: Method = "bilinear", extrapolation_value: float = 0.0) -> None:
         self.method, self.extrapolation_value = method.lower(), extrapolation_value
@@ -206,13 +203,13 @@ class CropAndResize(Primitive):
         is_inside = crops.down.any(2)[:, :, None, None] & crops.across.any(2)[:, None, :, None]
         return np.where(is_inside, crops.read(x.astype(boxes.dtype, copy=False)), self.extrapolation_value)
 
-    def grad_x(self, dout: Tensor, x_shape: tuple[int, ...], boxes: Tensor, box_index: Tensor) -> Tensor:
-        return CropAndResizeGradImage(dout.dtype, self.method)(dout, boxes, box_index, x_shape)
-
-    def grad_boxes(self, dout: Tensor, x: Tensor, boxes: Tensor, box_index: Tensor) -> Tensor:
+    def grad_x(self, dout: Tensor, x_shape: tuple[int, ...], boxes: Tensor, box_index: Tensor) -> Tensor | None:
         if self.method != "bilinear":
-            return op.zeros_like(boxes)
-        return CropAndResizeGradBoxes()(dout, x, boxes, box_index)
+            return None
+        return CropAndResizeGradImage(dout.dtype)(dout, boxes, box_index, x_shape)
+
+    def grad_boxes(self, dout: Tensor, x: Tensor, boxes: Tensor, box_index: Tensor) -> Tensor | None:
+        return CropAndResizeGradBoxes()(dout, x, boxes, box_index) if self.method == "bilinear" else None
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
@@ -237,10 +234,6 @@ class CropAndResizeGradImage(Primitive):
         crops = _crops(self.method, boxes, box_index, grads.shape[1:-1], image_size)
         return crops.spread(grads).astype(mstype.dtype_to_nptype(self.T), copy=False)
 
-    def grad(self, dout: Tensor, grads: Tensor, boxes: Tensor, box_index: Tensor) -> tuple[Tensor, Tensor]:
-        crop = CropAndResize(self.method)
-        return crop(dout, boxes, box_index, grads.shape[1:3]), crop.grad_boxes(grads, dout, boxes, box_index)
-
     @classmethod
     def sample(cls, draw: Draw) -> Call:
         call = CropAndResize.sample(draw)
@@ -257,39 +250,22 @@ class CropAndResizeGradBoxes(Primitive):
     def __init__(self, method: Annotated[str, one_of("bilinear")] = "bilinear") -> None:
         self.method = method
 
-    def compose(self, grads: FloatTensor, images: NumberTensor, boxes: FloatTensor, box_index: IntTensor) -> Tensor:
-        crops = _crops("bilinear", boxes.array, box_index.array, grads.shape[1:-1], images.shape)
+    def kernel(self, grads: Floats, images: Reals, boxes: Floats, box_index: Ints) -> Array:
+        crops = _crops("bilinear", boxes, box_index, grads.shape[1:-1], images.shape)
         require_shape("grads", grads, (len(boxes), *grads.shape[1:3], images.shape[3]))
-        pictures = op.transpose(op.gather(op.cast(images, grads.dtype), box_index, 0), (0, 3, 1, 2))
-        grads, product = op.transpose(grads, (0, 3, 1, 2)), op.BatchMatMul()
-        weights, slopes = zip(*[self._axis(boxes, axis, crops, grads) for axis in (0, 1)])
-        along_y = op.reduce_sum(grads * product(product(slopes[0], pictures), _flipped(weights[1])), (1, 3))
-        along_x = op.reduce_sum(grads * product(product(weights[0], pictures), _flipped(slopes[1])), (1, 2))
-        firsts, lasts = [], []
-        for along in along_y, along_x:
-            fractions = Tensor(_fractions(along.shape[1], along.array.dtype))
-            firsts.append(op.reduce_sum(along * (1 - fractions), 1))
-            lasts.append(op.reduce_sum(along * fractions, 1))
-        return op.Stack(1)([*firsts, *lasts])
-
-    @staticmethod
-    def _axis(boxes: Tensor, axis: int, crops: Regions, like: Tensor) -> tuple[Tensor, Tensor]:
-        """The weights along one axis, as a function of the boxes, and their slopes."""
-        weights = crops.across if axis else crops.down
-        count, length = weights.shape[1:]
-        first, last = boxes[:, axis, None], boxes[:, axis + 2, None]
-        points, is_inside = _crop_points(first.array[:, 0], last.array[:, 0], count, length)
-        steps = _linear_weights(np.ceil(points), length) - _linear_weights(np.floor(points), length)
-        slopes = Tensor(steps * is_inside[..., None] * (length - 1), like.dtype)
-        position = first + (last - first) * Tensor(_fractions(count, boxes.array.dtype))
-        moved = op.cast(position - op.stop_gradient(position), like.dtype)  # zero, but it carries the second derivative
-        return (Tensor(weights, like.dtype) + slopes * moved[..., None])[:, None], slopes[:, None]
+        out = np.empty_like(boxes)
+        for axis in 0, 1:
+            count, length = grads.shape[axis + 1], images.shape[axis + 1]
+            points, is_inside = _crop_points(boxes[:, axis], boxes[:, axis + 2], count, length)
+            steps = _linear_weights(np.ceil(points), length) - _linear_weights(np.floor(points), length)
+            matrices = [crops.down, crops.across]
+            matrices[axis] = steps * is_inside[..., None] * (length - 1)
+            slopes = Regions(box_index, matrices[0], matrices[1], len(images)).read(images.astype(grads.dtype))
+            along, fractions = (grads * slopes).sum((2 - axis, 3)), _fractions(count, boxes.dtype)
+            out[:, axis], out[:, axis + 2] = along @ (1 - fractions), along @ fractions
+        return out
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
         grads, boxes, owners, shape = CropAndResizeGradImage.sample(draw).inputs
         return Call(grads, draw.floats(shape).astype(grads.dtype), boxes, owners)
-
-
-def _flipped(matrices: Tensor) -> Tensor:
-    return op.transpose(matrices, (0, 1, 3, 2))
