@@ -1,0 +1,156 @@
+"""Normalisation layers."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+from ...core import releases
+from ...core.checks import Must, NonNegative, PositiveInt, Probability, checked
+from ...core.initializer import initializer
+from ...core.operands import require_rank
+from ...core.parameter import Parameter
+from ...core.registry import op
+from ...core.tensor import Tensor
+from ...ops.primitives._standardizing import standardized
+from ...ops.primitives._windows import Format2D, Format3D
+from ..cell import Cell
+
+__all__ = ["BatchNorm1d", "BatchNorm2d", "BatchNorm3d", "GroupNorm", "LayerNorm"]
+
+
+def _parameter(name: str, init: Any, shape: Any, requires_grad: bool = True) -> Parameter:
+    return Parameter(initializer(init, shape), name, requires_grad)
+
+
+class _BatchNorm(Cell):
+    """Standardises each channel: in training by the batch's statistics, and otherwise by their moving averages.
+
+    `momentum` is the weight of the old average. `use_batch_statistics`, unless None, overrides `training`.
+    """
+
+    ranks: tuple[int, ...] = (2, 4)
+
+    @checked
+    def __init__(
+        self,
+        num_features: PositiveInt,
+        eps: float = 1e-5,
+        momentum: Probability = 0.9,
+        affine: bool = True,
+        gamma_init: Any = "ones",
+        beta_init: Any = "zeros",
+        moving_mean_init: Any = "zeros",
+        moving_var_init: Any = "ones",
+        use_batch_statistics: Annotated[Any, Must("a bool or None", lambda x: x in (None, True, False))] = None,
+        data_format: Format2D = "NCHW",
+    ) -> None:
+        super().__init__()
+        self.num_features, self.eps, self.momentum = num_features, eps, 1.0 - momentum
+        self.use_batch_statistics, self.format = use_batch_statistics, data_format.upper()
+        self.moving_mean = _parameter("mean", moving_mean_init, num_features, False)
+        self.moving_variance = _parameter("variance", moving_var_init, num_features, False)
+        self.gamma = _parameter("gamma", gamma_init, num_features, affine)
+        self.beta = _parameter("beta", beta_init, num_features, affine)
+        if releases.STATELESS_BATCH_NORM:
+            self.bn_train = op.FusedBatchNormEx(1, eps, self.momentum, data_format)
+        else:
+            self.bn_train = op.BatchNorm(True, eps, self.momentum, data_format)
+        self.bn_infer = op.BatchNorm(False, eps, data_format=data_format)
+
+    def construct(self, x: Tensor) -> Tensor:
+        if len(op.shape(x)) not in self.ranks:
+            raise ValueError(f"For '{self.cls_name}', 'x' must have a rank among {self.ranks}, but has shape {x.shape}")
+        from_batch = self.training if self.use_batch_statistics is None else self.use_batch_statistics
+        if releases.BATCH_STATISTICS_NEED_TRAINING:
+            from_batch = from_batch and self.training
+        normalize = self.bn_train if from_batch else self.bn_infer
+        return normalize(x, self.gamma, self.beta, self.moving_mean, self.moving_variance)[0]
+
+    def extend_repr(self) -> str:
+        names = "gamma", "beta", "moving_mean", "moving_variance"
+        parameters = ", ".join(f"{name}={getattr(self, name)!r}" for name in names)
+        return f"num_features={self.num_features}, eps={self.eps}, momentum={1.0 - self.momentum}, {parameters}"
+
+
+class BatchNorm1d(_BatchNorm):
+    """Batch normalisation of (batch, channels)."""
+
+    ranks = (2,)
+
+
+class BatchNorm2d(_BatchNorm):
+    """Batch normalisation of images."""
+
+    ranks = (4,)
+
+
+class BatchNorm3d(Cell):
+    """Batch normalisation of volumes. Its arguments are BatchNorm2d's, and its parameters those of its child `bn2d`."""
+
+    @checked
+    def __init__(self, *args: Any, data_format: Format3D = "NCDHW", **kwargs: Any) -> None:
+        super().__init__()
+        self.format = data_format.upper()
+        self.bn2d = BatchNorm2d(*(args[:-1] if args[9:] == ("NCDHW",) else args), **kwargs)
+
+    def construct(self, x: Tensor) -> Tensor:
+        require_rank("x", x, 5)
+        return op.reshape(self.bn2d(op.reshape(x, (*x.shape[:2], -1, x.shape[4]))), x.shape)
+
+
+class LayerNorm(Cell):
+    """Standardises each sample over the axes from `begin_norm_axis` on, then scales by gamma and adds beta."""
+
+    @checked
+    def __init__(
+        self,
+        normalized_shape: Sequence[PositiveInt],
+        begin_norm_axis: int = -1,
+        begin_params_axis: int = -1,
+        gamma_init: Any = "ones",
+        beta_init: Any = "zeros",
+        epsilon: NonNegative = 1e-7,
+    ) -> None:
+        super().__init__()
+        self.normalized_shape, self.epsilon = normalized_shape, epsilon
+        self.begin_norm_axis, self.begin_params_axis = begin_norm_axis, begin_params_axis
+        self.gamma = _parameter("gamma", gamma_init, normalized_shape)
+        self.beta = _parameter("beta", beta_init, normalized_shape)
+        self.layer_norm = op.LayerNorm(begin_norm_axis, begin_params_axis, epsilon)
+
+    def construct(self, input_x: Tensor) -> Tensor:
+        return self.layer_norm(input_x, self.gamma, self.beta)[0]
+
+    def extend_repr(self) -> str:
+        names = "normalized_shape", "begin_norm_axis", "begin_params_axis", "gamma", "beta"
+        return ", ".join(f"{name}={getattr(self, name)!r}" for name in names)
+
+
+class GroupNorm(Cell):
+    """Standardises each sample over each group of channels, then scales and shifts each channel."""
+
+    @checked
+    def __init__(
+        self,
+        num_groups: PositiveInt,
+        num_channels: PositiveInt,
+        eps: NonNegative = 1e-5,
+        affine: bool = True,
+        gamma_init: Any = "ones",
+        beta_init: Any = "zeros",
+    ) -> None:
+        super().__init__()
+        if num_channels % num_groups:
+            raise ValueError(f"For 'GroupNorm', {num_groups} groups must divide {num_channels} channels")
+        self.num_groups, self.num_channels, self.eps, self.affine = num_groups, num_channels, eps, affine
+        self.gamma = _parameter("gamma", gamma_init, num_channels, affine)
+        self.beta = _parameter("beta", beta_init, num_channels, affine)
+
+    def construct(self, x: Tensor) -> Tensor:
+        require_rank("x", x, 4)
+        if x.shape[1] != self.num_channels:
+            raise ValueError(f"For 'GroupNorm', 'x' must have {self.num_channels} channels, but has shape {x.shape}")
+        standard, _ = standardized(op.reshape(x, (x.shape[0], self.num_groups, -1)), (2,), self.eps)
+        return op.reshape(standard, x.shape) * op.reshape(self.gamma, (-1, 1, 1)) + op.reshape(self.beta, (-1, 1, 1))
+
+    def extend_repr(self) -> str:
+        return f"num_groups={self.num_groups}, num_channels={self.num_channels}"

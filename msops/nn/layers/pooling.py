@@ -1,0 +1,71 @@
+"""Pooling layers."""
+
+from ...core.checks import PositiveInt, checked
+from ...core.operands import require_rank
+from ...core.registry import op
+from ...core.tensor import Tensor
+from ...ops.primitives._windows import Format2D, Sizes, ValidOrSame
+from ..cell import Cell
+
+__all__ = ["AvgPool1d", "AvgPool2d", "MaxPool1d", "MaxPool2d"]
+
+
+class _Pool(Cell):
+    primitive_name: str
+
+    @checked
+    def __init__(
+        self, kernel_size: Sizes = 1, stride: Sizes = 1, pad_mode: ValidOrSame = "valid", data_format: Format2D = "NCHW"
+    ) -> None:
+        super().__init__()
+        self.kernel_size, self.stride, self.pad_mode, self.format = kernel_size, stride, pad_mode.upper(), data_format
+        self.pool = getattr(op, self.primitive_name)(kernel_size, stride, pad_mode, data_format)
+
+    def construct(self, x: Tensor) -> Tensor:
+        return self.pool(x)
+
+    def extend_repr(self) -> str:
+        return f"kernel_size={self.kernel_size}, stride={self.stride}, pad_mode={self.pad_mode}"
+
+
+class MaxPool2d(_Pool):
+    """The largest value of each window. The stride is 1 by default, whatever the window's size."""
+
+    primitive_name = "MaxPool"
+    max_pool = property(lambda self: self.pool)
+
+
+class AvgPool2d(_Pool):
+    """The mean of each window. Padding does not count."""
+
+    primitive_name = "AvgPool"
+    avg_pool = property(lambda self: self.pool)
+
+
+class _Pool1d(_Pool):
+    @checked
+    def __init__(self, kernel_size: PositiveInt = 1, stride: PositiveInt = 1, pad_mode: ValidOrSame = "valid") -> None:
+        super().__init__((1, kernel_size), (1, stride), pad_mode)
+
+    def construct(self, x: Tensor) -> Tensor:
+        require_rank("x", x, 3)
+        return op.Squeeze(2)(self.pool(op.expand_dims(x, 2)))
+
+
+class MaxPool1d(_Pool1d):
+    """MaxPool2d for (batch, channels, length)."""
+
+    primitive_name = "MaxPool"
+
+
+class AvgPool1d(_Pool1d):
+    """AvgPool2d for (batch, channels, length). If only one window fits, it is the only one, in either pad mode."""
+
+    primitive_name = "AvgPool"
+
+    def construct(self, x: Tensor) -> Tensor:
+        require_rank("x", x, 3)
+        (_, size), (_, stride) = self.pool.kernel_size[2:], self.pool.strides[2:]
+        if 0 <= x.shape[2] - size < stride:
+            return op.ReduceMean(keep_dims=True)(x[:, :, :size], 2)
+        return super().construct(x)

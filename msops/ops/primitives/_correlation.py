@@ -1,0 +1,146 @@
+"""Convolution and its two gradients, on channels-last arrays with any number of spatial axes.
+
+Filters are (outputs, *kernel, inputs of a group). The windows are copied out as the rows of a matrix (im2col), a
+piece at a time so that they stay in the cache, and each piece is one matrix product.
+"""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...core.operands import Array
+from ._windows import Sides, Windows, windows_over
+
+PIECE = 1 << 18  # elements
+FEWEST_ROWS = 512  # BLAS repacks the filters for every product, which only enough rows repay
+
+
+def correlate(x: Array, w: Array, windows: Windows) -> Array:
+    groups = x.shape[-1] // w.shape[-1]
+    if _is_depthwise(w.shape, groups):
+        return _depthwise(x, w, windows)
+    view, filters = windows.view(x), _filter_matrices(w, groups).swapaxes(1, 2)
+    y = np.empty((len(x), *windows.counts, len(w)), x.dtype)
+    for piece in _pieces(windows, x.shape):
+        np.matmul(_window_matrices(view[piece], windows, groups), filters, out=_pixel_matrices(y[piece], groups))
+    return y
+
+
+def input_gradient(dy: Array, w: Array, windows: Windows, channels: int) -> Array:
+    groups, shape = channels // w.shape[-1], (len(dy), *windows.sides, channels)
+    dy = np.ascontiguousarray(dy)
+    if _is_depthwise(w.shape, groups):
+        return _depthwise_input_gradient(dy, w, windows)
+    filters = _filter_matrices(w, groups)
+    if _is_pointwise(windows):
+        dx = np.empty(shape, dy.dtype)
+        np.matmul(_pixel_matrices(dy, groups), filters, out=_pixel_matrices(dx, groups))
+        return dx
+    dx, view = windows.canvas(len(dy), channels, dy.dtype)
+    for piece in _pieces(windows, shape):
+        target = _by_group(view[piece], groups)
+        shares = (_pixel_matrices(dy[piece], groups) @ filters).reshape(target.shape)
+        for tap in windows.taps if windows.overlap else [...]:
+            np.add(target[tap], shares[tap], out=target[tap])
+    return dx
+
+
+def filter_gradient(dy: Array, x: Array, windows: Windows, shape: Sides) -> Array:
+    groups = x.shape[-1] // shape[-1]
+    dy = np.ascontiguousarray(dy)
+    if _is_depthwise(shape, groups):
+        return _depthwise_filter_gradient(dy, x, windows).reshape(shape)
+    view, total = windows.view(x), None
+    for piece in _pieces(windows, x.shape):
+        part = _pixel_matrices(dy[piece], groups).swapaxes(1, 2) @ _window_matrices(view[piece], windows, groups)
+        total = part if total is None else np.add(total, part, out=total)
+    return np.zeros(shape, x.dtype) if total is None else total.reshape(shape)
+
+
+def _is_pointwise(windows: Windows) -> bool:
+    """Whether each window is one pixel, so that the image is already the matrix."""
+    return len(windows.taps) == 1 and windows.counts == windows.sides == windows.padded_sides
+
+
+def _pieces(windows: Windows, shape: Sides) -> Iterator[tuple[slice, ...]]:
+    if _is_pointwise(windows):
+        return iter([(slice(None),)])
+    return windows.pieces(shape[0], max(PIECE // (len(windows.taps) * shape[-1]), FEWEST_ROWS, 2 * shape[-1]))
+
+
+def _by_group(x: Array, groups: int) -> Array:
+    """(..., C) as (groups, ..., C / groups)."""
+    return x.reshape(*x.shape[:-1], groups, x.shape[-1] // groups).transpose(-2, *range(x.ndim - 1), -1)
+
+
+def _pixel_matrices(y: Array, groups: int) -> Array:
+    return _by_group(y.reshape(-1, y.shape[-1]), groups)
+
+
+def _window_matrices(view: Array, windows: Windows, groups: int) -> Array:
+    columns = len(windows.taps) * view.shape[-1] // groups
+    return np.ascontiguousarray(_by_group(view, groups)).reshape(groups, -1, columns)
+
+
+def _filter_matrices(w: Array, groups: int) -> Array:
+    return np.ascontiguousarray(w).reshape(groups, len(w) // groups, -1)
+
+
+# With a filter for each channel there is no matrix to multiply. NumPy is fast only if its inner loop is long, so
+# that loop runs over a whole line of the result, (width · C), against the filters repeated along it.
+
+
+def _is_depthwise(filter_shape: Sides, groups: int) -> bool:
+    return groups > 1 and filter_shape[0] == groups and filter_shape[-1] == 1
+
+
+def _lines(view: Array, rank: int) -> Array:
+    """(N, *counts, *kernel, C) as (N, *counts[:-1], *kernel, line). At stride 1 that is still a view."""
+    moved = np.moveaxis(view, rank, -2)
+    return moved.reshape(*moved.shape[:-2], -1)
+
+
+def _einsum_axes(rank: int) -> tuple[str, str, str]:
+    """The subscripts of the windows' lines, the filters' and the result's."""
+    position, tap = "ndh"[:rank], "ijk"[:rank]
+    return f"{position}{tap}l", f"{tap}l", f"{position}l"
+
+
+def _repeated_filters(w: Array, windows: Windows) -> Array:
+    return np.tile(np.moveaxis(w[..., 0], 0, -1), windows.counts[-1])
+
+
+def _depthwise(x: Array, w: Array, windows: Windows) -> Array:
+    rank, view, filters = len(windows.kernel), windows.view(x), _repeated_filters(w, windows)
+    y = np.empty((len(x), *windows.counts, len(w)), x.dtype)
+    lines, formula = y.reshape(*y.shape[:-2], filters.shape[-1]), "{},{}->{}".format(*_einsum_axes(rank))
+    for piece in windows.pieces(len(x), PIECE // (4 * len(w))):
+        np.einsum(formula, _lines(view[piece], rank), filters, out=lines[piece])
+    return y
+
+
+def _depthwise_input_gradient(dy: Array, w: Array, windows: Windows) -> Array:
+    pads = tuple(span - 1 - pad for span, pair in zip(windows.spans, windows.pads) for pad in pair)
+    if max(windows.stride) == 1 and min(pads) >= 0:  # then it is a convolution too, with the filters turned round
+        turned = np.flip(w, tuple(range(1, w.ndim - 1)))
+        return _depthwise(
+            dy, turned, windows_over(windows.counts, windows.kernel, windows.stride, windows.dilation, pads)
+        )
+    dx, view = windows.canvas(len(dy), len(w), dy.dtype)
+    filters = _repeated_filters(w, windows).reshape(len(windows.taps), windows.counts[-1], len(w))
+    for piece in windows.pieces(len(dy), PIECE // (4 * len(w))):
+        for tap, weights in zip(windows.taps, filters):
+            target = view[piece][tap]
+            target += dy[piece] * weights
+    return dx
+
+
+def _depthwise_filter_gradient(dy: Array, x: Array, windows: Windows) -> Array:
+    rank, view, channels = len(windows.kernel), windows.view(x), x.shape[-1]
+    line = math.prod(dy.shape[-2:])
+    lines, formula = dy.reshape(*dy.shape[:-2], line), "{0},{2}->{1}".format(*_einsum_axes(rank))
+    total = np.zeros((*windows.kernel, line), x.dtype)
+    for piece in windows.pieces(len(x), PIECE // (4 * channels)):
+        total += np.einsum(formula, _lines(view[piece], rank), lines[piece])
+    return total.reshape(len(windows.taps), -1, channels).sum(1).T
