@@ -1,0 +1,50 @@
+"""Solvers, factorisations and spectra, as functions."""
+
+from typing import Annotated, Any
+
+import numpy as np
+
+from ...core.checks import PositiveInt, checked, one_of
+from ...core.operands import require_rank
+from ...core.registry import op
+from ...core.tensor import Tensor, wrap
+
+__all__ = ["matrix_solve", "stft", "svd"]
+
+
+def matrix_solve(matrix: Tensor, rhs: Tensor, adjoint: bool = False) -> Tensor:
+    return op.MatrixSolve(adjoint)(matrix, rhs)
+
+
+def svd(a: Tensor, full_matrices: bool = False, compute_uv: bool = True) -> Any:
+    """The singular values, and with `compute_uv` the left and right singular vectors too."""
+    s, u, v = op.Svd(full_matrices, compute_uv)(a)
+    return (s, u, v) if compute_uv else s
+
+
+@checked
+def stft(
+    x: Tensor,
+    n_fft: PositiveInt,
+    hop_length: int | None = None,
+    win_length: int | None = None,
+    window: Tensor | None = None,
+    center: bool = True,
+    pad_mode: Annotated[str, one_of("CONSTANT", "REFLECT", "SYMMETRIC")] = "REFLECT",
+    normalized: bool = False,
+    onesided: bool | None = None,
+    return_complex: bool | None = None,
+) -> Tensor:
+    """The short-time Fourier transform. With `center`, the signal is first padded by half a frame at each end."""
+    require_rank("x", x, 1, 2)
+    hop_length = n_fft // 4 if hop_length is None else hop_length
+    win_length = n_fft if win_length is None else win_length
+    window = wrap(np.ones(win_length, np.float32)) if window is None else window
+    is_complex = "c" in (x.array.dtype.kind, window.array.dtype.kind)
+    if center:
+        paddings = ((0, 0),) * (x.ndim - 1) + ((n_fft // 2, n_fft // 2),)
+        mode = pad_mode.upper()
+        x = op.Pad(paddings)(x) if mode == "CONSTANT" else op.MirrorPad(mode)(x, Tensor(paddings))
+    onesided = not is_complex if onesided is None else onesided
+    return_complex = is_complex if return_complex is None else return_complex
+    return op.STFT(n_fft, hop_length, win_length, normalized, onesided, return_complex)(x, window)
