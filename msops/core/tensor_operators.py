@@ -13,9 +13,18 @@ from .registry import op, tensor_method
 if TYPE_CHECKING:
     from .tensor import Tensor
 
-# Defined in `ops/methods.py`, or else by the function of the same name in `ops.functional`.
+# Defined in `ops/methods`, or else by the function of the same name in `ops.functional`.
 METHODS = """
-    abs all any astype copy dim expand_as flatten mean ravel reshape squeeze sum swapaxes transpose view
+    abs acos acosh add addcdiv addcmul addmv addr all amax amin any approximate_equal argmax argmax_with_value argmin
+    argmin_with_value asin asinh astype atan atan2 atanh bernoulli bitwise_and bitwise_or bitwise_xor bmm broadcast_to
+    ceil choose clip col2im copy cos cosh cummax cummin cumsum data_sync diag diagonal dim erf erfc exp expand_as
+    expand_dims fill fills flatten flush_from_cache gather gather_elements gather_nd ger hardshrink index_fill
+    init_check inplace_update inv invert isclose isfinite item itemset lerp log log1p log_matrix_determinant logit
+    masked_fill masked_select matrix_determinant max mean median min minimum narrow ndimension nonzero norm pow prod
+    ptp random_categorical ravel renorm repeat reshape resize round scatter_add scatter_div scatter_max scatter_min
+    scatter_mul scatter_sub searchsorted select sigmoid soft_shrink split sqrt square squeeze std sub sum svd swapaxes
+    take tan tanh to_coo to_csr top_k trace transpose unique_consecutive unique_with_pad unsorted_segment_max
+    unsorted_segment_min unsorted_segment_prod value var view xdivy xlogy
 """.split()  # noqa: SIM905
 
 
@@ -61,6 +70,7 @@ class TensorOperators:
     __lt__, __le__, __gt__, __ge__ = _binary("less"), _binary("le"), _binary("gt"), _binary("ge")
     __neg__, __abs__, __invert__, __round__ = _unary("neg"), _unary("abs"), _unary("logical_not"), _unary("round")
     __eq__, __ne__ = _equality("equal"), _equality("not_equal")  # type: ignore[assignment]
+    __iadd__, __isub__, __imul__, __ifloordiv__, __imod__ = __add__, __sub__, __mul__, __floordiv__, __mod__
     __hash__ = object.__hash__
 
     def __pos__(self) -> Any:
