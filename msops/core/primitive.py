@@ -50,6 +50,8 @@ class Primitive:
     constants: tuple[str, ...] = ()
     #: Whether the gradient is knowingly not the derivative, as with a straight-through estimator.
     surrogate_gradient = False
+    #: The orders of derivative that are exact. It is 1 where the gradient is a result, and counts as a constant.
+    differentiable_order = 2
     #: Whether equal calls give different results.
     random = False
     #: Whether a `to_float` cell casts weights and constants on their way in. Written inputs are never cast.

@@ -57,6 +57,7 @@ def has_true_derivatives(case: Case, order: int = 2) -> None:
         inputs = map_tensors(lambda x: replacements.get(x, x.snapshot()), tensors)
         return case.differentiable_outputs(case.run(inputs))
 
+    order = min(order, case.cls.differentiable_order)
     check_derivatives(function, [x.array for x in variables.values()], list(variables), order)
 
 
