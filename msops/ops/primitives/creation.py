@@ -66,7 +66,36 @@ class Fill(Creation, functions=["fill"]):
         return Call(draw.choice(*SAMPLED_TYPES), draw.shape(), draw.number(-3, 3))
 
 
-class Zeros(Creation):
+class FillV2(Primitive):
+    """A tensor of `shape` that holds the one element of `value` everywhere."""
+
+    widens = False
+
+    def kernel(self, shape: Shape, value: Array) -> Array:
+        if value.size != 1:
+            raise ValueError("'value' must have one element")
+        return _full(shape, value.reshape(()))
+
+    def grad_value(self, dout: Tensor) -> Tensor:
+        return dout
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        return Call(np.array(draw.shape(min_rank=1, min_side=1), np.int32), draw.array(()))
+
+
+class Fills(Creation, functions=["fills"]):
+    """One number, in the shape and dtype of x."""
+
+    def kernel(self, x: Array, value: float) -> Array:
+        return np.full(x.shape, np.asarray(value).astype(x.dtype))
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        return Call(draw.floats(draw.shape()), draw.number(-3, 3))
+
+
+class Zeros(Creation, functions=["zeros"]):
     """A tensor of zeros."""
 
     def kernel(self, shape: Axes, dtype: DType) -> Array:
@@ -77,7 +106,7 @@ class Zeros(Creation):
         return Call(draw.shape(), draw.choice(*SAMPLED_TYPES))
 
 
-class Ones(Zeros):
+class Ones(Zeros, functions=["ones"]):
     """A tensor of ones."""
 
     def kernel(self, shape: Axes, dtype: DType) -> Array:

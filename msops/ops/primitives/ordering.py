@@ -110,7 +110,7 @@ class ArgMinWithValue(ExtremumWithValue):
     find = np.argmin
 
 
-class Sort(Primitive):
+class Sort(Primitive, functions=["sort"]):
     """The values in order along an axis, and the positions that they had."""
 
     outputs = ("values", "indices")

@@ -22,7 +22,7 @@ class Reshaping(Primitive, family=True):
         return op.reshape(dout, x_shape)
 
 
-class Reshape(Reshaping, functions=["reshape"]):
+class Reshape(Reshaping, aliases=["FlattenGrad", "TransShape"], functions=["reshape"]):
     """The same elements in a new shape, one side of which may be -1."""
 
     def kernel(self, x: Array, shape: Shape) -> Array:
@@ -47,6 +47,21 @@ class ExpandDims(Reshaping, functions=["expand_dims"]):
     def sample(cls, draw: Draw) -> Call:
         x = draw.array(draw.shape())
         return Call(x, draw.axis(x.ndim + 1))
+
+
+class Unsqueeze(Reshaping):
+    """`ExpandDims`, with the axis as an attribute."""
+
+    def __init__(self, axis: int) -> None:
+        self.axis = axis
+
+    def kernel(self, x: Array) -> Array:
+        return op.expand_dims.kernel(x, self.axis)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        x, axis = ExpandDims.sample(draw).inputs
+        return Call(x, axis=axis)
 
 
 class Squeeze(Reshaping):
@@ -96,6 +111,13 @@ class Transpose(Primitive, functions=["transpose"]):
     def sample(cls, draw: Draw) -> Call:
         x = draw.array(draw.shape(max_rank=4, max_side=3))
         return Call(x, draw.permutation(x.ndim))
+
+
+class ConjugateTranspose(Transpose):
+    """`Transpose`, with the sign of the imaginary parts changed."""
+
+    def kernel(self, x: Array, perm: Shape) -> Array:
+        return super().kernel(x.conj() if x.dtype.kind == "c" else x, perm)
 
 
 class BroadcastTo(Primitive):

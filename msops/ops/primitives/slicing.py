@@ -108,7 +108,7 @@ class Strided(Primitive, family=True):
         return start or 0
 
 
-class StridedSlice(Strided, aliases=["StridedSliceAICPU"]):
+class StridedSlice(Strided, aliases=["StridedSliceAICPU"], functions=["strided_slice"]):
     """x[begin:end:strides]. The masks omit a bound, or put `...`, a new axis or the int `begin` in an entry's place."""
 
     def kernel(self, x: Array, begin: Shape, end: Shape, strides: Shape) -> Array:
