@@ -36,7 +36,7 @@ _TABLE = {
     "ops.composite.{base,clip_ops,math_ops,array_ops,random_ops}": "ops.composite ops.functional",
     # Cells
     "nn": "nn",
-    "nn.cell": "nn",
+    "nn.{cell,grad}": "nn",
     "nn.layer": "nn.layers",
     "nn.layer.{activation,basic,container,conv,embedding,image,lstm,math,normalization,pooling}": "nn.layers",
     # Losses

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from . import context
 from .checks import describe
 from .dtype import FROM_NUMPY
 from .registry import op
@@ -29,13 +30,13 @@ def gradients_of(leaves: Any, steps: list[Step], output: Any, sens: Any = None, 
     leaves = nodes_of(leaves)
     with changed(precision=None):
         found = quietly(backward, steps, _seeds(nodes_of(output), sens), _flat(leaves), keep)
+    return _looked_up(leaves, found)
 
-    def look_up(leaf: Any) -> Any:
-        if isinstance(leaf, Node):
-            return found[leaf] if leaf in found else dense(None, leaf)
-        return tuple(map(look_up, leaf)) if isinstance(leaf, (tuple, list)) else None
 
-    return look_up(leaves)
+def _looked_up(leaves: Any, found: dict[Node, Any]) -> Any:
+    if isinstance(leaves, Node):
+        return found[leaves] if leaves in found else dense(None, leaves)
+    return tuple([_looked_up(leaf, found) for leaf in leaves]) if isinstance(leaves, (tuple, list)) else None
 
 
 def _flat(nested: Any) -> list[Node]:
@@ -128,6 +129,8 @@ def with_gradient(
 
 def _paired(leaves: Any, gradients: Any, name: str) -> Iterator[tuple[Node, Any]]:
     if isinstance(leaves, Node):
+        if context.get_context("check_bprop"):
+            _require_like(leaves, gradients, name)
         if isinstance(gradients, (int, float)):
             gradients = wrap(np.full(leaves.shape, gradients, leaves.dtype))
         if not isinstance(gradients, (Tensor, RowTensor)):
@@ -138,3 +141,11 @@ def _paired(leaves: Any, gradients: Any, name: str) -> Iterator[tuple[Node, Any]
             raise TypeError(f"{name} must give {len(leaves)} gradients, but gave {describe(gradients)}")
         for leaf, gradient in zip(leaves, gradients):
             yield from _paired(leaf, gradient, name)
+
+
+def _require_like(node: Node, gradient: Any, name: str) -> None:
+    problem = f"{name} gave {describe(gradient)} for an input of {FROM_NUMPY[node.dtype]}{list(node.shape)}"
+    if getattr(gradient, "dtype", None) is not FROM_NUMPY[node.dtype]:
+        raise TypeError(problem)
+    if gradient.shape != node.shape:
+        raise ValueError(problem)

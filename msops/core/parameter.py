@@ -113,6 +113,9 @@ class Parameter(Tensor):
     def set_param_ps(self, init_in_server: bool = False) -> None:
         """Where a weight is kept changes no number, so it stays here."""
 
+    def add_pipeline_stage(self, stage: int) -> None:
+        """One process runs every stage."""
+
     def __deepcopy__(self, memo: dict[int, Any]) -> Parameter:
         """As in MindSpore 1.x, the copy of a frozen parameter is trainable."""
         return Parameter(self, self.name)

@@ -126,7 +126,7 @@ class Primitive:
         else:
             output = self._wrapped(result, plan)
         if state.tape is not None and not self.blocks_gradient:
-            state.tape.append(self.gradient().record(self, inputs, output, plan))
+            state.tape.append(self.gradient().record(self, inputs, output, plan.common))
         if self.writes:
             self._store_written(inputs, values)
         return output

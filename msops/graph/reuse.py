@@ -35,7 +35,7 @@ def remember(cell: Any, forward: Callable[..., Any], args: tuple[Any, ...], kwar
     key = _key((cell, args, kwargs))
     # A tensor that is passed twice gets a gradient for each position.
     args = tuple([linked(x) if any(x is other for other in args[:i]) else x for i, x in enumerate(args)])
-    inputs = nodes_of(args)
+    inputs = nodes_of((*args, *kwargs.values()))
     with recording() as steps:
         output = forward(*args, **kwargs)
     _passes_of(cell)[key] = Pass(steps, inputs, output)

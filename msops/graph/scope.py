@@ -6,6 +6,8 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from typing import Any
 
+import numpy as np
+
 from ..core import releases
 from ..core.state import changed, observing, quietly, state
 from ..core.tensor import Tensor
@@ -25,6 +27,8 @@ def run_graph(root: Any, function: Callable[..., Any], args: tuple[Any, ...], kw
     """Call `function` inside a graph, opening one for `root` (a cell or a user's function) if none is open."""
     if state.graph is not None:
         return function(*args, **kwargs)
+    if any(isinstance(x, np.ndarray) for x in args):
+        raise TypeError("an input of a graph is a NumPy array; wrap it in Tensor(...)")
     with changed(graph=Graph(root)), observing(check_strategy) if strategies_apply() else nullcontext():
         return _returned(quietly(function, *args, **kwargs))
 

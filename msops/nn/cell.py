@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
 from typing import Any
 
 from ..core import context
@@ -29,7 +28,6 @@ class Cell(Placement):
     It may define `bprop(self, *inputs, out, dout)`, to give the gradients of its inputs by a rule of its own.
     """
 
-    construct: Callable[..., Any]
     training = requires_grad = bprop_debug = False
     updates_weights = False  # true of optimizers
     _precision: mstype.DType | None = None
@@ -39,6 +37,9 @@ class Cell(Placement):
         super().__init__(auto_prefix)
         self._flags: dict[str, Any] = {}
         self.add_flags(**flags or {})
+
+    def construct(self, *args: Any, **kwargs: Any) -> Any:
+        raise NotImplementedError(f"{self.cls_name} cannot be called, since it does not define `construct`")
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if state.graph is None:
@@ -57,7 +58,7 @@ class Cell(Placement):
 
     def _forward(self, *args: Any, **kwargs: Any) -> Any:
         if self._hooks and state.graph is None:
-            return self._hooks.around(lambda *inputs: self._in_precision(inputs, kwargs), args)
+            return self._hooks.around(lambda *inputs: self._in_precision(inputs, kwargs), args, hasattr(self, "bprop"))
         return self._in_precision(args, kwargs)
 
     def _in_precision(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
@@ -69,8 +70,6 @@ class Cell(Placement):
             return self._construct(args, kwargs)
 
     def _construct(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        if not hasattr(self, "construct"):
-            raise NotImplementedError(f"{self.cls_name} cannot be called, since it has no `construct` method")
         construct = in_dialect(self.construct)
         if state.tape is None or not hasattr(self, "bprop"):
             return construct(*args, **kwargs)

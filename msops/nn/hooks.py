@@ -39,9 +39,10 @@ class Hooks:
         kind[handle] = hook
         return handle
 
-    def around(self, call: Callable[..., Any], inputs: tuple[Any, ...]) -> Any:
+    def around(self, call: Callable[..., Any], inputs: tuple[Any, ...], has_bprop: bool) -> Any:
+        """A cell's own `bprop` takes the place of its backward hooks."""
         inputs = self._through(self.before, (), inputs)
-        output = self._watching_gradients(call, inputs) if self.backward else call(*inputs)
+        output = self._watching_gradients(call, inputs) if self.backward and not has_bprop else call(*inputs)
         for hook in list(self.after.values()):
             replacement = hook(self.cell_id, inputs, output)
             output = output if replacement is None else replacement

@@ -77,7 +77,8 @@ def _with_users_gradient(call: Callable[..., Any]) -> Callable[..., Any]:
             return with_gradient(output, inputs, in_dialect(bprop), f"the bprop of {self.name}")
         with recording() as steps:
             output = call(self, *inputs, **named)
-        if steps or {*tensors_in(output)} <= {*tensors_in(inputs)}:  # it is made of other operators, or of none
+        hands_on_inputs = state.graph is None and {*tensors_in(output)} <= {*tensors_in(inputs)}
+        if steps or hands_on_inputs:  # the tape already links its outputs to its inputs
             return output
         return with_gradient(output, inputs, functools.partial(_no_gradient, self.name), self.name)
 

@@ -104,8 +104,8 @@ def record(
             return x
         return linked(x)
 
-    args = map_tensors(leaf, args)
-    inputs = nodes_of(args)
+    args, kwargs = map_tensors(leaf, (args, kwargs))
+    inputs = nodes_of((*args, *kwargs.values()))
     with recording() as steps:
         output = in_dialect(fn)(*args, **kwargs)
     return Pass(steps, inputs, output), output

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import numbers
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -25,7 +25,9 @@ __all__ = [
     "hyper_add",
     "ones_like",
     "partial",
+    "tail",
     "zeros_like",
+    "zip_operation",
 ]
 
 _TYPES: dict[str, Any] = {
@@ -122,6 +124,14 @@ class HyperMap(Map):
 
 def partial(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Callable[..., Any]:
     return functools.partial(function, *args, **kwargs)
+
+
+def tail(items: Sequence[Any]) -> Sequence[Any]:
+    return items[1:]
+
+
+def zip_operation(*sequences: Sequence[Any]) -> tuple[tuple[Any, ...], ...]:
+    return tuple(zip(*sequences))
 
 
 def add_flags(fn: Callable[..., Any] | None = None, **flags: bool) -> Any:

@@ -44,6 +44,13 @@ class Load(Statement, aliases=["UpdateState"]):
         return value.snapshot() if isinstance(value, Tensor) else value
 
 
+class VirtualDataset(Statement, aliases=["_VirtualDataset"]):
+    """Its inputs. It showed the compiler where a batch enters a sharded graph."""
+
+    def run(self, *inputs: Any) -> Any:
+        return inputs[0] if len(inputs) == 1 else inputs
+
+
 class Partial(Statement):
     """A function with its first arguments given."""
 

@@ -25,3 +25,6 @@ def partial(result, function, first):
 @judge("ScalarSummary", "ImageSummary", "TensorSummary", "HistogramSummary")
 def summary(result, tag, value):
     assert (pending_summaries.pop(tag)[1].asnumpy() == value).all()
+
+
+witness("VirtualDataset")(lambda *inputs: inputs)

@@ -1,0 +1,73 @@
+import subprocess
+import sys
+
+import pytest
+
+REPORT = "import sys, mindspore; print(sys.argv, sys.path[0], __name__, mindspore.__version__); sys.exit(3)"
+
+
+@pytest.fixture
+def run(tmp_path):
+    def launch(*arguments, files=(), launcher=("-m", "msops", "run")):
+        for name, text in dict(files).items():
+            (tmp_path / name).parent.mkdir(exist_ok=True)
+            (tmp_path / name).write_text(text)
+        return subprocess.run([sys.executable, *launcher, *arguments], cwd=tmp_path, capture_output=True, text=True)
+
+    return launch
+
+
+def test_a_script_sees_what_python_gives_it(run, tmp_path):
+    done = run("--release", "1.3", "bin/train", "--release", "-m", "x", files={"bin/train": REPORT})
+    assert done.stdout == f"['bin/train', '--release', '-m', 'x'] {tmp_path / 'bin'} __main__ 1.3.0\n"
+    assert done.returncode == 3
+
+
+def test_a_module_sees_what_python_gives_it(run, tmp_path):
+    done = run("-m", "job", "-k", "--", "--help", files={"job.py": REPORT})
+    assert done.stdout == f"{[str(tmp_path / 'job.py'), '-k', '--', '--help']} {tmp_path} __main__ 1.10.0\n"
+
+
+def test_a_traceback_has_no_frame_of_the_launcher(run):
+    lines = run("fail.py", files={"fail.py": "1 / 0"}).stderr.splitlines()
+    assert [line.split(",")[0][-8:] for line in lines if "File" in line] == ['fail.py"']
+
+
+def test_children_inherit_the_switch_and_it_wins_over_a_real_package(run):
+    child = "import mindspore.nn, msops, numpy, collections\n"
+    child += "print(mindspore.nn.Cell is msops.nn.Cell, numpy.float, collections.Sized)"
+    files = {"mindspore/__init__.py": "raise SystemExit('real')", "child.py": child}
+    done = run("-c", "import subprocess, sys; subprocess.run([sys.executable, 'child.py'])", files=files)
+    assert done.stdout == "True <class 'float'> <class 'collections.abc.Sized'>\n"
+
+
+def test_a_plain_import_patches_nothing_until_install(run):
+    program = """
+import importlib.util, sys, msops
+print("numpy" in sys.modules)
+import numpy
+msops.Tensor(1) + 1
+print(importlib.util.find_spec("mindspore"), "float" in vars(numpy))
+msops.install(release="0.7")
+from mindspore.common.initializer import Normal
+import mindspore
+print(mindspore.__version__, numpy.int)
+"""
+    assert run("-c", program, launcher=()).stdout == "False\nNone False\n0.7.0 <class 'int'>\n"
+
+
+def test_every_legacy_path_imports_and_a_missing_name_suggests_the_nearest(run):
+    program = """
+import importlib
+from msops.compat.paths import SOURCES
+for path in SOURCES:
+    exec(f"from {path} import *", {})
+from mindspore.nn import Dens
+"""
+    assert run("-c", program).stderr.endswith("msops has no mindspore.nn.Dens. Did you mean Dense?\n")
+
+
+@pytest.mark.parametrize("arguments, words", [((), "name a script"), (("--release", "2.1", "x.py"), "0.5 to 1.10")])
+def test_usage_errors_are_one_line(run, arguments, words):
+    done = run(*arguments)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1) and words in done.stderr
