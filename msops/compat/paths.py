@@ -29,7 +29,8 @@ _TABLE = {
     "ops.composite.multitype_ops{,.zeros_like_impl,.ones_like_impl}": "ops.composite",
     "ops.operations": "ops.operations ops.custom",
     "ops.operations.{array,math,nn,other,random,debug,control,image,sparse,inner}_ops": "ops.operations",
-    "ops.operations.{_grad,_inner,_quant,_thor}_ops": "ops.operations",
+    "ops.operations.{_grad,_quant,_thor}_ops": "ops.operations",
+    "ops.operations._inner_ops": "compat.inner_ops ops.operations",
     "ops._selected_ops": "ops.operations",
     "ops.functional": "ops.functional",
     "ops.composite": "ops.composite ops.functional",
@@ -39,6 +40,7 @@ _TABLE = {
     "nn.{cell,grad}": "nn",
     "nn.layer": "nn.layers",
     "nn.layer.{activation,basic,container,conv,embedding,image,lstm,math,normalization,pooling}": "nn.layers",
+    "nn.{layer.padding,layer.timedistributed,sparse,sparse.sparse}": "nn.layers",
     # Losses
     "nn.loss{,.loss}": "nn.losses compat.losses",
     # Optimizers and training steps

@@ -15,15 +15,19 @@ from .dtype import *  # noqa: F403
 from .parameter import Parameter, ParameterTuple
 from .seed import get_seed, set_seed
 from .sparse import RowTensor
+from .sparse_tensors import COOTensor, CSRTensor, SparseTensor
 from .tensor import Tensor
 
 __all__ = [
     "GRAPH_MODE",
     "PYNATIVE_MODE",
+    "COOTensor",
+    "CSRTensor",
     "ParallelMode",
     "Parameter",
     "ParameterTuple",
     "RowTensor",
+    "SparseTensor",
     "Tensor",
     "context",
     "dtype",

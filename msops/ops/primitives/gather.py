@@ -105,7 +105,7 @@ class GatherNd(Primitive, functions=["gather_nd"]):
         return Call(x, sample_coordinates(draw, x.shape)[0])
 
 
-class GatherD(Primitive, functions=["gather_d"]):
+class GatherD(Primitive, functions=["gather_d", "gather_elements"]):
     """Each element comes from its own place in x, except that `index` gives the position along `dim`."""
 
     widens = False

@@ -157,3 +157,45 @@ class Tile(Primitive, functions=["tile"]):
     def sample(cls, draw: Draw) -> Call:
         x = draw.array(draw.shape(max_rank=2, max_side=3))
         return Call(x, draw.shape(max(x.ndim, 1), 3, 1, 2))
+
+
+class PadV3(Primitive):
+    """Pads from the last axis backwards: with a constant, the mirror image or the edge. A negative padding removes.
+
+    `paddings` is (before, after) for one axis after another, or unless contiguous all the befores and then the afters.
+    """
+
+    widens = False
+
+    def __init__(
+        self, mode: Literal["constant", "reflect", "edge"] = "constant", paddings_contiguous: bool = True
+    ) -> None:
+        self.mode, self.paddings_contiguous = mode, paddings_contiguous
+
+    def compose(self, x: Tensor, paddings: Shape, constant_value: Tensor | None = None) -> Tensor:
+        sides = np.array(as_ints(paddings), int)
+        if len(sides) % 2 or len(sides) > 2 * x.ndim:
+            raise ValueError(f"'paddings' must be up to {x.ndim} pairs")
+        pairs = sides.reshape(-1, 2) if self.paddings_contiguous else sides.reshape(2, -1).T
+        for axis, (before, after) in zip(reversed(range(x.ndim)), pairs):
+            sources = self._sources(np.arange(-before, x.shape[axis] + after), x.shape[axis])
+            outside = (sources == x.shape[axis]).reshape(-1, *[1] * (x.ndim - 1 - axis))
+            x = op.gather(x, Tensor(sources), axis)
+            x = x if constant_value is None else op.MaskedFill()(x, Tensor(outside), constant_value)
+        return x
+
+    def _sources(self, positions: Array, length: int) -> Array:
+        """Where each element comes from; for the constant, from past the end."""
+        if self.mode == "constant":
+            return np.where((positions < 0) | (positions >= length), length, positions)
+        if self.mode == "edge":
+            return positions.clip(0, length - 1)
+        mirrored = length - 1 - abs(length - 1 - abs(positions))
+        if (mirrored < 0).any() or (positions <= -length).any():
+            raise ValueError(f"an axis of length {length} is too short to mirror that much from")
+        return mirrored
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        x, mode = draw.floats(draw.shape(3, 3, 2, 3)), draw.choice("constant", "reflect", "edge")
+        return Call(x, draw.ints([2 * draw.integer(1, 2)], 0, 1), *[draw.floats(())] * (mode == "constant"), mode=mode)

@@ -194,3 +194,9 @@ witness("SparseGatherV2")(np.take)
 @witness("EmbeddingLookup")
 def embedding_lookup(table, indices, offset):
     return (indices[..., None] - offset == np.arange(len(table))) @ table.astype(float)
+
+
+@witness("PadV3")
+def pad_v3(x, paddings, *value, mode):
+    pairs = [(0, 0)] * (x.ndim - len(paddings) // 2) + paddings.reshape(-1, 2)[::-1].tolist()
+    return np.pad(x, pairs, mode, **({"constant_values": value[0]} if value else {}))

@@ -1,0 +1,67 @@
+"""What `_inner_ops` meant by names that public operators have too, and the stacks that only Ascend's loops used."""
+
+from collections.abc import Sequence
+
+from ..core import dtype as mstype
+from ..core.checks import PositiveInt
+from ..core.operands import Array, Ints, require_shape
+from ..core.primitive import Primitive
+from ..ops.primitives import gather
+from ..ops.primitives.ranges import LinSpaceAt as LinSpace
+from ..ops.primitives.ranges import RangeAt as Range
+
+__all__ = ["EmbeddingLookup", "LinSpace", "Range", "StackDestroy", "StackInit", "StackPop", "StackPush"]
+
+_stacks: dict[int, list[Array]] = {}
+
+
+class EmbeddingLookup(gather.EmbeddingLookup, family=True):
+    """In 0.5 it could also share its result out among devices, of which there is one."""
+
+    def kernel(
+        self, params: Array, indices: Ints, offset: int, reduce_scatter_flag: bool = False, split_num: int = 2
+    ) -> Array:
+        return super().kernel(params, indices, offset)
+
+
+class OnStack(Primitive, family=True):
+    """Works on stack number `index`. One call is not valid without others, so none of these is in the registry."""
+
+    blocks_gradient = own_dtype = True
+    widens = False
+
+    def __init__(self, index: int = 1) -> None:
+        self.index = index
+
+    def items(self) -> list[Array]:
+        if self.index not in _stacks:
+            raise RuntimeError(f"there is no stack {self.index}; StackInit makes one")
+        return _stacks[self.index]
+
+
+class StackInit(OnStack, family=True):
+    def kernel(self) -> None:
+        _stacks[self.index] = []
+
+
+class StackDestroy(OnStack, family=True):
+    def kernel(self) -> None:
+        _stacks.pop(self.index, None)
+
+
+class StackPush(OnStack, family=True):
+    def kernel(self, x: Array) -> None:
+        self.items().append(x)
+
+
+class StackPop(OnStack, family=True):
+    def __init__(
+        self, index: int = 1, shape: Sequence[PositiveInt] = (1,), dtype: mstype.DType = mstype.float32
+    ) -> None:
+        self.index, self.shape, self.dtype = index, shape, dtype
+
+    def kernel(self) -> Array:
+        if not self.items():
+            raise RuntimeError(f"stack {self.index} is empty")
+        require_shape("the top of the stack", self.items()[-1], self.shape)
+        return self.items().pop().astype(self.dtype.numpy, copy=False)

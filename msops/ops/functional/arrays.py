@@ -1,0 +1,184 @@
+"""Array operators as functions, for those whose primitive has attributes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ...core import dtype as mstype
+from ...core.checks import PositiveInt, checked
+from ...core.operands import normal_axis
+from ...core.registry import op
+from ...core.tensor import Tensor
+from ..primitives.padding import as_pairs
+
+__all__ = """
+    arange argmax argmin batch_to_space_nd broadcast_to concat intopk masked_fill matrix_diag matrix_diag_part
+    matrix_set_diag max meshgrid min mirror_pad narrow one_hot pack pad padding repeat_elements reverse_sequence
+    sequence_mask space_to_batch_nd split squeeze stack top_k unique unique_consecutive unstack
+""".split()  # noqa: SIM905
+
+
+def concat(input_x: Sequence[Tensor], axis: int = 0) -> Tensor:
+    return op.Concat(axis)(input_x)
+
+
+def stack(input_x: Sequence[Tensor], axis: int = 0) -> Tensor:
+    return op.Stack(axis)(input_x)
+
+
+pack = stack
+
+
+def unstack(input_x: Tensor, axis: int = 0) -> tuple[Tensor, ...]:
+    return op.Unstack(axis)(input_x)
+
+
+def split(input_x: Tensor, axis: int = 0, output_num: int = 1) -> tuple[Tensor, ...]:
+    return op.Split(axis, output_num)(input_x)
+
+
+def squeeze(input_x: Tensor, axis: int | Sequence[int] = ()) -> Tensor:
+    return op.Squeeze(axis)(input_x)
+
+
+def broadcast_to(x: Tensor, shape: tuple[int, ...]) -> Tensor:
+    return op.BroadcastTo(shape)(x)
+
+
+@checked
+def narrow(inputs: Tensor, axis: int, start: int, length: PositiveInt) -> Tensor:
+    """`length` slices along an axis, from `start` on."""
+    begin, size = [0] * inputs.ndim, list(inputs.shape)
+    axis = normal_axis(axis, inputs.ndim)
+    begin[axis], size[axis] = start, length
+    return op.slice(inputs, begin, size)
+
+
+@checked
+def repeat_elements(x: Tensor, rep: PositiveInt, axis: int = 0) -> Tensor:
+    """Each slice along an axis, `rep` times in a row."""
+    axis = normal_axis(axis, x.ndim)
+    copies = op.tile(op.expand_dims(x, axis + 1), [rep if i == axis + 1 else 1 for i in range(x.ndim + 1)])
+    return op.reshape(copies, (*x.shape[:axis], x.shape[axis] * rep, *x.shape[axis + 1 :]))
+
+
+def reverse_sequence(x: Tensor, seq_lengths: Tensor, seq_dim: int, batch_dim: int = 0) -> Tensor:
+    return op.ReverseSequence(seq_dim, batch_dim)(x, seq_lengths)
+
+
+def space_to_batch_nd(input_x: Tensor, block_size: int | Sequence[int], paddings: Sequence[Any]) -> Tensor:
+    return op.SpaceToBatchND(block_size, paddings)(input_x)
+
+
+def batch_to_space_nd(input_x: Tensor, block_shape: int | Sequence[int], crops: Sequence[Any]) -> Tensor:
+    return op.BatchToSpaceND(block_shape, crops)(input_x)
+
+
+@checked
+def pad(input_x: Tensor, paddings: tuple) -> Tensor:
+    """x, with (before, after) zeros on each axis. A negative number removes that many elements."""
+    pairs = np.reshape(as_pairs(paddings), (-1, 2))
+    added, removed = pairs.clip(0), (-pairs).clip(0)
+    padded = op.Pad(tuple(added.tolist()))(input_x)
+    if not removed.any():
+        return padded
+    sizes = padded.shape - removed.sum(1)
+    if (sizes <= 0).any():
+        raise ValueError(f"For 'pad', the paddings {paddings} leave nothing of shape {input_x.shape}")
+    return op.slice(padded, removed[:, 0].tolist(), sizes.tolist())
+
+
+def mirror_pad(input_x: Tensor, paddings: Tensor, mode: str) -> Tensor:
+    return op.MirrorPad(mode)(input_x, paddings)
+
+
+def padding(x: Tensor, pad_dim_size: int = 8) -> Tensor:
+    return op.Padding(pad_dim_size)(x)
+
+
+@checked
+def arange(start: float = 0, stop: float | None = None, step: float = 1, rtype: mstype.DType | None = None) -> Tensor:
+    """start, start + step, and so on, below `stop`; in int32 if all three are ints, and otherwise in float32."""
+    start, stop = (0, start) if stop is None else (start, stop)
+    if start >= stop or step <= 0:
+        raise ValueError(f"For 'arange', steps of {step} must lead up from {start} to {stop}")
+    numbers = np.arange(start, stop, step)
+    return Tensor(numbers, rtype or (mstype.float32 if numbers.dtype.kind == "f" else mstype.int32))
+
+
+def meshgrid(inputs: Sequence[Tensor], indexing: str = "xy") -> tuple[Tensor, ...]:
+    return op.Meshgrid(indexing)(inputs)
+
+
+def one_hot(indices: Tensor, depth: int, on_value: Tensor, off_value: Tensor, axis: int = -1) -> Tensor:
+    return op.OneHot(axis)(indices, depth, on_value, off_value)
+
+
+@checked
+def sequence_mask(lengths: Tensor, maxlen: PositiveInt | None = None) -> Tensor:
+    """A new last axis that is true below each of `lengths`. By default it is as long as the longest."""
+    return op.SequenceMask()(lengths, maxlen or int(lengths.array.max(initial=0)))
+
+
+def _like(x: Tensor, value: Any) -> Tensor:
+    return value if isinstance(value, Tensor) else op.scalar_to_tensor(value, op.dtype(x))
+
+
+def masked_fill(input_x: Tensor, mask: Tensor, value: Any) -> Tensor:
+    return op.MaskedFill()(input_x, mask, _like(input_x, value))
+
+
+def matrix_diag(
+    x: Tensor, k: Any = 0, num_rows: Any = -1, num_cols: Any = -1, padding_value: Any = 0, align: str = "RIGHT_LEFT"
+) -> Tensor:
+    return op.MatrixDiagV3(align)(x, k, num_rows, num_cols, _like(x, padding_value))
+
+
+def matrix_diag_part(x: Tensor, k: Any = 0, padding_value: Any = 0, align: str = "RIGHT_LEFT") -> Tensor:
+    return op.MatrixDiagPartV3(align)(x, k, _like(x, padding_value))
+
+
+def matrix_set_diag(x: Tensor, diagonal: Tensor, k: Any = 0, align: str = "RIGHT_LEFT") -> Tensor:
+    return op.MatrixSetDiagV3(align)(x, diagonal, k)
+
+
+def argmax(x: Tensor, axis: int = -1, output_type: mstype.DType = mstype.int32) -> Tensor:
+    return op.Argmax(axis, output_type)(x)
+
+
+def argmin(x: Tensor, axis: int = -1) -> Tensor:
+    return op.Argmin(axis)(x)
+
+
+def max(x: Tensor, axis: int = 0, keep_dims: bool = False) -> tuple[Tensor, Tensor]:
+    """The position of the largest value along an axis, and that value."""
+    return op.ArgMaxWithValue(axis, keep_dims)(x)
+
+
+def min(x: Tensor, axis: int = 0, keep_dims: bool = False) -> tuple[Tensor, Tensor]:
+    """The position of the smallest value along an axis, and that value."""
+    return op.ArgMinWithValue(axis, keep_dims)(x)
+
+
+def top_k(input_x: Tensor, k: int, sorted: bool = True) -> tuple[Tensor, Tensor]:
+    return op.TopK(sorted)(input_x, k)
+
+
+def intopk(x1: Tensor, x2: Tensor, k: int) -> Tensor:
+    return op.InTopK(k)(x1, x2)
+
+
+def unique(x: Tensor) -> tuple[Tensor, Tensor]:
+    """`Unique` for any rank. The positions have the shape of x."""
+    y, idx = op.Unique()(op.reshape(x, (op.size(x),)))
+    return y, op.reshape(idx, x.shape)
+
+
+def unique_consecutive(
+    x: Tensor, return_idx: bool = False, return_counts: bool = False, axis: int | None = None
+) -> Tensor | tuple[Tensor, ...]:
+    """`UniqueConsecutive`, without the results that were not requested."""
+    y, idx, counts = op.UniqueConsecutive(return_idx, return_counts, axis)(x)
+    requested = (idx,) * return_idx + (counts,) * return_counts
+    return (y, *requested) if requested else y
