@@ -45,7 +45,16 @@ _TABLE = {
     "nn.loss{,.loss}": "nn.losses compat.losses",
     # Optimizers and training steps
     "nn.optim": "nn.optim",
-    "nn.wrap": "nn.wrappers",
+    "nn.optim.optimizer": "nn.optim compat.training",
+    "nn.optim.{ada_grad,adadelta,adafactor,adam,adamax,asgd,ftrl,lamb,lars,lazyadam}": "nn.optim",
+    "nn.optim.{momentum,proximal_ada_grad,rmsprop,rprop,sgd}": "nn.optim",
+    "nn.dynamic_lr": "nn.optim.dynamic_lr",
+    "nn.learning_rate_schedule": "nn.optim.schedules",
+    "nn.wrap{,.grad_reducer}": "nn.wrappers",
+    "nn.wrap.cell_wrapper": "nn.wrappers nn.wrappers.parallel compat.training",
+    "nn.wrap.loss_scale": "nn.wrappers nn.wrappers.loss_scale compat.training",
+    "{,train.}amp": "train.amp train.loss_scale_manager",
+    "train.loss_scale_manager": "train.loss_scale_manager",
     # Training
     "train": "train",
     # Checkpoints and export

@@ -72,5 +72,10 @@ CROSS_ENTROPY_TAKES_IS_GRAD = Conflict("`nn.SoftmaxCrossEntropyWithLogits(True)`
 KL_LABELS_HAVE_GRADIENTS = Conflict("The labels of `KLDivLoss`", "1.7", "Have a gradient", "Have none")
 NORMAL_DRAWS_FROM_NUMPY = Conflict("The `Normal` initializer", "1.0", "Draws from `np.random`", "Does not")
 INITIALIZERS_DRAW_FROM_NUMPY = Conflict("Other initializers", "1.7", "Draw from `np.random`", "Take a seed from it")
+ADAM_LACKS_VHAT = Conflict("`nn.Adam`'s `vhat.*` without `use_amsgrad`", "1.7", "Absent", "Checkpoint keys")
+LAMB_IGNORES_ASCEND = Conflict("`nn.Lamb`'s trust ratio on Ascend", "1.1", "As on the GPU", "Exact, with no limit")
+LAMB_COUNTS_AHEAD = Conflict("`nn.Lamb`'s bias correction under a schedule", "1.6", "Starts at step 2", "At step 1")
+LAMB_TRUST_IGNORES_FILTER = Conflict("`nn.Lamb`'s trust in an undecayed weight", "1.7", "Counts decay", "Does not")
+O2_KEEPS_ONLY_BATCH_NORM = Conflict("`LayerNorm` and `BatchNorm3d` at level O2", "1.8", "float16", "float32")
 
 choose(os.environ.get(VARIABLE) or None)

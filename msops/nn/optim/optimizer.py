@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, Literal
 
-import numpy as np
-
+from ...core import context
 from ...core import dtype as mstype
-from ...core.checks import NonNegative, Positive, checked, describe, requirement
+from ...core.checks import Positive, checked, describe, requirement
+from ...core.context import ParallelMode
 from ...core.parameter import Parameter, ParameterTuple
 from ...core.registry import op
 from ...core.sparse import RowTensor
@@ -17,11 +17,12 @@ from ...core.tensor import Tensor
 from ...ops.composite.maps import HyperMap, Map
 from ..cell import Cell
 from ..layers.containers import CellList
+from ._groups import Group, listed, membership
+from ._settings import StoredRate, kept_decay, kept_rate
 
 __all__ = ["Optimizer"]
 
 Gradients = Sequence[Any]
-_GROUP_KEYS = {"params", "lr", "weight_decay", "order_params", "grad_centralization"}
 
 
 class Optimizer(Cell):
@@ -29,154 +30,202 @@ class Optimizer(Cell):
 
     `parameters` may instead be groups: dicts with "params", and their own "lr", "weight_decay" or
     "grad_centralization". A learning rate is a number, a value for each step, or a cell that is given the step.
+    A weight decay is a number, or such a cell.
     """
 
     updates_weights = True
+    use_parallel = False  # every rank makes the whole update, which gives the same numbers as sharing it out
+    _support_parallel_optimizer = False
 
     @checked
     def __init__(
-        self, learning_rate: Any, parameters: Any, weight_decay: NonNegative = 0.0, loss_scale: Positive = 1.0
+        self, learning_rate: Any, parameters: Any, weight_decay: Any = 0.0, loss_scale: Positive = 1.0
     ) -> None:
         super().__init__(auto_prefix=False)
-        given = _listed(parameters)
+        given = listed(parameters)
         self.is_group = isinstance(given[0], dict)
-        settings = _settings_by_parameter(given) if self.is_group else dict.fromkeys(given, {})
-        self.is_group_lr = any("lr" in own for own in settings.values())
-        self.loss_scale, self.reciprocal_scale = float(loss_scale), Tensor(1 / loss_scale, mstype.float32)
+        groups: list[Group] = given if self.is_group else [{"params": given}]
+        members = list(membership(groups).items()) if self.is_group else [(weight, 0) for weight in given]
+        positions = [position for _, position in members]
+        self.is_group_params_ordered = any("order_params" in group for group in groups)
+        self.loss_scale, self.need_scale = float(loss_scale), loss_scale != 1
+        self.reciprocal_scale: Any = Tensor(1 / loss_scale, mstype.float32)
+
+        # Parameters are listed, and so saved, in the order in which they are set.
         self.global_step = Parameter(Tensor([0], mstype.int32), name="global_step")
-        self._set_rates(
-            [own.get("lr", learning_rate) for own in settings.values()] if self.is_group_lr else [learning_rate]
-        )
-        self.parameters, self.param_length = ParameterTuple(settings), len(settings)
+        self._set_rates(learning_rate, groups, positions)
+        self.parameters = self._parameters = ParameterTuple(weight for weight, _ in members)
+        self.param_length = len(members)
+        self._set_decays(weight_decay, groups, positions)
+        self.grad_centralization_flags = tuple(groups[i].get("grad_centralization", False) for i in positions)
+        self.grad_centralization = any(self.grad_centralization_flags)
+        self._target, self._unique = context.get_context("device_target"), True
+        self._check_parallel_optimizer()
 
-        # Decay is added before the loss scale is divided out, so it is scaled too.
-        decays = tuple(own.get("weight_decay", weight_decay) * self.loss_scale for own in settings.values())
-        self.weight_decay: Any = decays if self.is_group else decays[0]
-        self.decay_flags = tuple(
-            decay > 0 if self.is_group else "beta" not in weight.name and "gamma" not in weight.name
-            for weight, decay in zip(self.parameters, decays)
-        )
-        self.grad_centralization_flags = tuple(own.get("grad_centralization", False) for own in settings.values())
-        self.hyper_map, self.map_ = HyperMap(), Map()
+        # For subclasses.
+        self.optim_filter = (True,) * self.param_length
+        self.ps_parameters = tuple(weight.is_param_ps for weight in self.parameters)
+        self.cache_enable = tuple(weight.cache_enable for weight in self.parameters)
+        self.assignadd, self.global_step_increase_tensor = op.AssignAdd(), Tensor(1, mstype.int32)
+        self.map_, self.map_reverse = Map(), Map(reverse=True)
+        self.hyper_map, self.hyper_map_reverse = HyperMap(), HyperMap(reverse=True)
+        if self.is_group:
+            self.group_params = list(self.parameters)
 
-    def _set_rates(self, rates: list[Any]) -> None:
-        rates = [_normal_rate(rate) for rate in rates]
-        self.dynamic_lr = any(isinstance(rate, Cell) or rate.ndim for rate in rates)
-        names = [f"learning_rate_group_{i}" for i in range(len(rates))] if self.is_group_lr else ["learning_rate"]
-        rates = [rate if isinstance(rate, Cell) else Parameter(rate, name) for rate, name in zip(rates, names)]
-        if self.dynamic_lr:
-            rates = [rate if isinstance(rate, Cell) else _StoredRate(rate) for rate in rates]
-        grouped = (
-            (CellList(rates, auto_prefix=False) if self.dynamic_lr else ParameterTuple(rates))
-            if self.is_group_lr
-            else None
-        )
-        self.learning_rate: Any = rates[0] if grouped is None else grouped
+    def _set_rates(self, default: Any, groups: list[Group], positions: list[int]) -> None:
+        shared = kept_rate(default, "learning_rate")
+        own = {i: kept_rate(group["lr"], f"learning_rate_group_{i}") for i, group in enumerate(groups) if "lr" in group}
+        rates = [shared, *own.values()]
+        if len({rate.learning_rate.size for rate in rates if isinstance(rate, StoredRate)}) > 1:
+            raise ValueError("the groups' lists of learning rates must have one length")
+        self.is_group_lr, self.dynamic_lr = bool(own), any(isinstance(rate, Cell) for rate in rates)
+        self.group_lr: list[Any] = [own.get(i, shared) for i in positions]
+        self.learning_rate: Any
+        if not self.is_group_lr:
+            self.learning_rate = shared
+        elif not self.dynamic_lr:
+            self.learning_rate = ParameterTuple(self.group_lr)
+        else:
+            cells = {id(rate): rate if isinstance(rate, Cell) else StoredRate(rate) for rate in rates}
+            self.group_lr = [cells[id(rate)] for rate in self.group_lr]
+            self.learning_rate = CellList(self.group_lr, auto_prefix=False)
+
+    def _set_decays(self, default: Any, groups: list[Group], positions: list[int]) -> None:
+        shared = kept_decay(default, self.loss_scale)
+        by_group = [kept_decay(g["weight_decay"], self.loss_scale) if "weight_decay" in g else shared for g in groups]
+        self.group_weight_decay = [by_group[i] for i in positions]
+        is_active = tuple(isinstance(decay, Cell) or float(decay) > 0 for decay in self.group_weight_decay)
+        self.exec_weight_decay = any(is_active)
+        self.dynamic_weight_decay = any(isinstance(decay, Cell) for decay in self.group_weight_decay)
+        self.weight_decay: Any = tuple(self.group_weight_decay) if self.is_group else shared
+        self.weight_decay_tensor_tuple = tuple(self.group_weight_decay)
+        self.weight_decay_tensor: Any = None if isinstance(shared, Cell) else shared
+        by_name = tuple("beta" not in weight.name and "gamma" not in weight.name for weight in self.parameters)
+        self.decay_flags = is_active if self.is_group else by_name
+
+    def _check_parallel_optimizer(self) -> None:
+        setting = context.get_auto_parallel_context
+        if not setting("enable_parallel_optimizer"):
+            return
+        mode = setting("parallel_mode")
+        if mode in (ParallelMode.STAND_ALONE, ParallelMode.HYBRID_PARALLEL):
+            raise RuntimeError(f"'enable_parallel_optimizer' does not go with the parallel mode {mode}")
+        if mode == ParallelMode.DATA_PARALLEL and not self._support_parallel_optimizer:
+            raise RuntimeError(f"'enable_parallel_optimizer' cannot share out the work of {self.cls_name}")
+        if mode == ParallelMode.DATA_PARALLEL and setting("device_num") > self.param_length:
+            raise RuntimeError("'enable_parallel_optimizer' needs at least one parameter for each device")
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         with changed(tape=None):
             return super().__call__(*args, **kwargs)
 
+    @property
+    def target(self) -> str:
+        """Where sparse updates would run. That changes no number."""
+        return self._target
+
+    @target.setter
+    def target(self, value: str) -> None:
+        self._set_base_target(value)
+
+    def _set_base_target(self, value: str) -> None:
+        self._target = requirement(Literal["CPU", "GPU", "Ascend"]).enforce("target", value)
+        self._is_device = value != "CPU"
+
+    @property
+    def unique(self) -> bool:
+        """Whether a sparse gradient may repeat an index. The repeats are added up either way."""
+        return self._unique
+
+    @unique.setter
+    def unique(self, value: bool) -> None:
+        self._unique = requirement(bool).enforce("unique", value)
+
     def get_lr(self) -> Any:
-        """This step's rate, or with group rates one for each parameter. The call counts the step."""
-        rate = self.learning_rate
-        if self.dynamic_lr:
-            step = self.global_step.snapshot()
-            rate = tuple(schedule(step) for schedule in rate) if self.is_group_lr else rate(step)
-        op.assign_add(self.global_step, 1)
+        """This step's rate, or with group rates one for each parameter. Under any schedule, it counts the step."""
+        rate = self._current(self.learning_rate) if self.dynamic_lr else self.learning_rate
+        if self._is_dynamic_lr_or_weight_decay():
+            op.assign_add(self.global_step, 1)
         return rate
 
-    def for_each_parameter(self, setting: Any) -> Sequence[Any]:
+    def get_weight_decay(self) -> Any:
+        """This step's decay times the loss scale, or with groups one for each parameter."""
+        return self._current(self.weight_decay) if self.dynamic_weight_decay else self.weight_decay
+
+    def _is_dynamic_lr_or_weight_decay(self) -> bool:
+        return self.dynamic_lr or self.dynamic_weight_decay
+
+    def _current(self, setting: Any) -> Any:
+        if isinstance(setting, (tuple, CellList)):
+            distinct = {id(item): item for item in setting}  # a group's schedule runs once
+            values = {key: self._current(item) for key, item in distinct.items()}
+            return tuple(values[id(item)] for item in setting)
+        value = setting(self.global_step.snapshot()) if isinstance(setting, Cell) else setting
+        return value.reshape(()) if isinstance(value, Tensor) and value.shape == (1,) else value
+
+    @checked
+    def get_lr_parameter(self, param: Parameter | list[Parameter]) -> Any:
+        """The parameter or the schedule that holds this weight's rate; for a list of weights, a list."""
+        if isinstance(param, list):
+            return [self.get_lr_parameter(weight) for weight in param]
+        for weight, rate in zip(self.parameters, self._for_each(self.learning_rate)):
+            if weight is param:
+                return rate.learning_rate if isinstance(rate, StoredRate) else rate
+        raise ValueError(f"{param.name} is not among this optimizer's parameters")
+
+    def _for_each(self, setting: Any) -> Sequence[Any]:
         """A rate or a decay that may be shared, as one value for each parameter."""
-        return setting if isinstance(setting, tuple) else (setting,) * self.param_length
+        return tuple(setting) if isinstance(setting, (tuple, CellList)) else (setting,) * len(self.parameters)
 
     def decay_weight(self, gradients: Gradients) -> Gradients:
-        def decayed(gradient: Any, weight: Parameter, decay: float, applies: bool) -> Any:
-            if not (applies and decay):
+        def decayed(gradient: Any, weight: Parameter, decay: Any, applies: bool) -> Any:
+            if not applies:
                 return gradient
-            if isinstance(gradient, RowTensor):
-                rows = op.gather(weight, gradient.indices, 0)
-                return RowTensor(gradient.indices, gradient.values + rows * decay, gradient.dense_shape)
-            return gradient + weight * decay
+            rows = op.gather(weight, gradient.indices, 0) if isinstance(gradient, RowTensor) else weight
+            return on_values(gradient, lambda g: g + rows * float(decay))
 
-        return self.map_(
-            decayed, gradients, self.parameters, self.for_each_parameter(self.weight_decay), self.decay_flags
-        )
+        if not self.exec_weight_decay:
+            return gradients
+        return self.map_(decayed, gradients, self.parameters, self._for_each(self.get_weight_decay()), self.decay_flags)
 
     def gradients_centralization(self, gradients: Gradients) -> Gradients:
-        def centred(gradient: Any, applies: bool) -> Any:
-            if not applies or len(gradient.shape) < 2:
-                return gradient
-            return _on_values(gradient, lambda g: g - g.mean(tuple(range(1, g.ndim)), keep_dims=True))
+        """Take each row's mean from it. MindSpore did so only if the second axis was a multiple of 16."""
 
-        return self.map_(centred, gradients, self.grad_centralization_flags)
+        def centred(gradient: Any, applies: bool) -> Any:
+            if not applies or len(gradient.shape) < 2 or gradient.shape[1] % 16:
+                return gradient
+            return on_values(gradient, lambda g: g - op.ReduceMean(keep_dims=True)(g, tuple(range(1, g.ndim))))
+
+        return self.map_(centred, gradients, self.grad_centralization_flags) if self.grad_centralization else gradients
 
     def scale_grad(self, gradients: Gradients) -> Gradients:
-        if self.loss_scale == 1:
-            return gradients
-        return tuple(_on_values(gradient, lambda g: g * (1 / self.loss_scale)) for gradient in gradients)
+        factor = float(self.reciprocal_scale)
+        return gradients if factor == 1 else tuple(on_values(gradient, lambda g: g * factor) for gradient in gradients)
 
-    def prepared(self, gradients: Gradients) -> Gradients:
-        """The gradients after the three treatments that most rules share."""
-        if not isinstance(gradients, (tuple, list)) or len(gradients) != self.param_length:
-            raise ValueError(f"{self.cls_name} needs {self.param_length} gradients, but got {describe(gradients)}")
-        return self.scale_grad(self.gradients_centralization(self.decay_weight(gradients)))
+    def _grad_sparse_indices_deduplicate(self, gradients: Gradients) -> Gradients:
+        def merged(gradient: RowTensor) -> RowTensor:
+            indices, places = op.Unique()(gradient.indices)
+            return RowTensor(indices, op.unsorted_segment_sum(gradient.values, places, len(indices)), gradient.shape)
+
+        return tuple(merged(gradient) if isinstance(gradient, RowTensor) else gradient for gradient in gradients)
+
+    def flatten_gradients(self, gradients: Gradients) -> Gradients:
+        """Weights are never packed into one buffer, so their gradients stay apart too."""
+        return gradients
+
+    def broadcast_params(self, optim_result: Any) -> list[tuple[Parameter, ...]]:
+        """Every rank has updated every weight, so it already holds what the others would send."""
+        return [self.parameters]
+
+    def _require_one_each(self, gradients: Gradients) -> None:
+        if not isinstance(gradients, (tuple, list)):
+            raise TypeError(f"{self.cls_name} needs a tuple of gradients, but got {describe(gradients)}")
+        if len(gradients) != len(self.parameters):
+            raise ValueError(f"{self.cls_name} needs {len(self.parameters)} gradients, but got {len(gradients)}")
 
 
-class _StoredRate(Cell):
-    """A parameter that holds a rate for each step, or one rate for all."""
-
-    def __init__(self, rates: Parameter) -> None:
-        super().__init__(auto_prefix=False)
-        self.learning_rate = rates
-
-    def construct(self, global_step: Tensor) -> Tensor:
-        return op.gather(self.learning_rate, global_step, 0) if self.learning_rate.ndim else self.learning_rate
-
-
-def _on_values(gradient: Any, function: Any) -> Any:
+def on_values(gradient: Any, function: Callable[[Tensor], Tensor]) -> Any:
+    """Apply a function to a gradient, or to the rows of a sparse one."""
     if isinstance(gradient, RowTensor):
         return RowTensor(gradient.indices, function(gradient.values), gradient.dense_shape)
     return function(gradient)
-
-
-def _listed(parameters: Any) -> list[Any]:
-    if parameters is not None and (isinstance(parameters, Tensor) or not isinstance(parameters, Iterable)):
-        raise TypeError(f"an optimizer needs a list of parameters, but got {describe(parameters)}")
-    if not (items := list(parameters or ())):
-        raise ValueError("an optimizer needs at least one parameter")
-    if not any(all(isinstance(item, kind) for item in items) for kind in (Parameter, dict)):
-        raise TypeError(f"an optimizer needs all Parameters or all groups, but got {describe(items)}")
-    return items
-
-
-def _settings_by_parameter(groups: list[dict[str, Any]]) -> dict[Parameter, dict[str, Any]]:
-    settings: dict[Parameter, dict[str, Any]] = {}
-    order = None
-    for group in groups:
-        if unknown := group.keys() - _GROUP_KEYS:
-            raise KeyError(f"a parameter group takes {sorted(_GROUP_KEYS)}, but has {sorted(unknown)}")
-        if "order_params" in group:
-            if len(group) > 1:
-                raise ValueError("'order_params' must be alone in its group")
-            order = _listed(group["order_params"])
-            continue
-        requirement(NonNegative).enforce("weight_decay", group.get("weight_decay", 0.0))
-        requirement(bool).enforce("grad_centralization", group.get("grad_centralization", False))
-        for parameter in ParameterTuple(_listed(group["params"])):
-            if parameter in settings:
-                raise RuntimeError(f"{parameter.name} is in more than one group")
-            settings[parameter] = group
-    if order is not None and {*order} != {*settings}:
-        raise ValueError("'order_params' must list exactly the parameters of the groups")
-    return {parameter: settings[parameter] for parameter in order or settings}
-
-
-def _normal_rate(rate: Any) -> Tensor | Cell:
-    if isinstance(rate, Tensor) and rate.ndim > 1:
-        raise ValueError(f"a tensor of learning rates must have rank 0 or 1, but has shape {rate.shape}")
-    if isinstance(rate, (Tensor, Cell)):
-        return rate
-    if isinstance(rate, Iterable) and not isinstance(rate, str):
-        return Tensor(np.array(list(rate), np.float32))
-    return Tensor(requirement(NonNegative).enforce("learning_rate", rate), mstype.float32)

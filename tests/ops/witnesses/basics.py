@@ -104,13 +104,6 @@ def gelu_grad(dy, x):
     return dy * (z / 2 * (1 + np.tanh(math.sqrt(2 / math.pi) * (z + 0.044715 * z**3)))).imag * 1e20
 
 
-@witness("ApplyMomentum")
-def momentum(w, velocity, rate, g, decay, use_nesterov):
-    velocity[...] = decay * velocity + g
-    w[...] = w - rate * (g + decay * velocity if use_nesterov else velocity)
-    return w
-
-
 @judge("Dropout")
 def dropout(result, x, keep_prob):
     out, mask = result

@@ -1,0 +1,104 @@
+"""Wrappers for training on several devices: joining the ranks' gradients, and cutting a batch into parts."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Sequence
+from typing import Any
+
+from ...communication.management import DEFAULT_WORLD_COMM_GROUP, get_group_size
+from ...core import context
+from ...core import dtype as mstype
+from ...core.checks import PositiveInt, checked, describe
+from ...core.parameter import Parameter
+from ...core.registry import op
+from ...core.sparse import RowTensor
+from ...core.tensor import Tensor
+from ..cell import Cell
+
+__all__ = ["DistributedGradReducer", "MicroBatchInterleaved", "PipelineCell", "VirtualDatasetCellTriple"]
+
+
+class DistributedGradReducer(Cell):
+    """Adds up each gradient over the ranks, in float32, and with `mean` divides it by `degree`.
+
+    A weight that is `layerwise_parallel` differs from rank to rank, so its gradient is left alone.
+    """
+
+    def __init__(
+        self,
+        parameters: Sequence[Parameter],
+        mean: bool | None = None,
+        degree: int | None = None,
+        fusion_type: int = 1,
+        group: str = DEFAULT_WORLD_COMM_GROUP,
+    ) -> None:
+        super().__init__(auto_prefix=False)
+        if degree is not None and not (isinstance(degree, int) and degree > 0):
+            raise ValueError(f"For 'DistributedGradReducer', 'degree' must be an int above 0, but got {degree!r}")
+        self.mean = context.get_auto_parallel_context("gradients_mean") if mean is None else mean
+        self.degree = degree or get_group_size()
+        self.allreduce_filter = tuple(not weight.layerwise_parallel for weight in parameters)
+        self.allreduce = op.AllReduce("sum", group).add_prim_attr("fusion", fusion_type)
+        self.allgather = op.AllGather(group)
+
+    def construct(self, grads: Sequence[Any]) -> tuple[Any, ...]:
+        if len(grads) != len(self.allreduce_filter):
+            raise ValueError(f"the reducer needs {len(self.allreduce_filter)} gradients, but got {len(grads)}")
+        return tuple(self._reduced(g) if shared else g for g, shared in zip(grads, self.allreduce_filter))
+
+    def _reduced(self, gradient: Tensor | RowTensor) -> Tensor | RowTensor:
+        if isinstance(gradient, RowTensor):
+            values = self._averaged(self.allgather(gradient.values))
+            return RowTensor(self.allgather(gradient.indices), values, gradient.dense_shape)
+        return op.cast(self._averaged(self.allreduce(op.cast(gradient, mstype.float32))), gradient.dtype)
+
+    def _averaged(self, total: Tensor) -> Tensor:
+        return total * (1 / self.degree) if self.mean and self.degree > 1 else total
+
+
+class _VirtualDatasetCell(Cell):
+    """It marked where a batch would be shared out among devices. The backbone gets the whole of it."""
+
+    def __init__(self, backbone: Cell) -> None:
+        super().__init__(auto_prefix=False)
+        self._backbone = backbone
+
+    def construct(self, *inputs: Any) -> Any:
+        return self._backbone(*inputs)
+
+
+class VirtualDatasetCellTriple(_VirtualDatasetCell):
+    """The same mark, under the name it had for three inputs."""
+
+
+def _summed_over_parts(network: Cell, count: int, inputs: tuple[Tensor, ...]) -> Tensor:
+    for x in inputs:
+        if not x.ndim or len(x) % count:
+            raise ValueError(f"the batch {describe(x)} cannot be cut into {count} equal parts")
+    parts = [[x[i * len(x) // count : (i + 1) * len(x) // count] for x in inputs] for i in range(count)]
+    return functools.reduce(op.add, [network(*part) for part in parts])
+
+
+class PipelineCell(Cell):
+    """The sum of the network's outputs on `micro_size` equal parts of the batch."""
+
+    @checked
+    def __init__(self, network: Cell, micro_size: PositiveInt) -> None:
+        super().__init__(auto_prefix=False)
+        self.network, self.micro_size = network, micro_size
+
+    def construct(self, *inputs: Tensor) -> Tensor:
+        return _summed_over_parts(self.network, self.micro_size, inputs)
+
+
+class MicroBatchInterleaved(Cell):
+    """The sum of the network's outputs on `interleave_num` equal parts of the batch."""
+
+    @checked
+    def __init__(self, network: Cell, interleave_num: PositiveInt = 2) -> None:
+        super().__init__(auto_prefix=False)
+        self.network, self.interleave_num = network, interleave_num
+
+    def construct(self, *inputs: Tensor) -> Tensor:
+        return _summed_over_parts(self.network, self.interleave_num, inputs)

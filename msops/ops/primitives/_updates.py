@@ -1,0 +1,174 @@
+"""What the optimizers' primitives share. Each is one step for one weight, in place.
+
+A kernel's annotations say which inputs it writes and what they may hold, so one `sample` serves them all.
+"""
+
+import inspect
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+import numpy as np
+
+from ...core.checks import describe
+from ...core.operands import FLOAT, INT, Array, Converted, Floats, require_min_rank, require_rank, require_shape
+from ...core.primitive import Primitive
+from ...core.sampling import Call, Draw
+
+#: Elements to a block. A rule makes several passes over each, so its arrays should fit in the cache together.
+BLOCK = 1 << 15
+
+
+def as_number(value: Any) -> float:
+    if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
+        if value.size != 1:
+            raise ValueError(f"a hyperparameter must be one number, but one has shape {value.shape}")
+        return float(value.item())
+    if not isinstance(value, (int, float, np.integer, np.floating)):
+        raise TypeError(f"{describe(value)} is not a number")
+    return float(value)
+
+
+Written = Annotated[np.ndarray, FLOAT, "written"]
+Squares = Annotated[np.ndarray, FLOAT, "written, and never negative"]
+Number = Annotated[float, Converted(as_number)]  # a Python number, or a tensor that holds one
+
+
+class Update(Primitive, family=True):
+    """The gradient is promoted to the dtype of the weight, unless the class `mixes` dtypes."""
+
+    blocks_gradient = True
+    follows_precision = False
+    #: Ranges for `sample`, where 0.1 to 0.9 will not do.
+    ranges: dict[str, tuple[float, float]] = {"lr_power": (-1, 0)}
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if "kernel" in vars(cls):
+            hints = {name: hint for name, hint in cls.kernel.__annotations__.items() if name != "return"}
+            cls.writes = tuple(name for name, hint in hints.items() if hint in (Written, Squares))
+            arrays = tuple(name for name, hint in hints.items() if hint in (Written, Squares, Floats))
+            cls.promotes = () if cls.mixes else arrays
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        slots = cls.signature().inputs
+        is_sparse = any(slot.elements is INT for slot in slots)
+        shape = draw.shape(min_rank=1, min_side=1) if is_sparse else draw.shape()
+        count = draw.integer(1, 4)
+
+        def value(name: str, annotation: Any) -> Any:
+            if annotation is bool:
+                return draw.boolean()
+            if annotation in (Written, Squares):
+                return draw.floats(shape, *cls.ranges.get(name, (0.5, 3) if annotation == Squares else (-3, 3)))
+            if annotation == Floats:
+                return draw.floats((count, *shape[1:]) if is_sparse else shape)
+            if name == "indices":
+                return draw.indices(shape[0], (count,))
+            return draw.number(*cls.ranges.get(name, (0.1, 0.9)))
+
+        declared = inspect.signature(cls).parameters.values() if cls.__init__ is not Primitive.__init__ else ()
+        attributes = {p.name: value(p.name, p.annotation) for p in declared if p.name != "use_locking"}
+        return Call(*[value(slot.name, slot.annotation) for slot in slots if not slot.optional], **attributes)
+
+
+class LockingUpdate(Update, family=True):
+    """One thread makes the update, so there is nothing to lock."""
+
+    def __init__(self, use_locking: bool = False) -> None:
+        self.use_locking = use_locking
+
+
+def require_alike(**arrays: Array) -> None:
+    weight = next(iter(arrays.values()))
+    for name, array in arrays.items():
+        require_shape(name, array, weight.shape)
+
+
+def blocks(**arrays: Array) -> Iterator[list[Array]]:
+    """Views that cut arrays of one shape into the same blocks."""
+    require_alike(**arrays)
+    views = [array if array.ndim else array[None] for array in arrays.values()]
+    if views[0].size <= BLOCK:
+        yield views
+        return
+    if all(view.flags.c_contiguous for view in views):
+        views = [view.reshape(-1) for view in views]
+    height = max(1, BLOCK // views[0][0].size)
+    for start in range(0, len(views[0]), height):
+        yield [view[start : start + height] for view in views]
+
+
+def rows(indices: Array, gradient: Array, *, merged: bool, **tables: Array) -> Iterator[list[Array]]:
+    """Copies of the tables' rows at `indices`, and then their gradient. The loop's changes are written back.
+
+    The gradients of a repeated index are `merged` into one, or else each gets a turn of the loop.
+    """
+    require_alike(**tables)
+    weight = next(iter(tables.values()))
+    require_rows(weight, indices, gradient)
+    gradient = gradient.astype(np.promote_types(gradient.dtype, np.float32), copy=False)
+    for chosen, part in [summed_by_row(indices, gradient)] if merged else _turns(indices, gradient):
+        copies = [table[chosen].astype(gradient.dtype, copy=False) for table in tables.values()]
+        yield [*copies, part]
+        for table, copy in zip(tables.values(), copies):
+            table[chosen] = copy
+
+
+def require_rows(weight: Array, indices: Array, gradient: Array) -> None:
+    require_min_rank("var", weight, 1)
+    require_rank("indices", indices, 1)
+    require_shape("grad", gradient, (len(indices), *weight.shape[1:]))
+    if indices.size and not 0 <= indices.min() <= indices.max() < len(weight):
+        raise ValueError(f"'indices' must be from 0 to {len(weight) - 1}, but span {indices.min()} to {indices.max()}")
+
+
+def summed_by_row(indices: Array, gradient: Array) -> tuple[Array, Array]:
+    order = np.argsort(indices, kind="stable")
+    distinct, starts = np.unique(indices[order], return_index=True)
+    return (
+        (indices, gradient) if len(distinct) == len(indices) else (distinct, np.add.reduceat(gradient[order], starts))
+    )
+
+
+def _turns(indices: Array, gradient: Array) -> Iterator[tuple[Array, Array]]:
+    waiting = np.arange(len(indices))
+    while waiting.size:
+        distinct, first = np.unique(indices[waiting], return_index=True)
+        yield distinct, gradient[waiting[first]]
+        waiting = np.delete(waiting, first)
+
+
+def placeholders(like: Array, count: int) -> tuple[Array, ...]:
+    """The results of a FusedSparse primitive, which have shape (1,) and mean nothing."""
+    return (np.zeros(1, like.dtype),) * count
+
+
+def blend(average: Array, value: Array, keep: float) -> None:
+    """average ← keep · average + (1 - keep) · value."""
+    average *= keep
+    average += (1 - keep) * value
+
+
+def over_root(numerator: Array, squares: Array, epsilon: float = 0.0) -> Array:
+    """numerator / (√squares + ε), in a new array that the caller may go on to change."""
+    result = np.sqrt(squares)
+    if epsilon:
+        result += epsilon
+    return np.divide(numerator, result, out=result)
+
+
+def descend(weight: Array, rate: Any, scratch: Array) -> None:
+    """weight ← weight - rate · scratch, which is used up."""
+    scratch *= rate
+    weight -= scratch
+
+
+def shrunk(x: Array, by: Any) -> Array:
+    """x, moved towards zero but not past it."""
+    return x - np.clip(x, -by, by)
+
+
+def proximal_step(weight: Array, gradient: Array, rate: Any, l1: float, l2: float) -> None:
+    weight -= rate * gradient
+    weight[...] = (shrunk(weight, rate * l1) if l1 > 0 else weight) / (1 + rate * l2)

@@ -1,0 +1,171 @@
+"""Updates that follow the gradient, or a velocity that it builds up."""
+
+import numpy as np
+
+from ...core.checks import NonNegative
+from ...core.operands import Array, Floats, Ints
+from ...core.sampling import Call, Draw
+from ._updates import LockingUpdate, Number, Update, Written, blend, blocks, descend, proximal_step, rows
+
+
+class ApplyGradientDescent(Update):
+    """var ← var - alpha · delta."""
+
+    def kernel(self, var: Written, alpha: Number, delta: Floats) -> Array:
+        for w, g in blocks(var=var, delta=delta):
+            w -= alpha * g
+        return var
+
+
+class ApplyProximalGradientDescent(Update):
+    """A step of descent, then a move of alpha · l1 towards zero, and a division by 1 + alpha · l2."""
+
+    def kernel(self, var: Written, alpha: Number, l1: Number, l2: Number, delta: Floats) -> Array:
+        for w, g in blocks(var=var, delta=delta):
+            proximal_step(w, g, alpha, l1, l2)
+        return var
+
+
+class SparseApplyProximalGradientDescent(LockingUpdate):
+    """ApplyProximalGradientDescent on the rows at `indices`."""
+
+    widens = False
+
+    def kernel(self, var: Written, alpha: Number, l1: Number, l2: Number, grad: Floats, indices: Ints) -> Array:
+        for w, g in rows(indices, grad, merged=False, var=var):
+            proximal_step(w, g, alpha, l1, l2)
+        return var
+
+
+def _momentum_step(w: Array, velocity: Array, g: Array, rate: float, momentum: float, nesterov: bool = False) -> None:
+    velocity *= momentum
+    velocity += g
+    w -= rate * (g + momentum * velocity if nesterov else velocity)
+
+
+class ApplyMomentum(Update):
+    """accumulation ← momentum · accumulation + g;  variable ← variable - learning_rate · accumulation.
+
+    With Nesterov's rule the step is g + momentum · accumulation. `gradient_scale` was never read, so it must be 1.
+    """
+
+    ranges = {"gradient_scale": (1, 1)}
+
+    def __init__(self, use_nesterov: bool = False, use_locking: bool = False, gradient_scale: float = 1.0) -> None:
+        if gradient_scale != 1:
+            raise ValueError("For 'ApplyMomentum', 'gradient_scale' had no effect in MindSpore; scale the gradient")
+        self.use_nesterov, self.use_locking, self.gradient_scale = use_nesterov, use_locking, gradient_scale
+
+    def kernel(
+        self, variable: Written, accumulation: Written, learning_rate: Number, gradient: Floats, momentum: Number
+    ) -> Array:
+        for w, velocity, g in blocks(variable=variable, accumulation=accumulation, gradient=gradient):
+            _momentum_step(w, velocity, g, learning_rate, momentum, self.use_nesterov)
+        return variable
+
+
+class FusedWeightScaleApplyMomentum(Update):
+    """ApplyMomentum with the gradient (g + weight_decay · variable) · loss_scale."""
+
+    mixes = ("gradient",)
+
+    def kernel(
+        self,
+        weight_decay: Number,
+        loss_scale: Number,
+        variable: Written,
+        accumulation: Written,
+        learning_rate: Number,
+        gradient: Floats,
+        momentum: Number,
+    ) -> Array:
+        for w, velocity, g in blocks(variable=variable, accumulation=accumulation, gradient=gradient):
+            _momentum_step(w, velocity, (g + weight_decay * w) * loss_scale, learning_rate, momentum)
+        return variable
+
+
+class MomentumUpdate(Update, family=True):
+    def __init__(self, use_locking: bool = False, use_nesterov: bool = False) -> None:
+        self.use_locking, self.use_nesterov = use_locking, use_nesterov
+
+
+class SparseApplyMomentum(MomentumUpdate):
+    """ApplyMomentum on the rows at `indices`."""
+
+    widens = False
+
+    def kernel(self, var: Written, accum: Written, lr: Number, grad: Floats, indices: Ints, momentum: Number) -> Array:
+        for w, velocity, g in rows(indices, grad, merged=False, var=var, accum=accum):
+            _momentum_step(w, velocity, g, lr, momentum, self.use_nesterov)
+        return var
+
+
+class ApplyKerasMomentum(MomentumUpdate):
+    """Momentum with the rate inside the velocity: accum ← momentum · accum - lr · g;  var ← var + accum."""
+
+    def kernel(self, var: Written, accum: Written, lr: Number, grad: Floats, momentum: Number) -> tuple[Array, ...]:
+        for w, velocity, g in blocks(var=var, accum=accum, grad=grad):
+            _momentum_step(w, velocity, -lr * g, -1, momentum, self.use_nesterov)
+        return var, accum
+
+
+class SGD(Update):
+    """Momentum with decay and dampening. Where `stat` is positive no step was taken yet, and the velocity is g."""
+
+    def __init__(self, dampening: float = 0.0, weight_decay: NonNegative = 0.0, nesterov: bool = False) -> None:
+        if nesterov and dampening:
+            raise ValueError(f"For 'SGD', 'dampening' must be 0 with 'nesterov', but got {dampening}")
+        self.dampening, self.weight_decay, self.nesterov = dampening, weight_decay, nesterov
+
+    def kernel(
+        self,
+        parameters: Written,
+        gradient: Floats,
+        learning_rate: Number,
+        accum: Written,
+        momentum: Number,
+        stat: Written,
+    ) -> Array:
+        for w, g, velocity, fresh in blocks(parameters=parameters, gradient=gradient, accum=accum, stat=stat):
+            direction = g + self.weight_decay * w if self.weight_decay else g
+            if momentum > 0:
+                self._accelerate(velocity, direction, momentum, fresh)
+                direction = direction + momentum * velocity if self.nesterov else velocity
+            w -= learning_rate * direction
+        return parameters
+
+    def _accelerate(self, velocity: Array, g: Array, momentum: float, fresh: Array) -> None:
+        velocity *= momentum
+        velocity += (1 - self.dampening) * g if self.dampening else g
+        if (first := fresh > 0).any():
+            velocity[first], fresh[first] = g[first], 0
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        weight, gradient, velocity, stat = map(draw.floats, [draw.shape()] * 4)
+        options = draw.choice({"dampening": 0.25}, {"nesterov": True}, {"weight_decay": 0.5})
+        return Call(weight, gradient, draw.number(0, 1), velocity, draw.number(0, 1), stat, **options)
+
+
+class ApplyAddSign(Update):
+    """m averages g;  var ← var - lr · (alpha + sign_decay · sign(g) · sign(m)) · g."""
+
+    def kernel(
+        self, var: Written, m: Written, lr: Number, alpha: Number, sign_decay: Number, beta: Number, grad: Floats
+    ) -> tuple[Array, ...]:
+        for w, mean, g in blocks(var=var, m=m, grad=grad):
+            blend(mean, g, beta)
+            descend(w, lr, (alpha + sign_decay * np.sign(g) * np.sign(mean)) * g)
+        return var, m
+
+
+class ApplyPowerSign(Update):
+    """m averages g;  var ← var - lr · exp(logbase · sign_decay · sign(g) · sign(m)) · g."""
+
+    def kernel(
+        self, var: Written, m: Written, lr: Number, logbase: Number, sign_decay: Number, beta: Number, grad: Floats
+    ) -> tuple[Array, ...]:
+        for w, mean, g in blocks(var=var, m=m, grad=grad):
+            blend(mean, g, beta)
+            descend(w, lr, np.exp(logbase * sign_decay * np.sign(g) * np.sign(mean)) * g)
+        return var, m

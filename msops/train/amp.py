@@ -1,0 +1,148 @@
+"""Mixed precision: which cells compute in float16, and the training step that goes with that.
+
+Level O0 changes nothing. O1 makes dense and convolution layers float16, O2 all but normalisation, and O3 all.
+"""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+from .. import nn
+from ..core import context, releases
+from ..core import dtype as mstype
+from ..core.checks import checked, requirement
+from ..core.registry import op
+from ..core.tensor import Tensor, tensors_in
+from ..nn.cell import Cell
+from ..nn.wrappers.steps import TrainOneStepCell, WithLossCell
+from ..ops.functional.language import mixed_precision_cast
+from .loss_scale_manager import DynamicLossScaleManager, LossScaleManager
+
+__all__ = ["build_train_network"]
+
+_WORTH_HALVING = {"Dense", "Conv1d", "Conv2d", "Conv3d", "Conv1dTranspose", "Conv2dTranspose", "Conv3dTranspose"}
+_SETTINGS = {"cast_model_type": Any, "keep_batchnorm_fp32": bool, "loss_scale_manager": LossScaleManager | None}
+
+
+class OutputTo16(Cell):
+    """A cell, with its float outputs cast to float16."""
+
+    _output_type = mstype.float16
+
+    def __init__(self, op: Cell) -> None:
+        super().__init__(auto_prefix=False)
+        self._op = op
+
+    def construct(self, *inputs: Any) -> Any:
+        return mixed_precision_cast(self._output_type, self._op(*inputs))
+
+
+class OutputTo32(OutputTo16):
+    """A cell, with its float outputs cast to float32."""
+
+    _output_type = mstype.float32
+
+
+class WithFloat32Loss(WithLossCell):
+    def construct(self, data: Tensor, label: Tensor) -> Tensor:
+        return self._loss_fn(*mixed_precision_cast(mstype.float32, (self._backbone(data), label)))
+
+
+def _make_exceptions(network: Cell, layers: set[str], dtype: mstype.DType, cast_back: type[OutputTo16]) -> None:
+    """Layers of these classes compute in `dtype`, and hand their results on in the precision around them."""
+    for name, cell in network.name_cells().items():
+        if any(cls.__name__ in layers and cls.__module__.startswith(nn.__name__) for cls in type(cell).__mro__):
+            network.insert_child_to_cell(name, cast_back(cell.to_float(dtype)))
+        elif cell is not network:
+            _make_exceptions(cell, layers, dtype, cast_back)
+
+
+def _do_keep_batchnorm_fp32(network: Cell) -> None:
+    layers = {"BatchNorm1d", "BatchNorm2d"}
+    if not releases.O2_KEEPS_ONLY_BATCH_NORM:
+        layers |= {"BatchNorm3d", "LayerNorm"}
+    _make_exceptions(network, layers, mstype.float32, OutputTo16)
+
+
+def auto_mixed_precision(network: Cell, amp_level: str = "O0") -> Cell:
+    """Set the network's precision, in place. The cell that is returned gives float32."""
+    requirement(Cell).enforce("network", network)
+    if amp_level not in ("O0", "O1", "O2", "O3"):
+        raise ValueError(f"'amp_level' must be 'O0', 'O1', 'O2' or 'O3', but got {amp_level!r}")
+    if amp_level == "O1":
+        _make_exceptions(network, _WORTH_HALVING, mstype.float16, OutputTo32)
+    if amp_level in ("O0", "O1"):
+        return network
+    network.to_float(mstype.float16)
+    if amp_level == "O2":
+        _do_keep_batchnorm_fp32(network)
+    return OutputTo32(network)
+
+
+@checked
+def build_train_network(
+    network: Cell,
+    optimizer: Any,
+    loss_fn: Cell | None = None,
+    level: Literal["O0", "O1", "O2", "O3", "auto"] = "O0",
+    boost_level: Literal["O0", "O1", "O2"] = "O0",
+    **kwargs: Any,
+) -> Cell:
+    """A training step at this level, in training mode. O2 scales the loss dynamically, and "auto" suits the device.
+
+    `cast_model_type`, `keep_batchnorm_fp32` and `loss_scale_manager` overrule what the level would choose.
+    """
+    if not getattr(optimizer, "updates_weights", False):
+        raise TypeError(f"'optimizer' must be an Optimizer, but got {type(optimizer).__name__}")
+    if boost_level != "O0" and context.get_auto_parallel_context("grad_accumulation_step") > 1:
+        raise NotImplementedError("a boosted step would accumulate gradients; msops has only the plain step")
+    level = _level_for_the_device() if level == "auto" else level
+    dtype, keeps_norms, manager = _settings(level, kwargs)
+    if dtype is mstype.float16 or (level == "O2" and not keeps_norms):
+        network.to_float(mstype.float16)
+        if keeps_norms:
+            _do_keep_batchnorm_fp32(network)
+    elif level == "O1":
+        auto_mixed_precision(network, level)
+    if loss_fn is not None:
+        network = (WithFloat32Loss if dtype is mstype.float16 else WithLossCell)(network, loss_fn)
+    if manager is not None and (update_cell := manager.get_update_cell()) is not None:
+        return nn.TrainOneStepWithLossScaleCell(network, optimizer, update_cell).set_train()
+    return TrainOneStepCell(network, optimizer, 1.0 if manager is None else manager.get_loss_scale()).set_train()
+
+
+def _level_for_the_device() -> Literal["O2", "O3"]:
+    device = context.get_context("device_target")
+    if device == "CPU":
+        raise ValueError("the level 'auto' is for the targets GPU and Ascend; on the CPU, name a level")
+    return "O2" if device == "GPU" else "O3"
+
+
+def _settings(level: str, given: dict[str, Any]) -> tuple[mstype.DType, bool, LossScaleManager | None]:
+    for name, value in given.items():
+        if name not in _SETTINGS:
+            raise ValueError(f"mixed precision has the settings {list(_SETTINGS)}, but got {name!r}")
+        requirement(_SETTINGS[name]).enforce(name, value)
+    dtype = given.get("cast_model_type", mstype.float16 if level in ("O2", "O3") else mstype.float32)
+    if dtype not in (mstype.float16, mstype.float32):
+        raise TypeError(f"'cast_model_type' must be mindspore.float16 or mindspore.float32, but got {dtype!r}")
+    manager = given.get("loss_scale_manager", DynamicLossScaleManager() if level == "O2" else None)
+    return dtype, given.get("keep_batchnorm_fp32", level == "O2"), manager
+
+
+def init_status() -> Tensor:
+    """The status for `all_finite`. On Ascend this lowers the overflow flag."""
+    if context.get_context("device_target") != "Ascend":
+        return Tensor([0] * 8, mstype.float32)
+    return op.NPUClearFloatStatus()(op.NPUAllocFloatStatus()())
+
+
+def all_finite(inputs: Any, status: Tensor | None = None) -> Tensor:
+    """Whether every element of `inputs` is finite; on Ascend, whether nothing has overflowed since `init_status`."""
+    if context.get_context("device_target") != "Ascend":
+        return Tensor(not any(op.FloatStatus()(x) for x in tensors_in(inputs)))
+    if status is None:
+        raise ValueError("on Ascend, 'all_finite' needs the status that 'init_status' gave")
+    op.NPUGetFloatStatus()(status)
+    op.NPUClearFloatStatus()(status)
+    return op.ReduceSum()(status) == 0
