@@ -2,10 +2,8 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from ...core import dtype as mstype
-from ...core.checks import PositiveInt, checked
+from ...core.checks import checked
 from ...core.operands import normal_axis, require_min_rank
 from ...core.primitive import Primitive
 from ...core.registry import op
@@ -15,7 +13,7 @@ from ...ops.functional.arrays import matrix_diag, matrix_diag_part, matrix_set_d
 from ..cell import Cell
 
 __all__ = """
-    Identity LinSpace MatrixDiag MatrixDiagPart MatrixSetDiag OneHot Range Roll SparseTensorDenseMatmul SparseToDense
+    Identity MatrixDiag MatrixDiagPart MatrixSetDiag OneHot Roll SparseTensorDenseMatmul SparseToDense
     TimeDistributed Tril Triu Unflatten
 """.split()  # noqa: SIM905
 
@@ -57,33 +55,6 @@ class OneHot(Cell):
 
     def construct(self, indices: Tensor) -> Tensor:
         return self.onehot(indices, self.depth, op.cast(self.on_value, self.dtype), op.cast(self.off_value, self.dtype))
-
-
-class Range(Cell):
-    """start, start + delta, and so on, up to but without `limit`; in int32 if all are ints, or else in float32."""
-
-    @checked
-    def __init__(self, start: float, limit: float | None = None, delta: float = 1) -> None:
-        super().__init__()
-        if delta == 0:
-            raise ValueError("For 'Range', 'delta' cannot be 0")
-        numbers = np.arange(start, limit, delta)
-        self.numbers = numbers.astype(np.float32 if numbers.dtype.kind == "f" else np.int32)
-
-    def construct(self) -> Tensor:
-        return Tensor(self.numbers)
-
-
-class LinSpace(Cell):
-    """`num` evenly spaced numbers, from `start` to `stop`."""
-
-    @checked
-    def __init__(self, start: float, stop: float, num: PositiveInt) -> None:
-        super().__init__()
-        self.start, self.stop, self.num = Tensor(start, mstype.float32), Tensor(stop, mstype.float32), num
-
-    def construct(self) -> Tensor:
-        return op.linspace(self.start, self.stop, self.num)
 
 
 class Roll(Cell):
