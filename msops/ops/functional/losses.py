@@ -5,7 +5,7 @@ from typing import Any, Literal
 import numpy as np
 
 from ...core.checks import Probability, checked, describe
-from ...core.operands import require_min_rank, require_shape
+from ...core.operands import as_ints, require_min_rank, require_shape
 from ...core.registry import op
 from ...core.tensor import Tensor
 from ..primitives.cross_entropy import require_classes
@@ -14,9 +14,12 @@ __all__ = [
     "binary_cross_entropy",
     "binary_cross_entropy_with_logits",
     "cross_entropy",
+    "ctc_greedy_decoder",
+    "ctc_loss",
     "kl_div",
     "nll_loss",
     "smooth_l1_loss",
+    "uniform_candidate_sampler",
 ]
 
 Reduction = Literal["mean", "sum", "none"]
@@ -112,3 +115,37 @@ def cross_entropy(
         target = target * op.reshape(weight, (-1,) + (1,) * (inputs.ndim - 2))
     losses = -op.reduce_sum(log_probabilities * target, axis)
     return _reduced(losses, reduction, op.size(losses))
+
+
+@checked
+def ctc_loss(
+    log_probs: Tensor,
+    targets: Tensor,
+    input_lengths: Any,
+    target_lengths: Any,
+    blank: int = 0,
+    reduction: Reduction = "mean",
+    zero_infinity: bool = False,
+) -> tuple[Tensor, Tensor]:
+    """The results of CTCLossV2. For the mean, each loss is first divided by the length of its target."""
+    losses, log_alpha = op.CTCLossV2(blank, "none", zero_infinity)(log_probs, targets, input_lengths, target_lengths)
+    if reduction == "mean":
+        losses = losses / Tensor(np.maximum(as_ints(target_lengths), 1), losses.dtype)
+    return _reduced(losses, reduction, len(losses)), log_alpha
+
+
+def ctc_greedy_decoder(inputs: Tensor, sequence_length: Tensor, merge_repeated: bool = True) -> tuple[Tensor, ...]:
+    return op.CTCGreedyDecoder(merge_repeated)(inputs, sequence_length)
+
+
+def uniform_candidate_sampler(
+    true_classes: Tensor,
+    num_true: int,
+    num_sampled: int,
+    unique: bool,
+    range_max: int,
+    seed: int = 0,
+    remove_accidental_hits: bool = False,
+) -> tuple[Tensor, ...]:
+    sampler = op.UniformCandidateSampler(num_true, num_sampled, unique, range_max, seed, remove_accidental_hits)
+    return sampler(true_classes)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from tests.ops.witnesses import WITNESSES, witness
+from tests.ops.witnesses import WITNESSES, judge, witness
 
 
 def slope(function, x):
@@ -90,3 +90,23 @@ def relu_v2(x):
 def relu_grad_v2(dy, mask):
     bits = [mask[n, c // 16, row, column, c % 16 // 8] >> c % 8 & 1 for n, c, row, column in np.ndindex(dy.shape)]
     return dy * np.reshape(bits, dy.shape)
+
+
+@judge("Dropout2D", "Dropout3D")
+def channel_dropout(result, x, keep_prob):
+    out, mask = result
+    assert mask.dtype == bool and mask.shape == x.shape
+    for place in np.ndindex(x.shape[:2]):
+        assert mask[place].all() or not mask[place].any()
+        np.testing.assert_allclose(out[place], x[place] / keep_prob if mask[place].any() else 0, rtol=2e-3)
+
+
+@judge("DropoutGenMask")
+def gen_mask(mask, shape, keep_prob):
+    assert mask.dtype == np.uint8 and mask.shape == (16 * np.ceil(np.prod(shape) / 128),)
+    assert abs(np.unpackbits(mask).mean() - keep_prob) < 0.3
+
+
+@witness("DropoutDoMask")
+def do_mask(x, mask, keep_prob):
+    return x * np.reshape([mask[k // 8] >> k % 8 & 1 for k in range(x.size)], x.shape) / keep_prob
