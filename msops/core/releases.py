@@ -77,5 +77,21 @@ LAMB_IGNORES_ASCEND = Conflict("`nn.Lamb`'s trust ratio on Ascend", "1.1", "As o
 LAMB_COUNTS_AHEAD = Conflict("`nn.Lamb`'s bias correction under a schedule", "1.6", "Starts at step 2", "At step 1")
 LAMB_TRUST_IGNORES_FILTER = Conflict("`nn.Lamb`'s trust in an undecayed weight", "1.7", "Counts decay", "Does not")
 O2_KEEPS_ONLY_BATCH_NORM = Conflict("`LayerNorm` and `BatchNorm3d` at level O2", "1.8", "float16", "float32")
+CHOLESKY_INVERTS = Conflict("`Cholesky`", "1.0", "The inverse of the lower factor", "A factor")
+CHOLESKY_IS_LOWER = Conflict("`Cholesky`", "1.5", "The lower factor", "The upper factor, unless `lower` is set")
+IM2COL_IS_THORS = Conflict("`Im2Col(3)`, by position", "1.8", "`(C, kh, kw, N, Ho, Wo)`", "`(N, C * kh * kw, Ho, Wo)`")
+QUANTISED_OPERATORS_NAMED_BY_TYPE = Conflict(
+    "The range after a quantised `self.plus = P.Add()`",
+    "1.2",
+    "`add.fake_quant_act.minq`",
+    "`plus.fake_quant_act.minq`",
+)
+MEANS_ARE_NOT_QUANTISED = Conflict("`ReduceMean` in `QuantizationAwareTraining`", "1.2", "Left alone", "Quantised")
+QUANTISED_ACTIVATIONS_AVERAGE = Conflict(
+    "`nn.ActQuant(activation)`", "1.0", "Averages its range, from [0, 6]", "Takes each batch's range, from [-6, 6]"
+)
+QUANTISED_WEIGHTS_ARE_INT8 = Conflict(
+    "A quantised layer's weight, without `quant_dtype`", "1.5", "INT8", "As `quant_config`"
+)
 
 choose(os.environ.get(VARIABLE) or None)

@@ -28,12 +28,16 @@ from .boxes import require_rows, sample_boxes
 Method = Annotated[str, one_of("bilinear", "nearest", "bilinear_v2")]
 
 
+def _require_owners(owners: Array, batch: int) -> None:
+    if ((owners < 0) | (owners >= batch)).any():
+        raise ValueError(f"a box must name an image from 0 to {batch - 1}, but they name {np.unique(owners)}")
+
+
 class Regions:
     """For each region: the position of its image in the batch, and its two matrices. Images are NHWC."""
 
     def __init__(self, owners: Array, down: Array, across: Array, batch: int) -> None:
-        if ((owners < 0) | (owners >= batch)).any():
-            raise ValueError(f"a box must name an image from 0 to {batch - 1}, but they name {np.unique(owners)}")
+        _require_owners(owners, batch)
         self.owners, self.down, self.across, self.batch = owners, down, across, batch
 
     def _patches(self, dtype: np.dtype) -> Iterator[tuple[tuple[Any, ...], Array, Array]]:
@@ -159,38 +163,58 @@ def _fractions(count: int, dtype: np.dtype) -> Array:
     return np.linspace(0, 1, count, dtype=dtype) if count > 1 else np.full(1, 0.5, dtype)
 
 
-def _crop_points(first: Array, last: Array, count: int, length: int) -> tuple[Array, Array]:
-    """The pixel coordinate of each output, and whether it is in the image."""
-    points = (first[:, None] + (last - first)[:, None] * _fractions(count, first.dtype)) * (length - 1)
-    slack = np.finfo(points.dtype).eps * length  # rounding must not push a box's own edge out
-    return points, (points >= -slack) & (points <= length - 1 + slack)
+def _crop_points(method: str, first: Array, last: Array, count: int, length: int) -> tuple[Array, Array]:
+    """The pixel coordinate of each output of each box, and whether it reads the image at all."""
+    first, last, positions = first[:, None], last[:, None], np.arange(count, dtype=first.dtype)
+    if method == "bilinear_v2":  # crop to whole pixels, then resize with centres at half pixels
+        start = np.trunc(first * length)
+        size = np.maximum(np.trunc(last * length) - start + 1, 1)
+        points = start + ((positions + 0.5) * (size / count) - 0.5).clip(0, size - 1)
+        return points.clip(0, length - 1), np.ones(points.shape, bool)
+    if count > 1:
+        points = first * (length - 1) + positions * ((last - first) * (length - 1) / (count - 1))
+    else:
+        points = (first + last) / 2 * (length - 1)
+    is_inside = (points >= 0) & (points <= length - 1)
+    return np.where(is_inside, np.floor(points + 0.5) if method == "nearest" else points, 0), is_inside
 
 
-def _crop_weights(method: str, first: Array, last: Array, count: int, length: int) -> Array:
-    points, is_inside = _crop_points(first, last, count, length)
-    if method == "nearest":
-        points = np.floor(points + 0.5)
-    elif method == "bilinear_v2":  # crop to whole pixels, then resize with centres at half pixels
-        start, stop = np.trunc(first * length)[:, None], np.trunc(last * length)[:, None]
-        size = np.maximum(stop - start + 1, 1)
-        points = start + ((np.arange(count) + 0.5) * size / count - 0.5).clip(0, size - 1)
-    return _linear_weights(points, length) * is_inside[..., None]
+class Crops:
+    """Where the boxes read their images. `points` and `inside` each hold the rows' and then the columns'."""
 
+    def __init__(self, method: str, boxes: Array, owners: Array, size: Sequence[int], shape: Sequence[int]) -> None:
+        require_rows("boxes", boxes, 4)
+        require_shape("box_index", owners, [len(boxes)])
+        if len(size) != 2 or len(shape) != 4 or min(size) < 1:
+            raise ValueError(f"it needs NHWC images and a positive height and width, but got {shape} and {size}")
+        _require_owners(owners, shape[0])
+        self.owners, self.shape = owners, shape
+        axes = [_crop_points(method, boxes[:, i], boxes[:, i + 2], size[i], shape[i + 1]) for i in (0, 1)]
+        self.points, self.inside = zip(*axes)
 
-def _crops(method: str, boxes: Array, box_index: Array, size: Sequence[int], shape: Sequence[int]) -> Regions:
-    require_rows("boxes", boxes, 4)
-    require_shape("box_index", box_index, [len(boxes)])
-    if len(size) != 2 or len(shape) != 4 or min(size) < 1:
-        raise ValueError(f"it needs NHWC images and a positive height and width, but got {shape} and {size}")
-    down, across = (_crop_weights(method, boxes[:, i], boxes[:, i + 2], size[i], shape[i + 1]) for i in (0, 1))
-    return Regions(box_index, down, across, shape[0])
+    def weights(self, axis: int, rounding: Any = np.asarray) -> Array:
+        return _linear_weights(rounding(self.points[axis]), self.shape[axis + 1]) * self.inside[axis][..., None]
+
+    def read(self, images: Array, outside: float) -> Array:
+        """Each output has just four neighbours, so they are picked out with no matrix."""
+        y, x = self.points[0][:, :, None], self.points[1][:, None, :]
+
+        def pixels(row: Array, column: Array) -> Array:
+            return images[self.owners[:, None, None], row.astype(int), column.astype(int)].astype(y.dtype)
+
+        def between(low: Array, high: Array, point: Array) -> Array:
+            return low + (high - low) * (point % 1)[..., None]
+
+        rows = [between(pixels(row, np.floor(x)), pixels(row, np.ceil(x)), x) for row in (np.floor(y), np.ceil(y))]
+        is_inside = self.inside[0][:, :, None, None] & self.inside[1][:, None, :, None]
+        return np.where(is_inside, between(rows[0], rows[1], y), outside)
 
 
 class CropAndResize(Primitive):
     """Boxes (y1, x1, y2, x2), in fractions of the NHWC images that `box_index` names, resized to `crop_size`.
 
-    A point outside its image gives `extrapolation_value`. The result has the dtype of the boxes. Only "bilinear"
-    passes a gradient.
+    A point outside its image gives `extrapolation_value`, or with "bilinear_v2" the edge. The result has the dtype of
+    the boxes. Only "bilinear" passes a gradient.
     """
 
     own_dtype = surrogate_gradient = True
@@ -199,9 +223,7 @@ class CropAndResize(Primitive):
         self.method, self.extrapolation_value = method.lower(), extrapolation_value
 
     def kernel(self, x: Reals, boxes: Floats, box_index: Ints, crop_size: Shape) -> Array:
-        crops = _crops(self.method, boxes, box_index, crop_size, x.shape)
-        is_inside = crops.down.any(2)[:, :, None, None] & crops.across.any(2)[:, None, :, None]
-        return np.where(is_inside, crops.read(x.astype(boxes.dtype, copy=False)), self.extrapolation_value)
+        return Crops(self.method, boxes, box_index, crop_size, x.shape).read(x, self.extrapolation_value)
 
     def grad_x(self, dout: Tensor, x_shape: tuple[int, ...], boxes: Tensor, box_index: Tensor) -> Tensor | None:
         if self.method != "bilinear":
@@ -231,8 +253,9 @@ class CropAndResizeGradImage(Primitive):
         self.T, self.method = T, method.lower()
 
     def kernel(self, grads: Floats, boxes: Floats, box_index: Ints, image_size: Shape) -> Array:
-        crops = _crops(self.method, boxes, box_index, grads.shape[1:-1], image_size)
-        return crops.spread(grads).astype(mstype.dtype_to_nptype(self.T), copy=False)
+        crops = Crops(self.method, boxes, box_index, grads.shape[1:-1], image_size)
+        regions = Regions(box_index, crops.weights(0), crops.weights(1), image_size[0])
+        return regions.spread(grads).astype(mstype.dtype_to_nptype(self.T), copy=False)
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
@@ -251,17 +274,16 @@ class CropAndResizeGradBoxes(Primitive):
         self.method = method
 
     def kernel(self, grads: Floats, images: Reals, boxes: Floats, box_index: Ints) -> Array:
-        crops = _crops("bilinear", boxes, box_index, grads.shape[1:-1], images.shape)
+        crops = Crops("bilinear", boxes, box_index, grads.shape[1:-1], images.shape)
         require_shape("grads", grads, (len(boxes), *grads.shape[1:3], images.shape[3]))
         out = np.empty_like(boxes)
         for axis in 0, 1:
-            count, length = grads.shape[axis + 1], images.shape[axis + 1]
-            points, is_inside = _crop_points(boxes[:, axis], boxes[:, axis + 2], count, length)
-            steps = _linear_weights(np.ceil(points), length) - _linear_weights(np.floor(points), length)
-            matrices = [crops.down, crops.across]
-            matrices[axis] = steps * is_inside[..., None] * (length - 1)
+            matrices = [crops.weights(0), crops.weights(1)]
+            matrices[axis] = (crops.weights(axis, np.ceil) - crops.weights(axis, np.floor)) * (
+                images.shape[axis + 1] - 1
+            )
             slopes = Regions(box_index, matrices[0], matrices[1], len(images)).read(images.astype(grads.dtype))
-            along, fractions = (grads * slopes).sum((2 - axis, 3)), _fractions(count, boxes.dtype)
+            along, fractions = (grads * slopes).sum((2 - axis, 3)), _fractions(grads.shape[axis + 1], boxes.dtype)
             out[:, axis], out[:, axis + 2] = along @ (1 - fractions), along @ fractions
         return out
 

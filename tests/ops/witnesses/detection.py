@@ -105,11 +105,11 @@ def roi_align_grad(dy, rois, xdiff_shape, **settings):
 def crop_and_resize(x, boxes, owners, size, method="bilinear", extrapolation_value=0.0):
     def coordinate(first, last, position, count, length):
         point = np.linspace(first, last, count)[position] * (length - 1)
-        if not 0 <= point <= length - 1:
-            return None
         if method == "bilinear_v2":
             start, stop = int(first * length), max(int(last * length), int(first * length))
             return np.clip(start + (position + 0.5) * (stop - start + 1) / count - 0.5, start, stop)
+        if not 0 <= point <= length - 1:
+            return None
         return round(point) if method == "nearest" else point
 
     out = np.zeros((len(boxes), *size, x.shape[3]))

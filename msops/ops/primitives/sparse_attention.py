@@ -1,0 +1,100 @@
+"""The two halves of fixed sparse attention, on matrices that are stored in tiles of 16 by 16.
+
+A sequence is cut into blocks of 64. A query sees the *local* keys of its own block, and the *global* keys: one quarter
+of every block. Head 0 takes the last quarter, head 1 the one before, and so on in turn.
+
+These ran only on Ascend. They are derived from upstream's source, and were not compared with hardware.
+"""
+
+import numpy as np
+
+from ...core.checks import PositiveInt
+from ...core.operands import FloatTensor, require_rank, require_shape
+from ...core.primitive import Primitive
+from ...core.registry import op
+from ...core.sampling import Call, Draw
+from ...core.tensor import Tensor
+
+TILE, BLOCK = 16, 64
+
+
+def _rearranged(x: Tensor, split: tuple[int, ...], order: tuple[int, ...], merged: tuple[int, ...]) -> Tensor:
+    return op.reshape(op.transpose(op.reshape(x, split), order), merged)
+
+
+def _tiled(x: Tensor) -> Tensor:
+    """From (..., rows, columns) to (..., column of tiles, row of tiles, 16, 16)."""
+    *batch, rows, columns = x.shape
+    split = (-1, rows // TILE, TILE, columns // TILE, TILE)
+    return _rearranged(x, split, (0, 3, 1, 2, 4), (*batch, columns // TILE, rows // TILE, TILE, TILE))
+
+
+def _untiled(x: Tensor) -> Tensor:
+    *batch, across, down, _, _ = x.shape
+    return _rearranged(x, (-1, across, down, TILE, TILE), (0, 2, 3, 1, 4), (*batch, down * TILE, across * TILE))
+
+
+def _by_block(x: Tensor, batch: int, heads: int) -> Tensor:
+    """From (batch · length, heads · width) to (batch, heads, blocks, 64, width)."""
+    if len(x) % (batch * BLOCK) or x.shape[1] % heads:
+        raise ValueError(f"a matrix of {x.shape} does not hold whole blocks for {batch} sequences and {heads} heads")
+    return op.transpose(op.reshape(x, (batch, -1, BLOCK, heads, x.shape[1] // heads)), (0, 3, 1, 2, 4))
+
+
+def _global_rows(x: Tensor) -> Tensor:
+    """Each head's quarter of every block, the same for each block: (batch, heads, blocks, length / 4, width)."""
+    batch, heads, blocks, _, width = x.shape
+    head, _, block, row = np.indices((heads, blocks, blocks, TILE))
+    rows = ((head * blocks + block) * 4 + 3 - head % 4) * TILE + row
+    return op.gather(op.reshape(x, (batch, -1, width)), Tensor(rows.reshape(heads, blocks, -1)), 1)
+
+
+class MatmulDDS(Primitive):
+    """The softmax of q · kᵀ + mask over each query's local and global keys together, in those two parts."""
+
+    outputs = ("local_prob", "global_prob")
+    mixes = constants = ("local_mask", "global_mask")
+
+    def __init__(self, bs: PositiveInt, heads: PositiveInt) -> None:
+        self.bs, self.heads = bs, heads
+
+    def compose(
+        self, q: FloatTensor, k: FloatTensor, local_mask: FloatTensor, global_mask: FloatTensor
+    ) -> tuple[Tensor, Tensor]:
+        require_rank("q", q, 4)
+        require_shape("k", k, q.shape)
+        q, k = (_by_block(_untiled(x), self.bs, self.heads) for x in (q, k))
+        batch, blocks, product = self.bs, q.shape[2], op.BatchMatMul(transpose_b=True)
+        require_shape("local_mask", local_mask, [4 * blocks, 4 * batch, TILE, TILE])
+        require_shape("global_mask", global_mask, [batch * blocks, 4 * blocks, TILE, TILE])
+        merged = (batch, 1, blocks, BLOCK, -1)
+        near = _rearranged(_untiled(local_mask), (batch, BLOCK, blocks, BLOCK), (0, 2, 1, 3), merged)
+        far = _rearranged(_untiled(global_mask), (blocks, BLOCK, batch, -1), (2, 0, 1, 3), merged)
+        shares = op.Softmax()(op.Concat(-1)((product(q, k) + near, product(q, _global_rows(k)) + far)))
+        return _tiled(shares[..., :BLOCK]), _tiled(shares[..., BLOCK:])
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        batch, heads, blocks = draw.choice((1, 2, 1), (2, 1, 1), (1, 1, 2))
+        q, k = (draw.floats((heads, 4 * batch * blocks, TILE, TILE), -1, 1) for _ in range(2))
+        masks = [draw.floats((*tiles, TILE, TILE)) for tiles in ((4 * blocks, 4 * batch), (batch * blocks, 4 * blocks))]
+        return Call(q, k, *masks, bs=batch, heads=heads)
+
+
+class DSDMatmul(Primitive):
+    """The values, weighted by MatmulDDS's two results. `v` has its row of tiles first, and each tile transposed."""
+
+    def compose(self, local_prob: FloatTensor, global_prob: FloatTensor, v: FloatTensor) -> Tensor:
+        require_rank("local_prob", local_prob, 7)
+        require_rank("v", v, 4)
+        batch, heads, blocks = local_prob.shape[:3]
+        require_shape("global_prob", global_prob, [batch, heads, blocks, blocks, 4, TILE, TILE])
+        v, product = _by_block(_untiled(op.transpose(v, (1, 0, 3, 2))), batch, heads), op.BatchMatMul()
+        out = product(_untiled(local_prob), v) + product(_untiled(global_prob), _global_rows(v))
+        return _tiled(op.reshape(out, (batch, heads, blocks * BLOCK, -1)))
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        batch, heads, blocks = draw.choice((1, 2, 1), (2, 1, 1), (1, 1, 2))
+        shares = [draw.floats((batch, heads, blocks, across, 4, TILE, TILE), 0, 0.1) for across in (4, blocks)]
+        return Call(*shares, draw.floats((4 * batch * blocks, heads, TILE, TILE)))
