@@ -74,7 +74,9 @@ class Tensor(TensorOperators):
     @staticmethod
     def from_numpy(array: np.ndarray) -> Tensor:
         """A tensor that shares the array's memory, if that is contiguous."""
-        if not isinstance(array, np.ndarray) or array.dtype not in FROM_NUMPY or not array.flags.carray:
+        if not isinstance(array, np.ndarray):
+            raise TypeError(f"For 'from_numpy', 'array' must be a NumPy array, but got {describe(array)}")
+        if array.dtype not in FROM_NUMPY or not array.flags.carray:
             return Tensor(array)
         tensor = wrap(array)
         tensor.lent = True

@@ -73,6 +73,12 @@ class TensorOperators:
     __iadd__, __isub__, __imul__, __ifloordiv__, __imod__ = __add__, __sub__, __mul__, __floordiv__, __mod__
     __hash__ = object.__hash__
 
+    def __array_function__(self, function: Any, types: Any, args: Any, kwargs: Any) -> Any:
+        """`np.sum(x)` and its like work on the values. NumPy would call our method, with keywords that it lacks."""
+        if function.__name__ in _NUMPY_REDUCTIONS and args and args[0] is self:
+            args = (np.asarray(self), *args[1:])
+        return getattr(function, "_implementation", function)(*args, **kwargs)
+
     def __pos__(self) -> Any:
         return self
 
@@ -98,6 +104,7 @@ class _Method:
         return method.__get__(tensor, owner)
 
 
+_NUMPY_REDUCTIONS = {"all", "amax", "amin", "any", "max", "mean", "min", "prod", "ptp", "std", "sum", "var"}
 _READY = (TensorOperators, *SCALARS)
 for _name in METHODS:
     setattr(TensorOperators, _name, _Method(_name))

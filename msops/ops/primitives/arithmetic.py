@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from functools import reduce
+from typing import Any
 
 import numpy as np
 
 from ...core.operands import Array, Floats, FloatTensor, Inexact, Numbers, NumberTensor, Reals, require_shape
 from ...core.primitive import Primitive
+from ...core.promotion import SCALARS
 from ...core.registry import op
 from ...core.sampling import Call, Draw
 from ...core.tensor import Tensor
@@ -201,6 +203,8 @@ class Minimum(Binary, functions=["minimum"]):
 class SquaredDifference(Binary):
     """(x - y)²."""
 
+    widens = False  # a float16 difference was rounded before it was squared
+
     def kernel(self, x: Numbers, y: Numbers) -> Array:
         return np.square(x - y)
 
@@ -300,6 +304,11 @@ class Addcdiv(Addcmul, functions=["addcdiv"]):
 
 class AddN(Primitive, aliases=["AccumulateNV2"], functions=["addn", "accumulate_n"]):
     """The sum of tensors of one shape."""
+
+    def __call__(self, xs: Any) -> Tensor:  # type: ignore[override]
+        if isinstance(xs, (tuple, list)) and all(isinstance(x, SCALARS) for x in xs):
+            xs = [Tensor(x) for x in xs]
+        return super().__call__(xs)
 
     def kernel(self, xs: Sequence[Array]) -> Array:
         for x in xs:

@@ -13,6 +13,7 @@ class Scan(Primitive, family=True):
     """`exclusive` leaves each element out of its own total, and `reverse` starts from the end."""
 
     ufunc: np.ufunc
+    widens = False  # on the CPU and GPU a float16 total was rounded at each step
 
     def __init__(self, exclusive: bool = False, reverse: bool = False) -> None:
         self.exclusive, self.reverse = exclusive, reverse
@@ -33,7 +34,7 @@ class Scan(Primitive, family=True):
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
-        x = draw.numbers(draw.shape(min_rank=1))
+        x = draw.numbers(draw.shape(min_rank=1), 0, 3)
         return Call(x, draw.axis(x.ndim), exclusive=draw.boolean(), reverse=draw.boolean())
 
 

@@ -71,6 +71,10 @@ class Logit(Unary):
         dx = dout / (x * (1 - x))
         return dx if self.eps < 0 else op.keep_where((x >= self.eps) & (x <= 1 - self.eps), dx)
 
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        return Call(*super().sample(draw).inputs, eps=draw.choice(-1.0, 0.25))
+
 
 class Lgamma(Special, functions=["lgamma"]):
     """log |Γ(x)|."""

@@ -33,7 +33,6 @@ def zeta(x, q):
 
 
 for name, function in {
-    "Logit": lambda x: math.log(x / (1 - x)),
     "Lgamma": math.lgamma,
     "Polygamma": lambda x: slope(math.lgamma, x),
     "Igamma": igamma,
@@ -64,6 +63,7 @@ for kind, order in itertools.product(["J", "Y", "I", "K", "Ie", "Ke"], (0, 1)):
     general = getattr(special, f"{kind[0].lower()}v{kind[1:]}")
     witness(f"Bessel{kind[0]}{order}{kind[1:]}")(lambda x, general=general, order=order: general(order, x))
 
+witness("Logit")(lambda x, eps: -np.log(1 / x.clip(eps, 1 - eps) - 1))
 witness("Mvlgamma")(mvlgamma)
 witness("MvlgammaGrad")(lambda dy, x, p: dy * slope(lambda x: mvlgamma(x, p), x))
 witness("Conj")(lambda z: 2 * z.real - z)
