@@ -60,6 +60,14 @@ _TABLE = {
     # Checkpoints and export
     "train.serialization": "train",
     # Data sets
+    "dataset{,.engine,.core}": "dataset",
+    "dataset.engine.{datasets,iterators,samplers,graphdata,cache_client,serializer_deserializer}": "dataset",
+    "dataset.engine.datasets_{vision,text,standard_format,user_defined}": "dataset",
+    "dataset.{config,core.config,core.configuration}": "dataset.config",
+    "dataset.callback{,.ds_callback}": "dataset.callbacks",
+    "dataset.transforms{,.transforms}": "dataset.transforms",
+    "dataset.transforms.c_transforms": "dataset.transforms.c_transforms",
+    "dataset.transforms.py_transforms": "dataset.transforms.py_transforms",
 }
 
 

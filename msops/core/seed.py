@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import random
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -12,15 +13,17 @@ from .checks import NonNegativeInt, checked
 
 _seed: int | None = None
 _streams: dict[tuple[object, ...], np.random.Generator] = {}
+_data_seed: int | None = None
+_data_streams: dict[str, np.random.Generator] = {}
 
 
 @checked
 def set_seed(seed: NonNegativeInt) -> None:
-    """Make initial weights, random operators and `np.random` repeatable."""
+    """Make initial weights, random operators, data sets, `random` and `np.random` repeatable."""
     global _seed
     _seed = seed
     _streams.clear()
-    np.random.seed(seed)
+    set_data_seed(seed)
 
 
 def get_seed() -> int | None:
@@ -48,3 +51,23 @@ def streams_kept() -> Iterator[None]:
     finally:
         _streams.clear()
         _streams.update(before)
+
+
+def set_data_seed(seed: int) -> None:
+    """Seed only the data sets, `random` and `np.random`."""
+    global _data_seed
+    np.random.seed(seed)
+    random.seed(int(seed))
+    _data_seed = int(seed)
+    _data_streams.clear()
+
+
+def get_data_seed() -> int | None:
+    return _data_seed
+
+
+def data_stream(purpose: str, seed: int) -> np.random.Generator:
+    """The generator for a transform that is called outside a pipeline. Only its first use reads `seed`."""
+    if purpose not in _data_streams:
+        _data_streams[purpose] = np.random.default_rng([seed, *purpose.encode()])
+    return _data_streams[purpose]

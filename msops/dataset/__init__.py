@@ -1,0 +1,15 @@
+"""Data sets. A pipeline is a tree, with `sources` for leaves and `steps` above them; a row is a tuple of arrays."""
+
+from ..core import namespaces
+
+__getattr__, __dir__ = namespaces.gather(
+    __name__,
+    ".base",
+    ".samplers",
+    ".iterators",
+    ".schema",
+    ".callbacks",
+    ".steps",
+    ".sources",
+    modules=("config", "transforms"),
+)

@@ -1,0 +1,94 @@
+"""Iterators. Each epoch ends with StopIteration, and the same iterator then starts the next."""
+
+from __future__ import annotations
+
+import typing
+import weakref
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..core import releases
+from ..core.tensor import Tensor, wrap
+from .rows import Row, to_user
+from .running import Run
+
+if TYPE_CHECKING:
+    from .base import Dataset
+
+__all__ = ["DictIterator", "Iterator", "TupleIterator"]
+
+
+class Iterator:
+    """Reads a private copy of the pipeline. Its threads end with each epoch, and when it is stopped or dropped."""
+
+    def __init__(self, dataset: Dataset, num_epochs: int = -1, output_numpy: bool = False) -> None:
+        self.dataset, self.num_epochs = dataset, num_epochs
+        self._as_arrays = output_numpy or bool(releases.ITERATORS_GIVE_ARRAYS)
+        self._names = dataset.get_col_names()
+        self._run = Run(lockstep=dataset.needs_lockstep())
+        self._pipeline = dataset.opened(self._run)
+        self._rows: typing.Iterator[Row] | None = None
+        self._epochs_begun = 0
+        weakref.finalize(self, self._run.stop)
+
+    def __iter__(self) -> Iterator:
+        return self
+
+    def __next__(self) -> Any:
+        if self._run.stopped:
+            raise RuntimeError("this iterator was stopped, or met an error; create a new one")
+        if self._rows is None:
+            if self._epochs_begun == self.num_epochs:
+                raise RuntimeError(f"this iterator has given its {self.num_epochs} epochs; raise 'num_epochs'")
+            self._epochs_begun += 1
+            self._rows = self._run.ahead(_epoch(self._pipeline, self._run))
+        try:
+            row = next(self._rows)
+        except StopIteration:
+            self._rows = None
+            raise
+        except BaseException:
+            self.stop()
+            raise
+        return self._present([to_user(column) if self._as_arrays else _as_tensor(column) for column in row])
+
+    def _present(self, columns: list[Any]) -> Any:
+        return columns
+
+    def get_next(self) -> Any:
+        return next(self)
+
+    def get_col_names(self) -> list[str]:
+        return list(self._names)
+
+    def stop(self) -> None:
+        self._run.stop()
+
+    release = stop
+
+    def __deepcopy__(self, memo: Any) -> Iterator:
+        return self
+
+
+class TupleIterator(Iterator):
+    """Gives each row as a list."""
+
+
+class DictIterator(Iterator):
+    """Gives each row as a dict by column name."""
+
+    def _present(self, columns: list[Any]) -> dict[str, Any]:
+        return dict(zip(self._names, columns))
+
+
+def _epoch(pipeline: Dataset, run: Run) -> typing.Iterator[Row]:
+    for listener in run.listeners:
+        listener.epoch_begin()
+    yield from pipeline.rows()
+    for listener in run.listeners:
+        listener.epoch_end()
+
+
+def _as_tensor(column: np.ndarray) -> Tensor:
+    return wrap(np.char.decode(column, "utf-8") if column.dtype.kind == "S" else column)

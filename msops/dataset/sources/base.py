@@ -1,0 +1,253 @@
+"""The two kinds of source: those that can fetch any row, and those that read files from start to end."""
+
+from __future__ import annotations
+
+import copy
+import enum
+import functools
+import glob
+import itertools
+import os
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ...core.checks import PositiveInt, checked
+from .. import config
+from ..base import Dataset
+from ..rows import Row, listed
+from ..running import Run
+from ..samplers import BuiltinSampler, RandomSampler, SampleCount, SequentialSampler, select_sampler
+from ..shuffling import Twister, through_buffer, wide_words
+
+__all__ = ["DatasetCache", "MappableDataset", "Shuffle", "SourceDataset"]
+
+Path = str | os.PathLike
+
+
+class Shuffle(str, enum.Enum):
+    """What to shuffle: everything, the order of the files, or the rows inside each file."""
+
+    GLOBAL = "global"
+    FILES = "files"
+    INFILE = "infile"
+
+
+class DatasetCache:
+    """Named a cache server, which only saved time. msops has none, and reads the data in every epoch."""
+
+    def __init__(self, session_id: int | None = None, size: int = 0, spilling: bool = False, *_: Any, **__: Any):
+        self.session_id, self.size, self.spilling = session_id, size, spilling
+
+
+class SourceDataset(Dataset):
+    """A leaf of the pipeline."""
+
+    column_names: Sequence[str] = ()
+
+    @checked
+    def __init__(
+        self,
+        num_parallel_workers: PositiveInt | None = None,
+        num_samples: SampleCount | None = None,
+        shuffle: bool | Shuffle | None = True,
+        num_shards: PositiveInt | None = None,
+        shard_id: int | None = None,
+        cache: DatasetCache | None = None,
+    ) -> None:
+        if (num_shards is None) != (shard_id is None):
+            raise RuntimeError("give both 'num_shards' and 'shard_id', or neither")
+        super().__init__(None, num_parallel_workers, cache)
+        self.num_samples, self.num_shards, self.shard_id = num_samples, num_shards or 1, shard_id or 0
+        if not 0 <= self.shard_id < self.num_shards:
+            raise ValueError(f"'shard_id' must be from 0 to {self.num_shards - 1}, but got {shard_id}")
+        self.shuffle_level = Shuffle.GLOBAL if shuffle is None or shuffle is True else shuffle or None
+
+    def get_col_names(self) -> list[str]:
+        return list(self.column_names)
+
+
+class MappableDataset(SourceDataset):
+    """A source whose sampler picks the rows. A subclass defines `load`, which lists them, and `fetch`."""
+
+    @checked
+    def __init__(
+        self,
+        num_parallel_workers: int | None = None,
+        sampler: Any = None,
+        num_samples: int | None = None,
+        shuffle: bool | None = None,
+        num_shards: int | None = None,
+        shard_id: int | None = None,
+        cache: Any = None,
+    ) -> None:
+        super().__init__(num_parallel_workers, num_samples, shuffle, num_shards, shard_id, cache)
+        self.sampler = select_sampler(num_samples, sampler, shuffle, num_shards, shard_id)
+
+    def load(self) -> Any:
+        """A sequence with an entry for each row."""
+        raise NotImplementedError
+
+    def fetch(self, entry: Any) -> Row:
+        """The row for an entry. Several threads may call this at once."""
+        return entry
+
+    def labels(self, column: str) -> Sequence[Any]:
+        """Each row's class."""
+        raise RuntimeError(f"{type(self).__name__} has no classes for a PKSampler to draw from")
+
+    @functools.cached_property
+    def entries(self) -> Any:
+        return self.load()
+
+    def count(self) -> int:
+        return self.sampler.count(len(self.entries), self.labels)
+
+    def opened(self, run: Run) -> Any:
+        if self.knows_size() and not len(self.entries):  # loaded before the copy, so that all iterators share them
+            raise RuntimeError(f"{type(self).__name__} found no rows; check its path and its other arguments")
+        return super().opened(run)
+
+    def start(self) -> None:
+        self._orders = self.sampler.orders(len(self.entries), self.labels)
+
+    def rows(self) -> Iterator[Row]:
+        chosen = (self.entries[index] for index in self.run.watched(next(self._orders)))
+        return self.run.spread(self.fetch, chosen, self.num_parallel_workers)
+
+    @checked
+    def add_sampler(self, new_sampler: BuiltinSampler) -> None:
+        """Let another sampler choose among the present one's choices."""
+        self._put_on_top(new_sampler, self.sampler)
+
+    @checked
+    def use_sampler(self, new_sampler: BuiltinSampler) -> None:
+        """Replace the last sampler."""
+        self._put_on_top(new_sampler, self.sampler.child_sampler)
+
+    def _put_on_top(self, sampler: BuiltinSampler, child: BuiltinSampler | None) -> None:
+        self.sampler, self.dataset_size = copy.copy(sampler), None
+        self.sampler.add_child(child)
+
+    def fix_order(self, seed: int) -> None:
+        self.sampler = _fixed(self.sampler, seed)
+
+    def _part(self, start: int, count: int, seed: int | None) -> Dataset:
+        if not self.knows_size():
+            return super()._part(start, count, seed)
+        part = copy.copy(self)
+        if seed is not None:
+            part.add_sampler(_fixed(RandomSampler(), seed))
+        part.add_sampler(SequentialSampler(start, count))
+        part.add_sampler(SequentialSampler())  # the one that `use_sampler` would replace
+        return part
+
+    def is_shuffled(self) -> bool:
+        return self.sampler.is_shuffled()
+
+    def is_sharded(self) -> bool:
+        return self.sampler.is_sharded()
+
+
+def _fixed(sampler: BuiltinSampler, seed: int) -> BuiltinSampler:
+    sampler = copy.copy(sampler)
+    sampler.add_child(sampler.child_sampler and _fixed(sampler.child_sampler, seed))
+    if isinstance(sampler, RandomSampler) and sampler.seed is None:
+        sampler.seed, sampler.reshuffle_each_epoch = seed, False
+    return sampler
+
+
+class StreamedDataset(SourceDataset):
+    """A source that reads each of its files in order. A subclass defines `records`, and `parse` if that costs time.
+
+    A shard is a run of the files' rows; the last one goes on into the first file, so that all are equally long.
+    """
+
+    dataset_files: list[str]
+    _fixed_seed: int | None = None
+
+    def records(self, path: str) -> Iterator[Any]:
+        raise NotImplementedError
+
+    def parse(self, record: Any) -> Row:
+        return record
+
+    @functools.cached_property
+    def _lengths(self) -> dict[str, int]:
+        return {}
+
+    def length(self, path: str) -> int:
+        if path not in self._lengths:
+            self._lengths[path] = sum(1 for _ in self.records(path))
+        return self._lengths[path]
+
+    def share(self, files: list[str]) -> list[tuple[str, int, int | None]]:
+        """This shard's rows, as (file, start, stop)."""
+        if self.num_shards == 1:
+            return [(path, 0, None) for path in files]
+        each = -(-sum(map(self.length, files)) // self.num_shards)
+        start, stop = self.shard_id * each, (self.shard_id + 1) * each
+        runs: list[tuple[str, int, int | None]] = []
+        for path in itertools.cycle(files):
+            if stop <= 0:
+                break
+            if start < self.length(path):
+                runs.append((path, max(start, 0), min(stop, self.length(path))))
+            start, stop = start - self.length(path), stop - self.length(path)
+        return runs
+
+    def count(self) -> int:
+        runs = self.share(self.dataset_files)
+        size = sum((self.length(path) if stop is None else stop) - start for path, start, stop in runs)
+        return min(size, self.num_samples or size)
+
+    def fix_order(self, seed: int) -> None:
+        self._fixed_seed = seed
+
+    def start(self) -> None:
+        self._seed, self._passes = config.draw_seed() if self._fixed_seed is None else self._fixed_seed, 0
+        self._words = wide_words(self._seed)
+
+    def rows(self) -> Iterator[Row]:
+        if self._fixed_seed is not None:
+            self.start()
+        self._passes += 1
+        files = list(self.dataset_files)
+        if self.shuffle_level in (Shuffle.GLOBAL, Shuffle.FILES):
+            # Every shard must see the files in the same order.
+            Twister(self._passes + (self._seed if self.num_shards == 1 else 0)).shuffle(files)
+        readers = (itertools.islice(self.records(path), start, stop) for path, start, stop in self.share(files))
+        workers = self.num_parallel_workers or config.get_num_parallel_workers()
+        records = itertools.islice(self.run.watched(_interleaved(readers, workers)), self.num_samples or None)
+        if self.shuffle_level in (Shuffle.GLOBAL, Shuffle.INFILE):
+            records = through_buffer(records, self._buffer_size(), self._words)  # type: ignore[assignment]
+        return map(self.parse, records)
+
+    def _buffer_size(self) -> int:
+        """About four files' worth of rows."""
+        return max(10000, 4 * self.length(self.dataset_files[0]))
+
+    def is_shuffled(self) -> bool:
+        return self.shuffle_level is not None
+
+    def is_sharded(self) -> bool:
+        return self.num_shards > 1
+
+
+def _interleaved(readers: Iterator[Iterator[Any]], workers: int) -> Iterator[Any]:
+    """MindSpore dealt the files out to its workers, and took a row from each worker in turn."""
+    every = list(readers)
+    hands = [itertools.chain(*every[worker::workers]) for worker in range(min(workers, len(every)))]
+    for turn in itertools.zip_longest(*hands):
+        yield from (record for record in turn if record is not None)
+
+
+@checked
+def matching_files(dataset_files: Path | Sequence[Path]) -> list[str]:
+    """The files that these names or glob patterns stand for, sorted."""
+    files = []
+    for pattern in map(os.fspath, listed(dataset_files) or [""]):
+        found = [pattern] if os.path.isfile(pattern) else filter(os.path.isfile, glob.glob(pattern, recursive=True))
+        files += (matches := list(found))
+        if not matches:
+            raise ValueError(f"no file matches {pattern!r}")
+    return sorted(files)
