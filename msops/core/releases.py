@@ -64,6 +64,8 @@ UNINDEXED_CHILDREN = Conflict("Names in a root `SequentialCell`, or after `appen
 STATELESS_BATCH_NORM = Conflict("`P.BatchNorm(is_training=True)`", "1.1", "Leaves the statistics", "Updates them")
 SCALARS_HAVE_GRADIENTS = Conflict("A Python scalar input under `get_all`", "1.1", "Has a gradient", "Has no entry")
 GRAPHS_RETURN_TENSORS = Conflict("A Python scalar returned from a graph", "1.3", "A Tensor", "A scalar")
+PATCHES_ARE_NHWC = Conflict("`ExtractImagePatches`, if its sizes fit both", "1.0", "NHWC", "NCHW")
+CONV_BN_ACT_MOMENTUM_IS_LOW = Conflict("The default momentum of `nn.Conv2dBnAct`", "1.0", "0.9", "0.997")
 RESIZE_WIDENS_FLOAT16 = Conflict("`ResizeBilinear` of float16", "1.3", "float32", "float16")
 CHAINED_ASSIGNMENT_IS_LOST = Conflict("`x[0][0] = v` outside a graph", "1.5", "No effect", "Writes through")
 BATCH_STATISTICS_NEED_TRAINING = Conflict("`use_batch_statistics=True`", "0.3", "Only when training", "Always")

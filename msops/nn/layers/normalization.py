@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Annotated, Any
 
+from ...communication.management import get_group_size, get_rank
 from ...core import releases
-from ...core.checks import Must, NonNegative, PositiveInt, Probability, checked
+from ...core.checks import Must, NonNegative, NonNegativeInt, PositiveInt, Probability, checked
 from ...core.initializer import initializer
 from ...core.operands import require_rank
 from ...core.parameter import Parameter
@@ -14,7 +15,19 @@ from ...ops.primitives._standardizing import standardized
 from ...ops.primitives._windows import Format2D, Format3D
 from ..cell import Cell
 
-__all__ = ["BatchNorm1d", "BatchNorm2d", "BatchNorm3d", "GroupNorm", "LayerNorm"]
+__all__ = [
+    "LRN",
+    "BatchNorm1d",
+    "BatchNorm2d",
+    "BatchNorm3d",
+    "GlobalBatchNorm",
+    "GroupNorm",
+    "InstanceNorm1d",
+    "InstanceNorm2d",
+    "InstanceNorm3d",
+    "LayerNorm",
+    "SyncBatchNorm",
+]
 
 
 def _parameter(name: str, init: Any, shape: Any, requires_grad: bool = True) -> Parameter:
@@ -83,14 +96,82 @@ class BatchNorm2d(_BatchNorm):
     ranks = (4,)
 
 
-class BatchNorm3d(Cell):
-    """Batch normalisation of volumes. Its arguments are BatchNorm2d's, and its parameters those of its child `bn2d`."""
+class SyncBatchNorm(_BatchNorm):
+    """Batch normalisation over the batches of all processes, or of this one's group among `process_groups`."""
 
     @checked
-    def __init__(self, *args: Any, data_format: Format3D = "NCDHW", **kwargs: Any) -> None:
+    def __init__(
+        self,
+        num_features: int,
+        eps: float = 1e-5,
+        momentum: float = 0.9,
+        affine: bool = True,
+        gamma_init: Any = "ones",
+        beta_init: Any = "zeros",
+        moving_mean_init: Any = "zeros",
+        moving_var_init: Any = "ones",
+        use_batch_statistics: Any = None,
+        process_groups: list[list[NonNegativeInt]] | None = None,
+    ) -> None:
+        inits = gamma_init, beta_init, moving_mean_init, moving_var_init
+        super().__init__(num_features, eps, momentum, affine, *inits, use_batch_statistics)
+        everyone = list(range(get_group_size()))
+        ranks = [rank for group in process_groups or () for rank in group]
+        if len(set(ranks)) < len(ranks) or not set(ranks) <= set(everyone):
+            raise ValueError(
+                f"For '{self.cls_name}', the groups need distinct ranks below {len(everyone)}, not {process_groups}"
+            )
+        self.process_groups = process_groups
+        if any(get_rank() in group and len(group) > 1 for group in process_groups or [everyone]):
+            self.bn_train = op.SyncBatchNorm(eps, self.momentum)
+
+
+class GlobalBatchNorm(SyncBatchNorm):
+    """SyncBatchNorm in groups of `device_num_each_group` consecutive ranks."""
+
+    @checked
+    def __init__(
+        self,
+        num_features: int,
+        eps: float = 1e-5,
+        momentum: float = 0.9,
+        affine: bool = True,
+        gamma_init: Any = "ones",
+        beta_init: Any = "zeros",
+        moving_mean_init: Any = "zeros",
+        moving_var_init: Any = "ones",
+        use_batch_statistics: Any = None,
+        device_num_each_group: PositiveInt = 2,
+    ) -> None:
+        size, processes = device_num_each_group, get_group_size()
+        if processes % size:
+            raise ValueError(f"For 'GlobalBatchNorm', groups of {size} do not divide {processes} processes")
+        groups = [list(range(first, first + size)) for first in range(0, processes, size)]
+        inits = gamma_init, beta_init, moving_mean_init, moving_var_init
+        super().__init__(num_features, eps, momentum, affine, *inits, use_batch_statistics, groups)
+
+
+class BatchNorm3d(Cell):
+    """Batch normalisation of volumes. The parameters are those of its child `bn2d`."""
+
+    @checked
+    def __init__(
+        self,
+        num_features: int,
+        eps: float = 1e-5,
+        momentum: float = 0.9,
+        affine: bool = True,
+        gamma_init: Any = "ones",
+        beta_init: Any = "zeros",
+        moving_mean_init: Any = "zeros",
+        moving_var_init: Any = "ones",
+        use_batch_statistics: Any = None,
+        data_format: Format3D = "NCDHW",
+    ) -> None:
         super().__init__()
         self.format = data_format.upper()
-        self.bn2d = BatchNorm2d(*(args[:-1] if args[9:] == ("NCDHW",) else args), **kwargs)
+        inits = gamma_init, beta_init, moving_mean_init, moving_var_init
+        self.bn2d = BatchNorm2d(num_features, eps, momentum, affine, *inits, use_batch_statistics)
 
     def construct(self, x: Tensor) -> Tensor:
         require_rank("x", x, 5)
@@ -154,3 +235,77 @@ class GroupNorm(Cell):
 
     def extend_repr(self) -> str:
         return f"num_groups={self.num_groups}, num_channels={self.num_channels}"
+
+
+class _InstanceNorm(Cell):
+    """Standardises each channel of each sample. Its moving statistics are checkpoint keys, but never move."""
+
+    rank: int
+
+    @checked
+    def __init__(
+        self,
+        num_features: PositiveInt,
+        eps: float = 1e-5,
+        momentum: Probability = 0.1,
+        affine: bool = True,
+        gamma_init: Any = "ones",
+        beta_init: Any = "zeros",
+        moving_mean_init: Any = "zeros",
+        moving_var_init: Any = "ones",
+        use_batch_statistics: bool | None = True,
+    ) -> None:
+        super().__init__()
+        self.num_features, self.eps, self.momentum = num_features, eps, momentum
+        self.use_batch_statistics = use_batch_statistics
+        self.moving_mean = _parameter("mean", moving_mean_init, num_features, False)
+        self.moving_variance = _parameter("variance", moving_var_init, num_features, False)
+        self.gamma = _parameter("gamma", gamma_init, num_features, affine)
+        self.beta = _parameter("beta", beta_init, num_features, affine)
+        self.instance_bn = op.InstanceNorm(epsilon=eps, momentum=momentum)
+        self.instance_infer = op.InstanceNorm(epsilon=eps, is_training=False)
+
+    def construct(self, x: Tensor) -> Tensor:
+        require_rank("x", x, self.rank)
+        from_sample = self.training if self.use_batch_statistics is None else self.use_batch_statistics
+        normalize = self.instance_bn if from_sample else self.instance_infer
+        return normalize(x, self.gamma, self.beta, self.moving_mean, self.moving_variance)[0]
+
+    def extend_repr(self) -> str:
+        return f"num_features={self.num_features}, eps={self.eps}, momentum={self.momentum}"
+
+
+class InstanceNorm1d(_InstanceNorm):
+    """Instance normalisation of sequences."""
+
+    rank = 3
+
+
+class InstanceNorm2d(_InstanceNorm):
+    """Instance normalisation of images."""
+
+    rank = 4
+
+
+class InstanceNorm3d(_InstanceNorm):
+    """Instance normalisation of volumes."""
+
+    rank = 5
+
+
+class LRN(Cell):
+    """x / (bias + alpha · Σ x²) ^ beta, with the sum over the channels within `depth_radius`."""
+
+    def __init__(
+        self,
+        depth_radius: int = 5,
+        bias: float = 1.0,
+        alpha: float = 1.0,
+        beta: float = 0.5,
+        norm_region: str = "ACROSS_CHANNELS",
+    ) -> None:
+        super().__init__()
+        self.lrn_op = op.LRN(depth_radius, bias, alpha, beta, norm_region)
+
+    def construct(self, x: Tensor) -> Tensor:
+        return self.lrn_op(x)

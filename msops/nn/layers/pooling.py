@@ -1,13 +1,29 @@
 """Pooling layers."""
 
+from collections.abc import Callable
+from typing import Any
+
 from ...core.checks import PositiveInt, checked
 from ...core.operands import require_rank
 from ...core.registry import op
 from ...core.tensor import Tensor
+from ...ops.functional import images
 from ...ops.primitives._windows import Format2D, Sizes, ValidOrSame
+from ...ops.primitives.adaptive_pooling import OutputSize
 from ..cell import Cell
 
-__all__ = ["AvgPool1d", "AvgPool2d", "MaxPool1d", "MaxPool2d"]
+__all__ = [
+    "AdaptiveAvgPool1d",
+    "AdaptiveAvgPool2d",
+    "AdaptiveAvgPool3d",
+    "AdaptiveMaxPool1d",
+    "AdaptiveMaxPool2d",
+    "AdaptiveMaxPool3d",
+    "AvgPool1d",
+    "AvgPool2d",
+    "MaxPool1d",
+    "MaxPool2d",
+]
 
 
 class _Pool(Cell):
@@ -69,3 +85,59 @@ class AvgPool1d(_Pool1d):
         if 0 <= x.shape[2] - size < stride:
             return op.ReduceMean(keep_dims=True)(x[:, :, :size], 2)
         return super().construct(x)
+
+
+class _AdaptivePool(Cell):
+    function: Callable[..., Any]
+
+    @checked
+    def __init__(self, output_size: OutputSize) -> None:
+        super().__init__()
+        self.output_size = output_size
+
+    def construct(self, x: Tensor) -> Tensor:
+        return type(self).function(x, self.output_size)
+
+
+class AdaptiveAvgPool1d(_AdaptivePool):
+    """The means of `output_size` equal parts of each sequence."""
+
+    function = images.adaptive_avg_pool1d
+
+
+class AdaptiveAvgPool2d(_AdaptivePool):
+    """The means of a grid of `output_size` bins. A side that is None stays as it is."""
+
+    function = images.adaptive_avg_pool2d
+
+
+class AdaptiveAvgPool3d(_AdaptivePool):
+    """AdaptiveAvgPool2d for volumes."""
+
+    function = images.adaptive_avg_pool3d
+
+
+class AdaptiveMaxPool1d(_AdaptivePool):
+    """The maxima of `output_size` equal parts of each sequence."""
+
+    function = images.adaptive_max_pool1d
+
+
+class AdaptiveMaxPool2d(_AdaptivePool):
+    """The maxima of a grid of `output_size` bins; with `return_indices`, also their places in a flattened channel."""
+
+    function = images.adaptive_max_pool2d
+
+    @checked
+    def __init__(self, output_size: OutputSize, return_indices: bool = False) -> None:
+        super().__init__(output_size)
+        self.return_indices = return_indices
+
+    def construct(self, x: Tensor) -> Any:
+        return type(self).function(x, self.output_size, self.return_indices)
+
+
+class AdaptiveMaxPool3d(AdaptiveMaxPool2d):
+    """AdaptiveMaxPool2d for volumes."""
+
+    function = images.adaptive_max_pool3d

@@ -59,7 +59,7 @@ class Pooling(Primitive, family=True):
     def relative(self, cls: type[Primitive]) -> Any:
         """Another pooling operator, with the same windows."""
         other = object.__new__(cls)
-        vars(other).update(self.attrs)
+        vars(other).update(self.attrs, rank=self.rank)
         return other
 
     def windows(self, shape: Sides) -> Windows:

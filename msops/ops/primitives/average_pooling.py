@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from ...core.checks import NonNegativeInt
-from ...core.operands import Array, Floats, Shape, require_shape
+from ...core.operands import Array, Floats, FloatTensor, Shape, require_shape
+from ...core.registry import op
 from ...core.sampling import Draw
 from ...core.tensor import Tensor
 from ._pooling import Pooling, pieces
@@ -42,7 +43,7 @@ class Averaging(Pooling, family=True):
         return in_format(dx, self.data_format)
 
 
-class AvgPool(Averaging):
+class AvgPool(Averaging, aliases=["AvgPoolV1"]):
     """The mean of each window. Padding does not count."""
 
     def kernel(self, x: Floats) -> Array:
@@ -72,6 +73,23 @@ class AvgPoolGradV1(AveragingGradient, aliases=["AvgPoolGradGe"]):
 
     def kernel(self, size: Shape, dy: Floats) -> Array:
         return self.spread(dy, size)
+
+
+class AvgPoolGradVm(Pooling):
+    """AvgPoolGrad as Ascend had it: each `dy` times its `weights`, spread over its window by the `filters`."""
+
+    def compose(self, size: Shape, dy: FloatTensor, weights: FloatTensor, filters: FloatTensor) -> Tensor:
+        require_shape("weights", weights, dy.shape)
+        geometry = {"kernel_size": self.kernel_size[2:], "pad_mode": self.pad_mode, "stride": self.strides}
+        return op.DepthwiseConv2dNativeBackpropInput(1, **geometry)(size, filters, dy * weights)
+
+    @classmethod
+    def sample_attributes(cls, draw: Draw) -> dict[str, Any]:
+        return {**super().sample_attributes(draw), "data_format": "NCHW"}
+
+    def sample_inputs(self, draw: Draw, x: Array) -> dict[str, Any]:
+        inputs, filters = super().sample_inputs(draw, x), draw.floats((1, x.shape[1], *self.kernel_size[2:]), 0, 1)
+        return {**inputs, "weights": draw.floats(inputs["y"].shape, 0, 1), "filters": filters}
 
 
 class AvgPool3D(AvgPool):

@@ -4,8 +4,9 @@ from typing import Any, Literal
 
 import numpy as np
 
+from ...communication import management
 from ...core import releases
-from ...core.checks import NonNegative, Probability
+from ...core.checks import NonNegative, PositiveInt, Probability
 from ...core.operands import Array, Floats, FloatTensor, require_min_rank, require_shape
 from ...core.primitive import Primitive
 from ...core.registry import op
@@ -139,6 +140,25 @@ class FusedBatchNormEx(FusedBatchNorm):
         self.data_format = data_format.upper()
 
 
+def _require_group_of_one(name: str) -> None:
+    if management.get_group_size() > 1:
+        raise NotImplementedError(f"{name} cannot share statistics between processes")
+
+
+class SyncBatchNorm(FusedBatchNorm):
+    """FusedBatchNorm over the batches of a group of processes, of which there must be only one."""
+
+    def __init__(
+        self,
+        epsilon: Epsilon = 1e-5,
+        momentum: Probability = 0.1,
+        group: str = "sync_bn_group0",
+        device_num: PositiveInt = 2,
+    ) -> None:
+        _require_group_of_one(self.name)
+        self.epsilon, self.momentum, self.group, self.device_num = epsilon, momentum, group, device_num
+
+
 class BatchGradient(OverBatch, family=True):
     outputs = ("dx", "dscale", "dbias")
     own_dtype = outputs[1:]
@@ -203,6 +223,14 @@ class FusedBatchNormGrad(BatchNormGrad, aliases=["FusedBatchNormGradEx"]):
     def __init__(self, epsilon: NonNegative = 0.0, momentum: Probability = 0.1, data_format: Format2D = "NCHW") -> None:
         super().__init__(True, epsilon, data_format)
         self.momentum = momentum
+
+
+class SyncBatchNormGrad(BatchNormGrad):
+    """The gradients of SyncBatchNorm's x, scale and bias."""
+
+    def __init__(self, epsilon: NonNegative = 1e-5, group: str = "group0", device_num: PositiveInt = 2) -> None:
+        _require_group_of_one(self.name)
+        self.epsilon, self.group, self.device_num = epsilon, group, device_num
 
 
 class FusedBatchNormGradCPU(BatchGradient):

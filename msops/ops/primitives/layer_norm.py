@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ...core.autodiff import dense, gradients_of, linked
 from ...core.checks import NonNegative
 from ...core.operands import Array, Floats, FloatTensor, normal_axis, require_shape
 from ...core.primitive import Primitive
 from ...core.registry import op
 from ...core.sampling import Call, Draw
-from ...core.tape import recording
 from ...core.tensor import Tensor
+from ._derived import pulled_back
 from ._standardizing import blocks, standardized, standardizing_gradient
 
 
@@ -152,8 +151,5 @@ class LayerNormGradGrad(LayerGradient):
         ):
             require_shape(name, tensor, like.shape)
         first = LayerNormGrad(self.begin_norm_axis, self.begin_params_axis, self.epsilon)
-        x, dy, gamma = inputs = linked((x, dy, gamma))
-        with recording() as steps:
-            results = first.compose(x, dy, variance, mean, gamma)
-        gradients = gradients_of(inputs, steps, results, (ddx, ddgamma, ddbeta))
-        return tuple(dense(gradient, tensor.node) for gradient, tensor in zip(gradients, inputs))
+        dx, ddy, _, _, dgamma = pulled_back(first.compose, (x, dy, variance, mean, gamma), (ddx, ddgamma, ddbeta))
+        return dx, ddy, dgamma

@@ -6,12 +6,13 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from ...core.checks import one_of
+from ...core.checks import Must, one_of
+from ...core.dtype import DType, dtype_to_nptype, int32, int64
 from ...core.operands import Array, Floats, Ints, Reals, require_shape
 from ...core.sampling import Draw
 from ...core.tensor import Tensor
 from ._pooling import Pooling, pieces
-from ._windows import Format3D, PadMode, Pads, Sizes, in_format, padding_of
+from ._windows import Format3D, PadMode, Pads, Sizes, in_format, padding_of, per_axis, sample_sizes
 
 
 def _lowest(x: Array) -> Any:
@@ -41,7 +42,7 @@ class MaxPooling(Pooling, family=True):
         return in_format(result, self.data_format)
 
 
-class MaxPool(MaxPooling):
+class MaxPool(MaxPooling, aliases=["MaxPoolV1"]):
     """The largest value of each window. Padding never wins."""
 
     def kernel(self, x: Reals) -> Array:
@@ -203,3 +204,37 @@ class MaxPoolGradGradWithArgmax(WithArgmax):
 
     def grad_ddx(self, dout: Tensor, x: Tensor, argmax: Tensor) -> Tensor:
         return self.relative(MaxPoolGradWithArgmax)(x, dout, argmax)
+
+
+class MaxPool3DWithArgmax(MaxPooling):
+    """MaxPool3D with a dilation, and where in its flattened channel each maximum was."""
+
+    rank = 3
+    outputs = ("out", "argmax")
+
+    def __init__(
+        self,
+        ksize: Sizes,
+        strides: Sizes,
+        pads: Pads,
+        dilation: Sizes = 1,
+        ceil_mode: bool = False,
+        data_format: Format3D = "NCDHW",
+        argmax_type: Annotated[DType, Must("int32 or int64", lambda dtype: dtype in (int32, int64))] = int64,
+    ) -> None:
+        self.configure(ksize, strides, "pad", _both_ends(per_axis("pads", pads, 3)), data_format)
+        self.dilation, self.ceil_mode, self.argmax_type = per_axis("dilation", dilation, 3), ceil_mode, argmax_type
+
+    def kernel(self, x: Reals) -> tuple[Array, Array]:
+        y = self.reduced(np.maximum, x, _lowest(x))
+        positions = np.arange(math.prod(x.shape[2:]), dtype=dtype_to_nptype(self.argmax_type)).reshape(x.shape[2:])
+        return y, self.at_winners(np.broadcast_to(positions, x.shape), x, y)
+
+    def grad(self, dout: Tensor, x: Tensor, out: Tensor) -> Tensor:
+        return self.relative(MaxPool3DGrad)(x, out, dout)
+
+    @classmethod
+    def sample_attributes(cls, draw: Draw) -> dict[str, Any]:
+        ksize, strides, dilation = (sample_sizes(draw, 3, 2) for _ in range(3))
+        pads = tuple(draw.integer(0, size - 1) for size in ksize)
+        return {"ksize": ksize, "strides": strides, "pads": pads, "dilation": dilation, "ceil_mode": draw.boolean()}

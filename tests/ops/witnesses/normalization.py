@@ -31,7 +31,7 @@ def batch_norm(x, scale, bias, mean, variance, epsilon, momentum, is_training, d
     return y, *used
 
 
-@witness("BatchNormGrad", "FusedBatchNormGrad")
+@witness("BatchNormGrad", "FusedBatchNormGrad", "SyncBatchNormGrad")
 def batch_norm_grad(dy, x, scale, mean, variance, reserve, epsilon, is_training=True, data_format="NCHW"):
     axes, shape = over_batch(x, data_format)
 
@@ -49,7 +49,9 @@ def batch_norm_grad(dy, x, scale, mean, variance, reserve, epsilon, is_training=
     )
 
 
-witness("FusedBatchNorm", "FusedBatchNormEx")(lambda *inputs, **a: batch_norm(*inputs, is_training=True, **a))
+witness("FusedBatchNorm", "FusedBatchNormEx", "SyncBatchNorm")(
+    lambda *inputs, **a: batch_norm(*inputs, is_training=True, **a)
+)
 witness("FusedBatchNormGradCPU")(lambda dy, x, scale, bias, *rest, **a: batch_norm_grad(dy, x, scale, *rest, None, **a))
 witness("BNTrainingUpdateGrad")(lambda dy, x, mean, var, **a: batch_norm_grad(dy, x, mean, mean, var, None, **a)[1:])
 
@@ -113,3 +115,41 @@ def layer_norm_grad_grad(
         gradient(lambda dy: total(x, dy, gamma), dy),
         gradient(lambda gamma: total(x, dy, gamma), gamma),
     )
+
+
+@witness("InstanceNorm")
+def instance_norm(x, gamma, beta, mean, variance, epsilon, is_training):
+    def alone(sample):
+        return batch_norm(sample[None], gamma, beta, mean.copy(), variance.copy(), epsilon, 0, is_training)
+
+    y, means, variances = map(np.concatenate, zip(*map(alone, x)))
+    return y, means, (variances + epsilon) ** -0.5
+
+
+@witness("InstanceNormGrad")
+def instance_norm_grad(dy, x, gamma, mean, inverse):
+    rows, dy = x.reshape(len(mean), -1), dy.reshape(len(mean), -1)
+    normal, count = (rows - mean[:, None]) * inverse[:, None], rows.shape[1]
+    jacobians = np.eye(count) - (1 + normal[:, None] * normal[..., None]) / count
+    dx = np.einsum("r,rij,rj->ri", np.tile(gamma, len(x)) * inverse, jacobians, dy)
+    return dx.reshape(x.shape), *[each.reshape(*x.shape[:2], -1).sum((0, 2)) for each in (dy * normal, dy)]
+
+
+@witness("L2Normalize")
+def unit(x, axis, epsilon):
+    return x / np.linalg.norm(x, axis=axis, keepdims=True).clip(epsilon**0.5)
+
+
+@witness("L2NormalizeGrad")
+def unit_grad(x, y, dy, axis, epsilon):
+    norm = np.linalg.norm(x, axis=axis, keepdims=True)
+    return np.where(norm**2 < epsilon, dy, dy - y * (y * dy).sum(axis, keepdims=True)) / norm.clip(epsilon**0.5)
+
+
+@witness("LRN")
+def local_response(x, depth_radius, bias, alpha, beta):
+    sums = [(x[:, max(c - depth_radius, 0) : c + depth_radius + 1] ** 2).sum(1) for c in range(x.shape[1])]
+    return x / (bias + alpha * np.stack(sums, 1)) ** beta
+
+
+witness("LRNGrad")(lambda dy, x, y, **a: gradient(lambda x: (dy * local_response(x, **a)).sum(), x))
