@@ -22,17 +22,22 @@ __all__ = [
 
 
 class Activation(Cell):
-    """Applies the primitive that has its name, or the one that `primitive_name` gives."""
+    """Applies the primitive that has its name, or the one that `primitive_name` gives.
 
-    primitive_name = ""
+    The primitive is an attribute with that name in lower case, or with `attribute_name`.
+    """
+
+    primitive_name = attribute_name = ""
 
     def __init__(self, *attributes: Any) -> None:
         super().__init__()
         base = next(cls for cls in type(self).__mro__ if cls.__module__ == __name__)
-        self.primitive = getattr(op, self.primitive_name or base.__name__)(*attributes)
+        name = self.primitive_name or base.__name__
+        self._attribute = self.attribute_name or name.lower()
+        setattr(self, self._attribute, getattr(op, name)(*attributes))
 
     def construct(self, x: Tensor) -> Tensor:
-        return self.primitive(x)
+        return getattr(self, self._attribute)(x)
 
 
 class ReLU(Activation):
@@ -118,11 +123,13 @@ class GELU(Activation):
         self.approximate = approximate
 
     def construct(self, x: Tensor) -> Tensor:
-        return self.primitive(x) if self.approximate else 0.5 * x * (1 + op.Erf()(x / math.sqrt(2)))
+        return self.gelu(x) if self.approximate else 0.5 * x * (1 + op.Erf()(x / math.sqrt(2)))
 
 
 class FastGelu(Activation):
     """x · sigmoid(1.702 x)."""
+
+    attribute_name = "fast_gelu"
 
 
 class Mish(Activation):
@@ -222,6 +229,8 @@ class Softmax(AlongAxis):
 class LogSoftmax(AlongAxis):
     """x - log Σ exp(x), along an axis."""
 
+    attribute_name = "log_softmax"
+
 
 class Softmin(AlongAxis):
     """The softmax of -x."""
@@ -229,7 +238,7 @@ class Softmin(AlongAxis):
     primitive_name = "Softmax"
 
     def construct(self, x: Tensor) -> Tensor:
-        return self.primitive(op.neg(x))
+        return self.softmax(op.neg(x))
 
 
 def get_activation(name: str | None, prim_name: str | None = None) -> Cell | None:

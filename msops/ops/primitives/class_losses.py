@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from ...core import dtype as mstype
 from ...core.checks import Reduction
 from ...core.operands import FloatTensor, IntTensor, require_rank, require_shape
 from ...core.registry import op
@@ -38,14 +39,15 @@ class NLLLoss(Reducing):
 
     outputs = ("loss", "total_weight")
     constants = mixes = ("weight",)
+    own_dtype, widens = True, False  # the total has the dtype of the weights
 
     def compose(self, logits: FloatTensor, labels: IntTensor, weight: FloatTensor) -> tuple[Tensor, Tensor]:
         rows = op.expand_dims(logits, 0) if logits.ndim == 1 else logits
-        is_target, weights = _is_target(rows, labels, weight)
+        is_target, weights = _is_target(rows, labels, op.cast(weight, mstype.float64))
         losses, total = -weights * op.reduce_sum(op.keep_where(is_target, rows), 1), op.reduce_sum(weights)
-        if self.reduction == "none":
-            return losses, total
-        return op.reduce_sum(losses) / (total if self.reduction == "mean" else 1), total
+        if self.reduction != "none":
+            losses = op.reduce_sum(losses) / (total if self.reduction == "mean" else 1)
+        return op.cast(losses, logits.dtype), op.cast(total, weight.dtype)
 
     def grad(self, dloss: Tensor, logits: Tensor, labels: Tensor, weight: Tensor, total_weight: Tensor) -> Tensor:
         return NLLLossGrad(self.reduction)(logits, dloss, labels, weight, total_weight)

@@ -60,6 +60,7 @@ class Dropout2D(Primitive):
 
     outputs = ("out", "mask")
     random = True
+    widens = False
     rank = 4
 
     def __init__(self, keep_prob: Probability = 0.5) -> None:

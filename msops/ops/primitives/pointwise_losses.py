@@ -3,6 +3,7 @@
 import math
 from typing import Annotated, Any
 
+from ...core import dtype as mstype
 from ...core import releases
 from ...core.checks import Positive, Reduction, checked, one_of, renamed
 from ...core.operands import FloatTensor, require_shape
@@ -21,7 +22,10 @@ class Reducing(Primitive, family=True):
         self.reduction = reduction.lower()
 
     def reduced(self, losses: Tensor) -> Tensor:
-        return losses if self.reduction == "none" else self.shared(op.reduce_sum(losses), losses.shape)
+        if self.reduction == "none":
+            return losses
+        total = op.reduce_sum(op.cast(losses, mstype.float64))  # so that the order of the terms does not show
+        return op.cast(self.shared(total, losses.shape), losses.dtype)
 
     def shared(self, x: Tensor, shape: tuple[int, ...]) -> Tensor:
         """x over the count that the reduction divides by."""

@@ -38,6 +38,9 @@ class AlongAxis(Primitive, family=True):
 class Softmax(AlongAxis):
     """exp(x) / Σ exp(x), along an axis."""
 
+    def __init__(self, axis: int | tuple[int, ...] = -1) -> None:
+        self.axis = as_axes(axis)
+
     def kernel(self, logits: Floats) -> Array:
         out = self.shifted(logits)
         np.exp(out, out=out)
