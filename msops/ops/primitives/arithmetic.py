@@ -128,7 +128,7 @@ class FloorDiv(Division, functions=["floor_div", "floordiv", "tensor_floordiv"])
 class FloorMod(Division, functions=["floor_mod", "floormod", "tensor_mod"]):
     """The remainder of x / y, with the sign of y."""
 
-    function = np.mod
+    function: np.ufunc = np.mod
 
     def grad_x(self, dout: Tensor) -> Tensor:
         return dout

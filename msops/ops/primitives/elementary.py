@@ -118,13 +118,13 @@ class Log1p(Analytic, functions=["log1p"]):
 
 
 class Eps(Unary):
-    """A small number in the shape of x: 2⁻¹⁴ for float16, and otherwise 2⁻¹⁶."""
+    """A small number in the shape of x: 2⁻¹⁴ for float16, 2⁻¹⁶ for float32 and 2⁻⁵² for float64."""
 
     blocks_gradient = True
     widens = False
 
     def kernel(self, x: Floats) -> Array:
-        return np.full_like(x, 2.0**-14 if x.dtype == np.float16 else 2.0**-16)
+        return np.full_like(x, 2.0 ** {2: -14, 4: -16, 8: -52}[x.itemsize])
 
 
 class Rounding(NumericUnary, family=True):

@@ -142,7 +142,7 @@ class MatrixSolve(OnSquares):
 
 
 def _triangle(x: Tensor, upper: bool, strict: bool = False) -> Tensor:
-    lower_part = np.tri(*x.shape[-2:], k=-1 if upper != strict else 0, dtype=bool)
+    lower_part = np.tri(x.shape[-2], x.shape[-1], k=-1 if upper != strict else 0, dtype=bool)
     return op.keep_where(wrap(~lower_part if upper else lower_part), x)
 
 

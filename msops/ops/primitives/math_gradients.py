@@ -1,14 +1,14 @@
 """The gradients that MindSpore offered as operators of their own. Each runs the rule of its forward primitive."""
 
+import math
+from collections.abc import Sequence
 from typing import Any
 
-from ...core.autodiff import dense, gradients_of, linked
 from ...core.checks import PositiveInt
 from ...core.operands import FloatTensor, NumberTensor, Shape, require_shape
 from ...core.primitive import Primitive
 from ...core.registry import op
 from ...core.sampling import Call, Draw
-from ...core.tape import recording
 from ...core.tensor import Tensor
 from .norms import Order
 
@@ -176,21 +176,37 @@ class TraceGrad(Primitive):
 
 
 class CdistGrad(Primitive):
-    """The gradient of x in Cdist(x, y). MindSpore also passed the distances, which are not needed."""
-
-    constants = ("distances",)
+    """The gradient of x in Cdist(x, y), given the distances."""
 
     def __init__(self, p: Order = 2.0) -> None:
         self.p = p
 
     def compose(self, dy: FloatTensor, x: FloatTensor, y: FloatTensor, distances: FloatTensor) -> Tensor:
-        x = linked(x)
-        with recording() as steps:
-            out = op.Cdist(self.p).compose(x, y)
-        return dense(gradients_of([x], steps, out, dy)[0], x.node)
+        apart = op.expand_dims(x, -2) - op.expand_dims(y, -3)
+        shares = op.DivNoNan()(abs(apart), op.expand_dims(distances, -1))
+        slopes = op.cast(shares == 1, x.dtype) if self.p == math.inf else shares ** (self.p - 1)
+        slopes = op.keep_where((shares != 0) & (self.p != 0), op.sign(apart) * slopes)
+        return op.reduce_sum(op.expand_dims(dy, -1) * slopes, -2)
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
         x, y = op.Cdist.sample(draw).inputs
         shape = (*x.shape[:-1], y.shape[-2])
-        return Call(draw.floats(shape), x, y, draw.floats(shape))
+        return Call(draw.floats(shape), x, y, draw.floats(shape, 1, 3))
+
+
+class ConfusionMulGrad(Primitive):
+    """x0 · x1, and the sum of x1 · x2 over `axis`: both gradients of a product with a broadcast factor."""
+
+    outputs = ("product", "total")
+
+    def __init__(self, axis: int | Sequence[int] = (), keep_dims: bool = False) -> None:
+        self.axis, self.keep_dims = axis, keep_dims
+
+    def compose(self, x0: NumberTensor, x1: NumberTensor, x2: NumberTensor) -> tuple[Tensor, Tensor]:
+        return x0 * x1, op.ReduceSum(self.keep_dims)(x1 * x2, self.axis)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        shape = draw.shape(min_rank=1)
+        return Call(*(draw.floats(shape) for _ in range(3)), axis=draw.axis(len(shape)))

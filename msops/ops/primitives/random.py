@@ -105,7 +105,7 @@ def _require_positive(name: str, x: Array, or_zero: bool = False) -> None:
 
 
 class TwoParameters(Random, family=True):
-    own_dtype = ()
+    own_dtype = False
 
     @staticmethod
     def sample_parameters(draw: Draw) -> list[Any]:
@@ -146,7 +146,7 @@ class OneParameter(Random, family=True):
 class RandomGamma(OneParameter):
     """A block of `shape` from the gamma distribution of scale 1 for each element of `alpha`, whose axes come last."""
 
-    own_dtype = ()
+    own_dtype = False
 
     def kernel(self, shape: SampleShape, alpha: Floats) -> Array:
         _require_positive("alpha", alpha)
@@ -191,7 +191,7 @@ class TruncatedNormal(Random):
 class ParameterizedTruncatedNormal(Random):
     """Normal values between `min` and `max`. Each parameter is one number, or one for each row of the result."""
 
-    own_dtype = ()
+    own_dtype = False
 
     def kernel(self, shape: SampleShape, mean: Floats, stdevs: Floats, min: Floats, max: Floats) -> Array:
         from scipy.stats import truncnorm

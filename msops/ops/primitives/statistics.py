@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 
 from ...core.checks import Must, PositiveInt
-from ...core.operands import Array, FloatTensor, Reals, normal_axis, require_shape
+from ...core.operands import Array, Axes, FloatTensor, Reals, normal_axis, require_shape
 from ...core.primitive import Primitive
 from ...core.registry import op
 from ...core.sampling import Call, Draw
@@ -36,6 +36,18 @@ class ReduceStd(Primitive):
         x = draw.floats(shape, 0, 0.5)
         x = x + np.arange(x.size, dtype=x.dtype).reshape(shape)  # the deviation has a kink where all are equal
         return Call(x, axis=draw.axis(x.ndim), unbiased=draw.boolean(), keep_dims=draw.boolean())
+
+
+class Centralization(Primitive):
+    """x minus its mean over some axes."""
+
+    def compose(self, x: FloatTensor, axis: Axes = ()) -> Tensor:
+        return x - op.ReduceMean(keep_dims=True)(x, axis)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        x = draw.floats(draw.shape(min_rank=1, min_side=1))
+        return Call(x, draw.axis(x.ndim))
 
 
 class Median(Primitive):

@@ -66,7 +66,7 @@ witness("PopulationCount")(lambda x: each(lambda n: (n % 256**x.itemsize).bit_co
 
 @judge("Eps")
 def eps(out, x):
-    assert out.shape == x.shape and (out == (1 / 16384 if x.itemsize == 2 else 1 / 65536)).all()
+    assert out.shape == x.shape and (out == {2: 1 / 16384, 4: 1 / 65536, 8: math.ulp(1)}[x.itemsize]).all()
 
 
 @judge("TruncateDiv")

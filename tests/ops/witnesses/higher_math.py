@@ -94,9 +94,9 @@ witness("Bucketize")(lambda x, boundaries: sum(x >= boundary for boundary in bou
 
 
 @witness("CdistGrad")
-def cdist_grad(dy, x, y, _):
+def cdist_grad(dy, x, y, distances):
     apart = x[..., None, :] - y[..., None, :, :]
-    return (dy[..., None] * apart / np.linalg.norm(apart, axis=-1, keepdims=True)).sum(-2)
+    return (dy[..., None] * apart / distances[..., None]).sum(-2)
 
 
 @witness("Renorm")
@@ -210,3 +210,18 @@ def stft(x, window, n_fft, hop_length, win_length, normalized, onesided, return_
     frames = np.array([x[start : start + n_fft] * window for start in range(0, len(x) - n_fft + 1, hop_length)])
     spectra = (linalg.dft(n_fft, "sqrtn" if normalized else None) @ frames.T)[: n_fft // 2 + 1 if onesided else None]
     return spectra if return_complex else np.stack([spectra.real, spectra.imag], -1)
+
+
+witness("Centralization")(lambda x, axis: x - x.sum(axis, keepdims=True) / x.shape[axis])
+witness("ConfusionMulGrad")(lambda x0, x1, x2, axis: (x0 * x1, (x1 * x2).sum(axis)))
+
+
+@witness("Col2Im")
+def col2im(x, size, kernel_size, dilation, padding, stride):
+    height, width = size + 2 * padding
+    image, reach = np.zeros((*x.shape[:2], height, width)), dilation * (kernel_size - 1) + 1
+    corners = itertools.product(range(0, height - reach + 1, stride), range(0, width - reach + 1, stride))
+    for block, (top, left) in enumerate(corners):
+        patch = x[..., block].reshape(*x.shape[:2], kernel_size, kernel_size)
+        image[..., top : top + reach : dilation, left : left + reach : dilation] += patch
+    return image[..., padding : height - padding, padding : width - padding]
