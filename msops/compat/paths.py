@@ -38,7 +38,7 @@ _TABLE = {
     # Cells
     "nn": "nn",
     "nn.{cell,grad}": "nn",
-    "nn.layer": "nn.layers",
+    "nn.layer": "nn.layers nn.quantisation",
     "nn.layer.{activation,basic,container,conv,embedding,image,lstm,math,normalization,pooling}": "nn.layers",
     "nn.{layer.padding,layer.timedistributed,sparse,sparse.sparse}": "nn.layers",
     # Losses
@@ -59,6 +59,15 @@ _TABLE = {
     "train": "train",
     # Checkpoints and export
     "train.serialization": "train",
+    # Quantisation and second-order training
+    "nn.layer.{combined,thor_layer}": "nn.layers",
+    "nn.layer.quant": "nn.quantisation nn.quantisation.observers nn.quantisation.layers nn.layers.combined",
+    "compression{,.common,.common.constant}": "nn.quantisation.dtypes",
+    "compression.quant{,.qat,.quantizer}": "nn.quantisation.conversion nn.quantisation.calibration",
+    "train.quant{,.quant}": "nn.quantisation.conversion nn.quantisation.calibration",
+    "{compression,train}.quant.quant_utils": "nn.quantisation.calibration",
+    "nn.optim.thor": "nn.optim.second_order",
+    "train.train_thor{,.convert_utils,.model_thor}": "train.second_order",
     # Data sets
     "dataset{,.engine,.core}": "dataset",
     "dataset.engine.{datasets,iterators,samplers,graphdata,cache_client,serializer_deserializer}": "dataset",

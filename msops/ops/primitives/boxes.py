@@ -132,7 +132,7 @@ class CheckValid(Primitive):
         require_shape("img_metas", img_metas, [3])
         height, width, scale = img_metas.astype(np.result_type(img_metas, np.float32))
         last_pixel = [width * scale - 1, height * scale - 1]
-        return ((bboxes[:, :2] >= 0) & (bboxes[:, 2:] <= last_pixel)).all(1)
+        return np.logical_and.reduce((bboxes[:, :2] >= 0) & (bboxes[:, 2:] <= last_pixel), axis=1)
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:

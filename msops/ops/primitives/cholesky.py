@@ -54,8 +54,8 @@ def sample_definite(draw: Draw, batch: tuple[int, ...] = ()) -> Array:
 class Factorisation(Primitive, family=True):
     def __init__(self, lower: bool | int | None = None, clean: bool = True, split_dim: NonNegativeInt = 0) -> None:
         if lower is not None and not isinstance(lower, bool):  # up to 1.5, `split_dim` was the only argument
-            lower, split_dim = None, lower
-        self.lower = bool(releases.CHOLESKY_IS_LOWER) if lower is None else lower
+            split_dim = lower
+        self.lower = lower if isinstance(lower, bool) else bool(releases.CHOLESKY_IS_LOWER)
         self.clean, self.split_dim = clean, split_dim
 
     def blocks(self, x: Array) -> Array:

@@ -149,8 +149,8 @@ class FakeQuantWithMinMaxVars(OnGrid):
         return self.grid(x, min, max).rounded(x)
 
     def grad_x(self, dout: Tensor, x: Tensor, min: Tensor, max: Tensor) -> Tensor:
-        x, min, max = (t.array.astype(np.result_type(t.array, np.float32), copy=False) for t in (x, min, max))
-        return dout * Tensor(self.grid(x, min, max).covers(x), dout.dtype)
+        values, low, high = (t.array.astype(np.result_type(t.array, np.float32), copy=False) for t in (x, min, max))
+        return dout * Tensor(self.grid(values, low, high).covers(values), dout.dtype)
 
 
 class FakeQuantWithMinMaxVarsPerChannel(FakeQuantWithMinMaxVars):
