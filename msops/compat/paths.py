@@ -33,7 +33,7 @@ _TABLE = {
     "ops.operations._inner_ops": "compat.inner_ops ops.operations",
     "ops._selected_ops": "ops.operations",
     "ops.functional": "ops.functional",
-    "ops.composite": "ops.composite ops.functional",
+    "ops.composite": "ops.composite ops.functional core.seed",
     "ops.composite.{base,clip_ops,math_ops,array_ops,random_ops}": "ops.composite ops.functional",
     # Cells
     "nn": "nn",

@@ -82,12 +82,9 @@ class RealDiv(Div):
 
 
 class TruncateDiv(Div, functions=["truncate_div"]):
-    """x / y without its fraction."""
+    """Div without a gradient. Despite the name, floats keep their fraction, as they did in MindSpore."""
 
     blocks_gradient = True
-
-    def kernel(self, x: Reals, y: Reals) -> Array:
-        return super().kernel(x, y) if x.dtype.kind in "iu" else np.trunc(x / y)
 
 
 class DivNoNan(Div):
@@ -138,9 +135,10 @@ class FloorMod(Division, functions=["floor_mod", "floormod", "tensor_mod"]):
 
 
 class TruncateMod(Division, functions=["truncate_mod"]):
-    """The remainder of x / y, with the sign of x."""
+    """The remainder of x / y, with the sign of x. As in MindSpore, the slope in y is -TruncateDiv(x, y)."""
 
     function = np.fmod
+    surrogate_gradient = True
 
     def grad_x(self, dout: Tensor) -> Tensor:
         return dout

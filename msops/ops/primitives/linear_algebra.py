@@ -251,7 +251,7 @@ class Lstsq(OnSquares):
 
 
 class Svd(Primitive):
-    """s, u and v such that a = u · diag(s) · vᵀ. Without `compute_uv`, u and v are each a single 0."""
+    """s, u and v such that a = u · diag(s) · vᵀ. Without `compute_uv`, u and v are empty."""
 
     outputs = ("s", "u", "v")
 
@@ -261,7 +261,7 @@ class Svd(Primitive):
     def kernel(self, a: Floats) -> tuple[Array, Array, Array]:
         require_min_rank("a", a, 2)
         u, s, vt = np.linalg.svd(a, self.full_matrices)
-        return (s, u, _adjoint(vt)) if self.compute_uv else (s, np.zeros(1), np.zeros(1))
+        return (s, u, _adjoint(vt)) if self.compute_uv else (s, np.zeros(0), np.zeros(0))
 
     def grad(self, ds: Tensor, du: Tensor, dv: Tensor, a: Tensor) -> Tensor:
         s, u, v = Svd()(a)

@@ -39,6 +39,7 @@ def test_matmul(left, right):
         ("baddbmm", [A, A[None], B[None]], lambda x, a, b: x + a @ b),
         ("matrix_solve", [A + 4 * np.eye(3, dtype="f"), B], np.linalg.solve),
         ("svd", [A, False, False], np.linalg.svd),
+        ("rot90", [randn(2, 3, 4), -1, (2, 0)], np.rot90),
         ("deg2rad", [A], np.deg2rad),
         ("rad2deg", [A], np.rad2deg),
         ("log2", [POSITIVE], np.log2),
@@ -91,6 +92,7 @@ def test_guarded_arithmetic():
     [
         (ops.xdivy, [0, 6], [0, 2], [0, 0.5], [0, -1.5]),
         (ops.xlogy, [0, 6], [0, 2], [0, np.log(2)], [0, 3]),
+        (ops.truncate_mod, [7.0], [2], [1], [-3.5]),
         (ops.Mod(), [7, -7], [2, 2], [1, 1], [-3, 4]),
     ],
 )

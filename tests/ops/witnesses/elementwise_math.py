@@ -37,6 +37,7 @@ for name, function in {
     "IsInf": math.isinf,
     "IsFinite": math.isfinite,
     "LogicalXor": operator.xor,
+    "TruncateDiv": truncated,
     "DivNoNan": truncated,
     "MulNoNan": operator.mul,
     "Mod": math.fmod,
@@ -67,13 +68,6 @@ witness("PopulationCount")(lambda x: each(lambda n: (n % 256**x.itemsize).bit_co
 @judge("Eps")
 def eps(out, x):
     assert out.shape == x.shape and (out == {2: 1 / 16384, 4: 1 / 65536, 8: math.ulp(1)}[x.itemsize]).all()
-
-
-@judge("TruncateDiv")
-def truncate_div(out, x, y):
-    """A quotient within rounding of a whole number may fall on either side of it."""
-    quotient = x.astype(float) / y
-    assert ((out == np.trunc(quotient * (1 + 1e-6))) | (out == np.trunc(quotient * (1 - 1e-6)))).all()
 
 
 @witness("CompareAndBitpack")
