@@ -71,3 +71,18 @@ def data_stream(purpose: str, seed: int) -> np.random.Generator:
     if purpose not in _data_streams:
         _data_streams[purpose] = np.random.default_rng([seed, *purpose.encode()])
     return _data_streams[purpose]
+
+
+@contextmanager
+def preserved() -> Iterator[None]:
+    """The block may call `set_seed`: afterwards every seed and stream goes on as if it had not."""
+    global _seed, _streams, _data_seed, _data_streams
+    ours = _seed, _streams, _data_seed, _data_streams
+    numpy_state, python_state = np.random.get_state(), random.getstate()
+    _streams, _data_streams = {}, {}
+    try:
+        yield
+    finally:
+        _seed, _streams, _data_seed, _data_streams = ours
+        np.random.set_state(numpy_state)
+        random.setstate(python_state)

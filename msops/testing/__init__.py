@@ -2,4 +2,4 @@
 
 from ..core import namespaces
 
-__getattr__, __dir__ = namespaces.gather(__name__, ".gradients", ".strategies")
+__getattr__, __dir__ = namespaces.gather(__name__, ".cases", ".custom", ".gradients", ".operators", ".strategies")

@@ -10,17 +10,23 @@ import numpy as np
 from ..core import seed
 from ..core.parameter import Parameter
 from ..core.primitive import Primitive
-from ..core.sampling import Call
-from ..core.tensor import Tensor, wrap
+from ..core.sampling import Call, Draw
+from ..core.tensor import Tensor, tensors_in, wrap
+from .source import literal
 from .worker import map_arrays
+
+__all__ = ["Call", "Case", "Draw"]
 
 
 class Case:
+    """`inputs` has arrays for tensors, and `attributes` are the keywords that build the primitive."""
+
     def __init__(self, cls: type[Primitive], call: Call) -> None:
         self.cls, self.attributes = cls, call.attributes
         self.inputs = map_arrays(np.asarray, call.inputs)
         self.has_kernel = hasattr(cls, "kernel") or hasattr(cls, "compose")
-        self.names = list(cls.signature().positions) if self.has_kernel else [f"x{i}" for i in range(len(self.inputs))]
+        self.names = list(cls.signature().positions) if self.has_kernel else []
+        self.names += [f"x{position}" for position in range(len(self.names), len(self.inputs))]
 
     def primitive(self) -> Primitive:
         return self.cls(**self.attributes)
@@ -32,6 +38,9 @@ class Case:
             map_arrays(lambda array: Parameter(wrap(array), name) if name in writes else wrap(array), value)  # noqa: B023
             for name, value in zip(self.names, self.inputs)
         ]
+
+    def with_inputs(self, inputs: Sequence[Any]) -> Case:
+        return Case(self.cls, Call(*inputs, **self.attributes))
 
     def written_positions(self) -> list[int]:
         writes = self.primitive().writes
@@ -54,15 +63,23 @@ class Case:
         return self.primitive()(*(self.tensors() if tensors is None else tensors))
 
     def __repr__(self) -> str:
-        attributes = ", ".join(f"{name}={value!r}" for name, value in self.attributes.items())
-        return f"ops.{self.cls.name}({attributes})({', '.join(map(_source, self.inputs))})"
+        attributes = ", ".join(f"{name}={literal(value)}" for name, value in self.attributes.items())
+        inputs = [
+            literal(value, "Parameter(Tensor({}))" if name in self.cls.writes else "Tensor({})")
+            for name, value in zip(self.names, self.inputs)
+        ]
+        return f"ops.{self.cls.name}({attributes})({', '.join(inputs)})"
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        """How Hypothesis shows it."""
+        printer.text(repr(self))
 
 
-def _source(value: Any) -> str:
-    if isinstance(value, np.ndarray):
-        values = value.tolist() if value.size else f"np.zeros({value.shape})"
-        return f"{Tensor.__name__}(np.array({values}, np.{value.dtype.type.__name__}))"
-    if isinstance(value, (tuple, list)):
-        items = ", ".join(map(_source, value))
-        return f"[{items}]" if isinstance(value, list) else f"({items}{',' * (len(value) == 1)})"
-    return repr(value)
+def named_floats(names: Sequence[str], values: Sequence[Any]) -> dict[str, Tensor]:
+    """The float tensors among the values, those within a sequence too."""
+    return {
+        name if isinstance(value, Tensor) else f"{name}[{position}]": x
+        for name, value in zip(names, values)
+        for position, x in enumerate(tensors_in(value))
+        if x.array.dtype.kind == "f"
+    }

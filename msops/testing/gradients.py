@@ -1,75 +1,125 @@
-"""Gradients against finite differences, in float64."""
+"""`check_grad`: any function or cell against finite differences, whatever precision it was written for."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import contextlib
+import inspect
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from ..core.autodiff import dense, gradients_of, linked
-from ..core.tape import recording
-from ..core.tensor import Tensor, tensors_in, wrap
+from ..core import dtype as mstype
+from ..core import seed
+from ..core.checks import PositiveInt, checked
+from ..core.parameter import Parameter
+from ..core.primitive import Primitive
+from ..core.registry import op
+from ..core.state import changed, observing
+from ..core.tensor import Tensor, map_tensors, tensors_in, wrap
+from .cases import named_floats
+from .derivatives import check_derivatives
+from .worker import map_arrays
 
-__all__: list[str] = []
+__all__ = ["check_grad"]
 
-STEP, TOLERANCE = 1e-6, 1e-5
-MOST_ELEMENTS = 12  # of each input; a larger one has that many checked, chosen at random
-
-Function = Callable[..., Any]
-
-
-def check_derivatives(function: Function, arrays: Sequence[np.ndarray], names: Sequence[str], order: int) -> None:
-    """Check the derivatives of `function(*tensors)` up to `order`. Its float outputs are summed with random weights."""
-    generator = np.random.default_rng(order)
-    weights = [generator.uniform(0.5, 1.5, y.shape) for y in _outputs(function, [wrap(x) for x in arrays])]
-
-    def gradients(*tensors: Tensor) -> list[Tensor]:
-        inputs, sens = linked(tensors[: len(arrays)]), tensors[len(arrays) :]
-        with recording() as steps:
-            outputs = _outputs(function, inputs)
-        return [dense(g, x.node) for g, x in zip(gradients_of(inputs, steps, outputs, sens), inputs)]
-
-    def total(point: Sequence[np.ndarray]) -> float:
-        return sum(float(np.sum(y.array * w)) for y, w in zip(_outputs(function, [wrap(x) for x in point]), weights))
-
-    def first_mismatch(point: Sequence[np.ndarray]) -> str | None:
-        for position, gradient in enumerate(gradients(*map(wrap, [*point, *weights]))):
-            x, name = point[position], names[position]
-            assert gradient.shape == x.shape, f"the gradient of {name} has shape {gradient.shape}, not {x.shape}"
-            for flat in generator.permutation(x.size)[:MOST_ELEMENTS]:
-                index = tuple(map(int, np.unravel_index(flat, x.shape)))
-                values = [total(_moved(point, position, index, steps * STEP)) for steps in (-1, 0, 1)]
-                claimed, measured = float(gradient.array[index]), (values[2] - values[0]) / (2 * STEP)
-                allowed = TOLERANCE * (1 + abs(measured)) + 1e-9 * abs(values[1])
-                if abs(claimed - measured) <= allowed or not np.isfinite(measured):
-                    continue
-                # At a kink the two sides' slopes differ, and at a jump the slope depends on the step.
-                wide = [total(_moved(point, position, index, steps * STEP)) for steps in (-2, 2)]
-                kink = abs(values[2] - 2 * values[1] + values[0]) / STEP
-                jump = 3 * abs(measured - (wide[1] - wide[0]) / (4 * STEP))
-                if not abs(claimed - measured) <= allowed + kink + jump:
-                    return f"the gradient of {name}{list(index)} is {claimed:.8g}, but differences give {measured:.8g}"
-        return None
-
-    mismatch = first_mismatch(arrays)
-    # Among three equal values, as in a sort, the slopes on both sides can agree and still not be the gradient.
-    if mismatch and any(np.unique(x).size < x.size - 1 for x in arrays) and "nan" not in mismatch:
-        mismatch = first_mismatch([np.asarray(x + generator.uniform(0, 1e-3, x.shape)) for x in arrays]) and mismatch
-    assert not mismatch, mismatch
-    if order > 1:
-        sens_names = [f"the gradient of output {position}" for position in range(len(weights))]
-        try:
-            check_derivatives(gradients, [*arrays, *weights], [*names, *sens_names], order - 1)
-        except AssertionError as error:
-            raise AssertionError(f"one order higher, {error}") from None
+NARROW = (mstype.float16, mstype.float32)
 
 
-def _outputs(function: Function, tensors: Sequence[Tensor]) -> list[Tensor]:
-    return [y for y in tensors_in(function(*tensors)) if y.array.dtype.kind == "f"]
+@checked
+def check_grad(
+    function: Callable[..., Any], *inputs: Any, weights: Sequence[Parameter] | None = None, order: PositiveInt = 2
+) -> None:
+    """Assert that the derivatives of `function(*inputs)` up to `order` agree with finite differences.
+
+    They are taken by each float tensor or array among the inputs, and by `weights`: by default, every trainable
+    parameter that the call uses. All runs in float64, and parameters and random streams are left as they were.
+    """
+    inputs = map_tensors(lambda x: wrap(_wide(x.frozen())), map_arrays(Tensor, inputs))
+    variables = named_floats(_input_names(function, len(inputs)), inputs)
+    with _widening([*getattr(function, "get_parameters", tuple)(), *(weights or ())]) as parameters:
+
+        def run(*values: Tensor) -> Any:
+            parameters.reset()
+            seed.set_seed(1)
+            for weight, value in zip(weights or (), values[len(variables) :]):
+                Tensor.rebind(weight, value.array, value.node)
+            replacements = dict(zip(variables.values(), values))
+            return function(*map_tensors(lambda x: replacements.get(x, x).snapshot(), inputs))
+
+        _require_checkable(*([y.frozen() for y in tensors_in(run())] for _ in range(2)))
+        if weights is None:
+            weights = [weight for weight in parameters.start if weight.requires_grad]
+        weights = [weight for weight in dict.fromkeys(weights) if weight.array.dtype.kind == "f"]
+        if not variables and not weights:
+            raise ValueError("check_grad found nothing to differentiate by: no float tensor as input, and no weight")
+        arrays = [*(x.array for x in variables.values()), *(parameters.start[weight] for weight in weights)]
+        check_derivatives(run, arrays, [*variables, *(weight.name for weight in weights)], order)
 
 
-def _moved(point: Sequence[np.ndarray], position: int, index: tuple[int, ...], step: float) -> list[np.ndarray]:
-    moved = point[position].copy()
-    moved[index] += step
-    return [*point[:position], moved, *point[position + 1 :]]
+class InFloat64:
+    """An observer that makes every primitive compute in float64. Parameters are widened as they are met."""
+
+    def __init__(self) -> None:
+        self.start: dict[Parameter, np.ndarray] = {}
+        self._original: dict[Parameter, dict[str, Any]] = {}
+
+    def adopt(self, parameter: Parameter) -> None:
+        if parameter not in self.start:
+            self._original[parameter] = dict(vars(parameter))
+            self.start[parameter] = _wide(parameter.array)
+            Tensor.rebind(parameter, self.start[parameter])
+
+    def reset(self) -> None:
+        """Undo what a call wrote, such as moving statistics."""
+        for parameter, array in self.start.items():
+            Tensor.rebind(parameter, array)
+
+    def restore(self) -> None:
+        for parameter, fields in self._original.items():
+            vars(parameter).clear()
+            vars(parameter).update(fields)
+
+    def __call__(self, primitive: Primitive, inputs: tuple[Any, ...], _proceed: Callable[[], Any]) -> Any:
+        with changed(observers=(), precision=None):
+            inputs = tuple(mstype.float64 if any(x is narrow for narrow in NARROW) else x for x in inputs)
+            return Primitive.__call__(primitive, *map_tensors(self._widened, inputs))
+
+    def _widened(self, x: Tensor) -> Tensor:
+        if isinstance(x, Parameter):
+            self.adopt(x)
+        return op.cast(x, mstype.float64) if x.dtype in NARROW else x
+
+
+@contextlib.contextmanager
+def _widening(parameters: Sequence[Parameter]) -> Iterator[InFloat64]:
+    observer = InFloat64()
+    try:
+        for parameter in parameters:
+            observer.adopt(parameter)
+        with seed.preserved(), observing(observer):
+            yield observer
+    finally:
+        observer.restore()
+
+
+def _wide(array: np.ndarray) -> np.ndarray:
+    return array.astype(np.float64 if array.dtype.kind == "f" else array.dtype)
+
+
+def _input_names(function: Any, count: int) -> list[str]:
+    names: list[str] = []
+    with contextlib.suppress(TypeError, ValueError):
+        method = getattr(function, "construct", None) or getattr(function, "kernel", function)
+        names = [p.name for p in inspect.signature(method).parameters.values() if p.kind < p.VAR_POSITIONAL]
+    return [*names, *(f"inputs[{position}]" for position in range(len(names), count))]
+
+
+def _require_checkable(outputs: list[np.ndarray], again: list[np.ndarray]) -> None:
+    """Each of these would let any gradient pass."""
+    if not any(y.dtype.kind == "f" for y in outputs):
+        raise ValueError("check_grad needs a function that returns a float tensor")
+    if not all(np.isfinite(y).all() for y in outputs):
+        raise ValueError("check_grad needs finite results, but at these inputs the function gives NaN or infinity")
+    if not all(map(np.array_equal, outputs, again)):
+        raise ValueError("check_grad needs a function that gives the same result twice, given the same seed")

@@ -47,33 +47,44 @@ def _floats(value: Any) -> list[Tensor]:
     return [x for x in tensors_in(value) if x.array.dtype.kind == "f"]
 
 
-def difference(name: str, ours: Any, theirs: Any, values: bool = True, tolerance: float | None = None) -> str | None:
+def difference(
+    name: str,
+    ours: Any,
+    theirs: Any,
+    values: bool = True,
+    tolerance: float | None = None,
+    sides: tuple[str, str] = ("in msops", "there"),
+) -> str | None:
     """A sentence on the first difference, if there is one. Without `values`, only shapes and dtypes count."""
-    if isinstance(ours, (tuple, list)) and isinstance(theirs, (tuple, list)):
-        if len(ours) != len(theirs):
-            return f"{name} has {len(ours)} parts in msops, but {len(theirs)} there"
-        parts = (difference(f"{name}[{n}]", *pair, values, tolerance) for n, pair in enumerate(zip(ours, theirs)))
-        return next(filter(None, parts), None)
+
+    def sentence(subject: str, first: Any, second: Any) -> str:
+        return f"{subject} is {first!s} {sides[0]}, but {second!s} {sides[1]}"
+
     if _kind(ours) != _kind(theirs):
-        return f"{name} is {_kind(ours)} in msops, but {_kind(theirs)} there"
+        return sentence(name, _kind(ours), _kind(theirs))
+    if isinstance(ours, (tuple, list)):
+        pairs = enumerate(zip(ours, theirs))
+        return next(filter(None, (difference(f"{name}[{n}]", *p, values, tolerance, sides) for n, p in pairs)), None)
     if not values:
         return None
     if not isinstance(ours, (np.ndarray, float)):
-        return None if ours == theirs else f"{name} is {ours!r} in msops, but {theirs!r} there"
+        return None if ours == theirs else sentence(name, ours, theirs)
     ours, theirs = np.asarray(ours), np.asarray(theirs)
-    agree = ours == theirs
-    if ours.dtype.name in TOLERANCES:
+    agree = np.asarray(ours == theirs)
+    if not agree.all() and ours.dtype.name in TOLERANCES:
         allowed = TOLERANCES[ours.dtype.name] if tolerance is None else tolerance
         with np.errstate(all="ignore"):
             agree = np.isclose(ours, theirs, allowed, allowed, equal_nan=True)
     if agree.all():
         return None
     index = tuple(map(int, np.argwhere(~agree)[0]))
-    return f"{name}{f' at {list(index)}' if index else ''} is {ours[index]!s} in msops, but {theirs[index]!s} there"
+    return sentence(f"{name} at {list(index)}" if index else name, ours[index], theirs[index])
 
 
 def _kind(value: Any) -> str:
-    return f"{value.dtype}{list(value.shape)}" if isinstance(value, np.ndarray) else f"a {type(value).__name__}"
+    if isinstance(value, (tuple, list)):
+        return f"a sequence of {len(value)}"
+    return f"{value.dtype}{list(value.shape)}" if isinstance(value, np.ndarray) else f"of type {type(value).__name__}"
 
 
 def disagreement(case: Case, theirs: dict[str, Any]) -> str | None:

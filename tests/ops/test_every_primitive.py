@@ -4,13 +4,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 
 from msops.core import registry
 from msops.core.namespaces import modules_of
 from msops.core.tensor import Tensor, map_tensors
 from msops.testing import calls, properties, recordings
-from msops.testing.cases import map_arrays
+from msops.testing.worker import map_arrays
 from tests.ops.witnesses import JUDGES, WITNESSES
 
 list(modules_of("tests.ops.witnesses"))
@@ -24,7 +24,18 @@ def test_inputs_and_dtypes(cls):
     @given(calls(cls))
     def check(case):
         properties.keeps_inputs_and_dtypes(case)
+        properties.depends_on_values_alone(case)
+
+    check()
+
+
+@each_primitive
+def test_refusals(cls):
+    @settings(max_examples=2 + settings().max_examples // 10)  # they depend little on the call
+    @given(calls(cls))
+    def check(case):
         properties.refuses_bad_inputs(case)
+        properties.refuses_bad_attributes(case)
 
     check()
 

@@ -1,0 +1,57 @@
+"""Primitives of one's own."""
+
+from __future__ import annotations
+
+import functools
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from ..core import registry
+from ..core.checks import checked, describe
+from ..core.namespaces import lacking
+from ..core.primitive import Primitive
+
+__all__ = ["register"]
+
+
+@checked
+def register(cls: Any = None, *, aliases: Sequence[str] = (), functions: Sequence[str] = ()) -> Any:
+    """A class decorator: the primitive becomes `ops.Name`, and the annotations of its attributes are enforced.
+
+    `aliases` are more names for the class, and `functions` name a ready-made instance.
+    """
+    if cls is None:
+        return functools.partial(register, aliases=aliases, functions=functions)
+    _require_primitive(cls)
+    taken = {**registry.classes(), **registry.functions()}
+    names = [cls.name, *aliases, *functions]
+    for name in names:
+        if name in taken and taken[name].__module__.startswith("msops."):
+            raise ValueError(f"msops has an operator called {name}; give yours another name")
+    registry.register(cls, aliases, functions)
+    if "__init__" in vars(cls) and not hasattr(cls.__init__, "__wrapped__"):
+        cls.__init__ = checked(cls.__init__)
+    # A notebook declares a class again and again, and these remember the one that they found first.
+    for module in {"msops.ops", "msops.ops.operations", "msops.ops.functional"} & sys.modules.keys():
+        for name in taken.keys() & names:
+            vars(sys.modules[module]).pop(name, None)
+    return cls
+
+
+def sampled_class(primitive: str | type[Primitive]) -> type[Primitive]:
+    """The class that a name or a class stands for, provided that calls of it can be drawn."""
+    if isinstance(primitive, str):
+        known = {**registry.functions(), **registry.classes()}
+        if primitive not in known:
+            raise ValueError(lacking("ops", primitive, known))
+        primitive = known[primitive]
+    _require_primitive(primitive)
+    if not hasattr(primitive, "sample"):
+        raise TypeError(f"{primitive.name} needs a classmethod `sample(cls, draw)` that returns a valid `Call`")
+    return primitive
+
+
+def _require_primitive(cls: Any) -> None:
+    if not (isinstance(cls, type) and issubclass(cls, Primitive)):
+        raise TypeError(f"expected a subclass of Primitive, but got {describe(cls)}")

@@ -1,0 +1,117 @@
+"""Python source for values, classes and functions, from which a failure's reproduction is put together."""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+import inspect
+import sys
+import textwrap
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from ..core import dtype as mstype
+from ..core import operands
+from ..core.primitive import Primitive
+
+
+def literal(value: Any, around_arrays: str = "{}") -> str:
+    """An expression for the value, given `np` and `msops`."""
+    if isinstance(value, np.ndarray):
+        return around_arrays.format(_array(value))
+    if isinstance(value, (tuple, list)):
+        items = ", ".join(literal(item, around_arrays) for item in value)
+        return f"[{items}]" if isinstance(value, list) else f"({items}{',' * (len(value) == 1)})"
+    if isinstance(value, (float, np.floating)):
+        return str(value) if np.isfinite(value) else str(value).replace("inf", "np.inf").replace("nan", "np.nan")
+    if isinstance(value, mstype.Type):
+        return f"msops.{value.spelling}"
+    if isinstance(value, Primitive):
+        return f"msops.ops.{value.name}()"
+    if hasattr(value, "asnumpy"):
+        return f"msops.Tensor({_array(value.asnumpy())})"
+    return repr(value.item() if isinstance(value, np.generic) else value)
+
+
+def _array(x: np.ndarray) -> str:
+    def nested(part: Any) -> Any:
+        return [nested(row) for row in part] if part.ndim else part[()]
+
+    dtype = "bool" if x.dtype == bool else f"np.{x.dtype}"
+    if not x.size:
+        return f"np.zeros({x.shape}, {dtype})"
+    text = f"np.array({literal(nested(x))}, {dtype})"
+    return text if x.flags.c_contiguous else f"np.repeat({text}.T, 2, 0)[::2].T"  # a fault may lie in the strides
+
+
+class Program:
+    """Imports and definitions. What cannot be imported, as from a script or a function's body, is copied in."""
+
+    def __init__(self, *imports: str) -> None:
+        self.imports, self.definitions = set(imports), list[str]()
+        self._bound: set[str] = set()
+
+    def bind(self, name: str, value: Any) -> None:
+        """Make `name` mean `value` in the program."""
+        if name in self._bound:
+            return
+        self._bound.add(name)
+        if isinstance(value, ModuleType):
+            self.imports.add(f"import {value.__name__}" + f" as {name}" * (name != value.__name__))
+        elif home := _home(name, value):
+            self.imports.add(f"from {home[0]} import {home[1]}" + f" as {name}" * (name != home[1]))
+        elif callable(value):
+            self._copy(name, value)
+        else:
+            self.definitions.append(f"{name} = {literal(value)}")
+
+    def _copy(self, name: str, value: Any) -> None:
+        try:
+            text = _definition(value)
+        except (OSError, TypeError, SyntaxError, StopIteration):
+            self.definitions.append(f"# Define {name} here: its source could not be found.")
+            return
+        visible = _visible_from(value)
+        for node in ast.walk(ast.parse(text)):
+            if isinstance(node, ast.Name) and node.id in visible:
+                self.bind(node.id, visible[node.id])
+        if value.__name__ == "<lambda>":
+            self.definitions.append(f"{name} = {text}")
+        else:
+            self.definitions.append(text + f"\n{name} = {value.__name__}" * (name != value.__name__))
+
+    def ending_in(self, statement: str) -> str:
+        if any("msops." in text for text in [*self.definitions, statement]):
+            self.imports.add("import msops")
+        imports = sorted(self.imports, key=lambda line: (line.startswith("from"), line))
+        return "\n\n".join(["\n".join(imports), *self.definitions, statement]) + "\n"
+
+
+def _home(name: str, value: Any) -> tuple[str, str] | None:
+    """The module from which the value can be imported, and its name there."""
+    own_name = getattr(value, "__name__", name)
+    places = [(getattr(value, "__module__", ""), own_name), ("numpy", own_name), (operands.__name__, name)]
+    for module, attribute in [*places, ("msops.core.registry", name), ("msops.core.checks", name)]:
+        if module != "__main__" and module in sys.modules and vars(sys.modules[module]).get(attribute, ...) is value:
+            return module, attribute
+    return None
+
+
+def _definition(value: Any) -> str:
+    if getattr(value, "__name__", "") != "<lambda>":
+        return textwrap.dedent(inspect.getsource(value)).strip()
+    nodes = ast.walk(ast.parse("".join(inspect.findsource(value)[0])))
+    lambdas = (node for node in nodes if isinstance(node, ast.Lambda) and node.lineno == value.__code__.co_firstlineno)
+    return ast.unparse(next(lambdas))
+
+
+def _visible_from(value: Any) -> dict[str, Any]:
+    """The globals of a class or a function, its bases, and what it closes over."""
+    visible = dict(getattr(value, "__globals__", None) or vars(sys.modules[value.__module__]))
+    visible.update({base.__name__: base for base in getattr(value, "__bases__", ())})
+    for member in vars(value).values() if isinstance(value, type) else [value]:
+        with contextlib.suppress(TypeError, ValueError):
+            visible.update(inspect.getclosurevars(inspect.unwrap(getattr(member, "__func__", member))).nonlocals)
+    return visible
