@@ -22,34 +22,43 @@ STEP = 1e-6
 RELATIVE, ABSOLUTE, ROUNDING = 1e-5, 1e-6, 1e-9  # the tolerance; the last is relative to the function's value
 NUDGE, MOST_NUDGES = 1e-3, 3  # how far from a kink to look for a smooth point, and how often
 MOST_KINKS = 4  # examined in each input
+MOST_ENTRIES = 8  # of the Jacobian, examined to explain a failure
 
 Function = Callable[..., Any]
 
 
 def check_derivatives(function: Function, arrays: Sequence[np.ndarray], names: Sequence[str], order: int) -> None:
     """Check the derivatives of `function(*tensors)` up to `order`. Its float outputs are summed with random weights."""
+    results: Sequence[str] = ()
     for reached in range(1, order + 1):
-        scalar = WeightedSum(function, arrays, np.random.default_rng(reached))
+        scalar = WeightedSum(function, arrays, results, np.random.default_rng(reached))
         point = Point(scalar, arrays)
         for position, name in enumerate(names):
             if fault := quietly(_fault, point, position, name):
                 raise AssertionError(fault if reached == 1 else f"at order {reached}, {fault}")
         function, arrays = scalar.gradients, [*arrays, *scalar.weights]
-        names = [*names, *(f"dout{position or ''}" for position in range(len(scalar.weights)))]
+        results = [f"grad_{name}" for name in names]
+        names = [*names, *(f"d{scalar.output_name(position)}" for position in range(len(scalar.weights)))]
 
 
 class WeightedSum:
-    """A function, made scalar."""
+    """A function, made scalar. `results` are names for its outputs, if they have any."""
 
-    def __init__(self, function: Function, arrays: Sequence[np.ndarray], generator: np.random.Generator) -> None:
-        self.function, self.count, self.generator = function, len(arrays), generator
-        self.weights = [np.asarray(generator.uniform(0.5, 1.5, y.shape)) for y in self.outputs([*map(wrap, arrays)])]
+    def __init__(
+        self, function: Function, arrays: Sequence[np.ndarray], results: Sequence[str], generator: np.random.Generator
+    ) -> None:
+        self.function, self.count, self.results, self.generator = function, len(arrays), results, generator
+        self.weights = [np.asarray(generator.uniform(0.5, 1.5, y.shape)) for y in self.outputs(arrays)]
 
-    def outputs(self, tensors: Sequence[Tensor]) -> list[Tensor]:
+    def output_name(self, position: int) -> str:
+        return self.results[position] if self.results else "out" if len(self.weights) == 1 else f"out{position}"
+
+    def outputs(self, inputs: Sequence[np.ndarray | Tensor]) -> list[Tensor]:
+        tensors = [x if isinstance(x, Tensor) else wrap(x) for x in inputs]
         return [y for y in tensors_in(self.function(*tensors)) if y.array.dtype.kind == "f"]
 
     def value(self, arrays: Sequence[np.ndarray]) -> float:
-        return sum(float(np.vdot(y.array, w)) for y, w in zip(self.outputs([*map(wrap, arrays)]), self.weights))
+        return sum(float(np.vdot(y.array, w)) for y, w in zip(self.outputs(arrays), self.weights))
 
     def gradients(self, *tensors: Tensor) -> list[Tensor]:
         """Of the inputs, which are followed by the weights: the next order differentiates by both."""
@@ -114,8 +123,30 @@ class Slope:
         return bool(np.isfinite(self.claimed)) and sum(np.sum(x == value) for x in self.point.arrays) > 1
 
     def complaint(self, name: str) -> str:
-        index = [int(n) for n in np.unravel_index(self.elements[0], self.direction.shape)]
-        return f"the gradient of {name}{index or ''} is {self.claimed:.7g}, but differences give {self.measured:.7g}"
+        """For one element. If it can, this names an entry of the Jacobian, which a reader can work out by hand."""
+        element = name + _index(self.elements[0], self.direction.shape)
+        for output, claimed, measured in islice(self._jacobian_entries(), MOST_ENTRIES):
+            if not abs(claimed - measured) <= self.allowed:
+                return f"d {output} / d {element} is {claimed:.7g}, but differences give {measured:.7g}"
+        values = f"is {self.claimed:.7g}, but differences give {self.measured:.7g}"
+        return f"the gradient of {element}, for an incoming gradient other than 1, {values}"
+
+    def _jacobian_entries(self) -> Iterator[tuple[str, float, float]]:
+        """An output element's name, and its claimed and measured derivative; the steepest first."""
+        point, scalar = self.point, self.point.scalar
+        ends = (point.moved(self.position, sign * self.step * self.direction) for sign in (1, -1))
+        slopes = [(a.array - b.array) / (2 * self.step) for a, b in zip(*(scalar.outputs(end) for end in ends))]
+        places = [(n, flat) for n, slope in enumerate(slopes) for flat in range(slope.size)]
+        for n, flat in sorted(places, key=lambda place: -abs(slopes[place[0]].flat[place[1]])):
+            sens = [np.zeros(slope.shape) for slope in slopes]
+            sens[n].flat[flat] = 1
+            gradient = scalar.gradients(*map(wrap, [*point.arrays, *sens]))[self.position].array
+            output = scalar.output_name(n) + _index(flat, slopes[n].shape)
+            yield output, float(gradient.flat[self.elements[0]]), float(slopes[n].flat[flat])
+
+
+def _index(flat: int, shape: tuple[int, ...]) -> str:
+    return str([int(n) for n in np.unravel_index(flat, shape)] or "")
 
 
 def _fault(start: Point, position: int, name: str) -> str | None:

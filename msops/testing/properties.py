@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from ..core.autodiff import dense, gradients_of
+from ..core.autodiff import dense, nodes_of
 from ..core.checks import annotations_of, describe
 from ..core.dtype import FROM_NUMPY
 from ..core.primitive import Primitive
-from ..core.tape import recording
+from ..core.state import quietly
+from ..core.tape import backward, recording
 from ..core.tensor import Tensor, map_tensors, tensors_in, wrap
 from .cases import Case, named_floats
 from .derivatives import check_derivatives
@@ -56,8 +57,9 @@ def keeps_inputs_and_dtypes(case: Case) -> None:
             return
         variables, outputs = _variables(case, tensors), tensors_in(case.differentiable_outputs(output))
         sens = [wrap(np.ones_like(y.array)) for y in outputs]
-        for (name, x), gradient in zip(variables.items(), gradients_of([*variables.values()], steps, outputs, sens)):
-            gradient = dense(gradient, x.node)
+        gradients = quietly(backward, steps, zip(nodes_of(outputs), sens), [x.node for x in variables.values()])
+        for name, x in variables.items():
+            gradient = dense(gradients.get(x.node), x.node)
             assert (gradient.shape, gradient.dtype) == (x.shape, x.dtype), f"the gradient of {name} is {gradient!r}"
         assert all((y.array == 1).all() for y in sens), "the backward pass changed the incoming gradient"
 
@@ -68,7 +70,8 @@ def depends_on_values_alone(case: Case) -> None:
     sides = ("at first", "on a second call with the inputs in column-major order")
     for name in rows:
         first, second = (
-[y for y in flattened(results[name]) if isinstance(y, np.ndarray)] for results in (rows, columns))
+            [y for y in flattened(results[name]) if isinstance(y, np.ndarray)] for results in (rows, columns)
+        )
         found = difference(name, first, second, values=not case.cls.random, sides=sides)
         assert not found, found
 

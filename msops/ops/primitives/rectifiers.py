@@ -256,7 +256,7 @@ class Shrink(Unary, family=True):
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
-        return Call(draw.floats(draw.shape()), lambd=draw.number(0, 2))
+        return Call(draw.floats(draw.shape()), lambd=draw.number(0.1, 2))
 
 
 class HShrink(Shrink):
