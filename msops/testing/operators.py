@@ -19,7 +19,7 @@ from .cases import Case
 from .custom import sampled_class
 from .results import difference, forward
 from .source import Program, literal
-from .strategies import EVERY_DTYPE, calls
+from .strategies import EVERY_DTYPE, drawn_calls
 from .worker import flattened, is_float, map_arrays
 
 __all__ = ["check_op"]
@@ -48,7 +48,9 @@ def check_op(
     with seeds.preserved():
         if call is not None:
             return checks.run(Case(checks.cls, call))
-        case = _smallest(calls(checks.cls, dtypes, non_finite), checks.error, examples, seed)
+        extra = 1 + examples // 4
+        usual, extreme = (drawn_calls(checks.cls, dtypes, non_finite, stretch) for stretch in (1, 3))
+        case = _smallest(usual, checks.error, examples, seed) or _smallest(extreme, checks.error, extra, seed)
         if case is None:
             return None
         error = checks.error(case)

@@ -106,11 +106,19 @@ def calls(primitive: str | type[Primitive], dtypes: Sequence[Any] = EVERY_DTYPE,
 
     Its tensors have one of `dtypes` wherever the primitive allows. With `non_finite` they may hold NaN and infinity.
     """
-    st, cls = _strategies(), sampled_class(primitive)
+    return drawn_calls(sampled_class(primitive), dtypes, non_finite)
+
+
+def drawn_calls(cls: type[Primitive], dtypes: Any, non_finite: bool, stretch: int = 1) -> Any:
+    """With a `stretch`, a choice overshoots its range and is cut back, so rare ends (an empty axis) are common."""
+    st = _strategies()
     names = [_as_numpy(dtype).name for dtype in (dtypes if isinstance(dtypes, (tuple, list)) else [dtypes])]
 
     @st.composite
     def cases(draw: Any) -> Case:
-        return Case(cls, cls.sample(Draw(lambda low, high: draw(st.integers(low, high)), names, non_finite)))
+        def integer(low: int, high: int) -> int:
+            return min(high, draw(st.integers(low, low + stretch * (high - low))))
+
+        return Case(cls, cls.sample(Draw(integer, names, non_finite)))
 
     return cases()
