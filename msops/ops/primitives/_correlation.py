@@ -10,7 +10,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...core.operands import Array
-from ._windows import Sides, Windows, windows_over
+from . import _winograd
+from ._windows import Sides, Windows
 
 PIECE = 1 << 18  # elements
 FEWEST_ROWS = 512  # BLAS repacks the filters for every product, which only enough rows repay
@@ -20,6 +21,8 @@ def correlate(x: Array, w: Array, windows: Windows) -> Array:
     groups = x.shape[-1] // w.shape[-1]
     if _is_depthwise(w.shape, groups):
         return _depthwise(x, w, windows)
+    if groups == 1 and _winograd.pays(windows, len(x), w.shape, x.dtype):
+        return _winograd.correlate(x, w, windows)
     view, filters = windows.view(x), _filter_matrices(w, groups).swapaxes(1, 2)
     y = np.empty((len(x), *windows.counts, len(w)), x.dtype)
     for piece in _pieces(windows, x.shape):
@@ -32,6 +35,11 @@ def input_gradient(dy: Array, w: Array, windows: Windows, channels: int) -> Arra
     dy = np.ascontiguousarray(dy)
     if _is_depthwise(w.shape, groups):
         return _depthwise_input_gradient(dy, w, windows)
+    if groups == 1 and len(windows.taps) > 1 and (reverse := windows.reversed()):
+        if _winograd.pays(reverse, len(dy), w.shape, dy.dtype):
+            return _winograd.correlate(dy, w, reverse, backwards=True)
+        if dy.size > w.size and len(w) <= 4 * channels:  # gathering from dy is then cheaper than adding to dx
+            return correlate(dy, _turned(w).swapaxes(0, -1), reverse)
     filters = _filter_matrices(w, groups)
     if _is_pointwise(windows):
         dx = np.empty(shape, dy.dtype)
@@ -51,11 +59,17 @@ def filter_gradient(dy: Array, x: Array, windows: Windows, shape: Sides) -> Arra
     dy = np.ascontiguousarray(dy)
     if _is_depthwise(shape, groups):
         return _depthwise_filter_gradient(dy, x, windows).reshape(shape)
+    if groups == 1 and _winograd.pays(windows, len(x), shape, x.dtype):
+        return _winograd.filter_gradient(dy, x, windows)
     view, total = windows.view(x), None
     for piece in _pieces(windows, x.shape):
         part = _pixel_matrices(dy[piece], groups).swapaxes(1, 2) @ _window_matrices(view[piece], windows, groups)
         total = part if total is None else np.add(total, part, out=total)
     return np.zeros(shape, x.dtype) if total is None else total.reshape(shape)
+
+
+def _turned(w: Array) -> Array:
+    return np.flip(w, tuple(range(1, w.ndim - 1)))
 
 
 def _is_pointwise(windows: Windows) -> bool:
@@ -80,6 +94,10 @@ def _pixel_matrices(y: Array, groups: int) -> Array:
 
 def _window_matrices(view: Array, windows: Windows, groups: int) -> Array:
     columns = len(windows.taps) * view.shape[-1] // groups
+    if groups == 1 and view.shape[-1] * windows.kernel[-1] < min(16, windows.counts[-1]):
+        # With so few channels, the longest runs to copy lie along the image's rows.
+        by_tap = np.moveaxis(view, range(len(windows.counts) + 1), range(-len(windows.counts) - 1, 0))
+        return np.ascontiguousarray(by_tap).reshape(1, columns, -1).swapaxes(1, 2)
     return np.ascontiguousarray(_by_group(view, groups)).reshape(groups, -1, columns)
 
 
@@ -121,12 +139,8 @@ def _depthwise(x: Array, w: Array, windows: Windows) -> Array:
 
 
 def _depthwise_input_gradient(dy: Array, w: Array, windows: Windows) -> Array:
-    pads = tuple(span - 1 - pad for span, pair in zip(windows.spans, windows.pads) for pad in pair)
-    if max(windows.stride) == 1 and min(pads) >= 0:  # then it is a convolution too, with the filters turned round
-        turned = np.flip(w, tuple(range(1, w.ndim - 1)))
-        return _depthwise(
-            dy, turned, windows_over(windows.counts, windows.kernel, windows.stride, windows.dilation, pads)
-        )
+    if reverse := windows.reversed():
+        return _depthwise(dy, _turned(w), reverse)
     dx, view = windows.canvas(len(dy), len(w), dy.dtype)
     filters = _repeated_filters(w, windows).reshape(len(windows.taps), windows.counts[-1], len(w))
     for piece in windows.pieces(len(dy), PIECE // (4 * len(w))):

@@ -107,9 +107,9 @@ class Windows:
         """Every window of `x`, as (N, *counts, *kernel, C). Only the padding costs a copy."""
         return self._strided(self.padded(x, fill))
 
-    def canvas(self, batch: int, channels: int, dtype: Any) -> tuple[Array, Array]:
+    def canvas(self, batch: int, channels: int, dtype: Any, make: Any = np.zeros) -> tuple[Array, Array]:
         """An image of zeros, and its windows. Adding to those, a tap at a time, is the transpose of `view`."""
-        padded = np.zeros((batch, *self.padded_sides, channels), dtype)
+        padded = make((batch, *self.padded_sides, channels), dtype)
         return padded[self.inside], self._strided(padded)
 
     def _strided(self, padded: Array) -> Array:
@@ -118,6 +118,13 @@ class Windows:
         within = [size * step for size, step in zip(spatial, self.dilation)]
         shape = (len(padded), *self.counts, *self.kernel, padded.shape[-1])
         return as_strided(padded, shape, (image, *between, *within, channel))
+
+    def reversed(self) -> "Windows | None":
+        """The windows over the result with which the input's gradient is a convolution too, if there are such."""
+        pads = tuple(span - 1 - pad for span, pair in zip(self.spans, self.pads) for pad in pair)
+        if max(self.stride) > 1 or min(pads) < 0:
+            return None
+        return windows_over(self.counts, self.kernel, self.stride, self.dilation, pads)
 
     def pieces(self, batch: int, most: int) -> Iterator[tuple[slice, ...]]:
         """Indices that cut the windows into even runs of about `most`: of whole images, or of one image's rows."""
