@@ -65,8 +65,8 @@ class Case:
     def __repr__(self) -> str:
         attributes = ", ".join(f"{name}={literal(value)}" for name, value in self.attributes.items())
         inputs = [
-            literal(value, "Parameter(Tensor({}))" if name in self.cls.writes else "Tensor({})")
-            for name, value in zip(self.names, self.inputs)
+            literal(value, "Parameter(Tensor({}))" if position in self.written_positions() else "Tensor({})")
+            for position, value in enumerate(self.inputs)
         ]
         return f"ops.{self.cls.name}({attributes})({', '.join(inputs)})"
 

@@ -148,7 +148,8 @@ class Comparison:
             return [counts, found, repr(case), *filter(None, [known_differences().get(self.cls.name)])]
         if self.agreed:
             return [counts]
-        return [] if self.is_absent else [reason for reason, _ in self.obstacles.most_common(1)]
+        reasons = [reason for reason, _ in self.obstacles.most_common()]
+        return [] if self.is_absent else ([*filter(NO_KERNEL.search, reasons)] or reasons)[:1]
 
 
 def _size(case: Case) -> int:
@@ -156,5 +157,5 @@ def _size(case: Case) -> int:
 
 
 def _gist(message: str) -> str:
-    """An error's first line, without the place in MindSpore's C++ that raised it."""
-    return re.sub(r"\S+\.(cc|h):\d+ \S+\] ", "", message.strip().partition("\n")[0])[:200]
+    """An error's first line, without the place in MindSpore's C++ that raised it, or general advice."""
+    return re.sub(r"\S+\.(cc|h):\d+ \S+\] ", "", message.strip().partition("\n")[0].partition(", Please")[0])[:200]
