@@ -41,6 +41,18 @@ _TABLE = {
     "nn.layer": "nn.layers nn.quantisation",
     "nn.layer.{activation,basic,container,conv,embedding,image,lstm,math,normalization,pooling}": "nn.layers",
     "nn.{layer.padding,layer.timedistributed,sparse,sparse.sparse}": "nn.layers",
+    # Probability
+    "nn.probability": "",
+    "nn{,.probability}.distribution{,.distribution,.transformed_distribution}": "nn.probability.distribution",
+    "nn{,.probability}.distribution.{normal,bernoulli,exponential,geometric,uniform}": "nn.probability.distribution",
+    "nn.probability.distribution.{beta,categorical,cauchy,gamma,gumbel}": "nn.probability.distribution",
+    "nn.probability.distribution.{log_normal,logistic,poisson}": "nn.probability.distribution",
+    "nn{,.probability}.distribution._utils{,.utils,.custom_ops}": "nn.probability.parameters",
+    "nn.probability.bijector{,.bijector,.exp,.gumbel_cdf,.invert}": "nn.probability.bijector",
+    "nn.probability.bijector.{power_transform,scalar_affine,softplus}": "nn.probability.bijector",
+    "nn.probability.{bnn_layers,transforms}": "nn.probability.bnn_layers",
+    "nn.probability.{dpn,infer,toolbox}": "nn.probability.variational",
+    "nn.probability.zhusuan": "nn.probability.zhusuan",
     # Losses
     "nn.loss{,.loss}": "nn.losses compat.losses",
     # Optimizers and training steps

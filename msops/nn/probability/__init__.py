@@ -1,0 +1,5 @@
+"""Distributions, bijectors, Bayesian layers and variational inference."""
+
+from ...core import namespaces
+
+__getattr__, __dir__ = namespaces.gather(__name__, modules=("bijector", "bnn_layers", "distribution", "variational"))
