@@ -100,9 +100,11 @@ def _ranged(*kinds: type) -> Any:
 
     def check(*args: Any, arg_name: str | None = None, prim_name: str | None = None) -> Any:
         if isinstance(args[3], Rel):
-            value, low, high, rel, arg_name, prim_name = *args, *(arg_name, prim_name)[len(args) - 4 :]
+            args += (arg_name, prim_name)[len(args) - 4 :]
+            value, low, high, rel, arg_name, prim_name = args
         else:
-            arg_name, value, low, high, rel, prim_name = *args, *(prim_name,)[len(args) - 5 :]
+            args += (prim_name,)[len(args) - 5 :]
+            arg_name, value, low, high, rel, prim_name = args
         argument = _Argument(value, arg_name, prim_name).of_type([*kinds, np.generic, np.ndarray])
         return argument.standing(rel, low, high).value
 
@@ -129,6 +131,10 @@ def _has_elements(argument: _Argument, dtypes: Any) -> _Argument:
     return argument.standing(Rel.IN, _several(dtypes), error=TypeError)
 
 
+def _has_type_or_dtype(argument: _Argument, kinds: Any) -> _Argument:
+    return _has_elements(argument, kinds) if isinstance(argument.value, mstype.Type) else argument.of_type(kinds)
+
+
 def _is_tensor_of(argument: _Argument, dtypes: Any) -> _Argument:
     return _is_subtype(argument, [mstype.TensorType(dtype) for dtype in _several(dtypes)])
 
@@ -152,7 +158,7 @@ class Validator:
     check_int, check_float = _bounded(int), _bounded(float)
     check_int_range, check_float_range, check_number_range = _ranged(int), _ranged(float), _ranged(int, float)
 
-    check_value_type = check_type = _named(_Argument.of_type, 1)
+    check_value_type, check_type = _named(_Argument.of_type, 1), _named(_has_type_or_dtype, 1)
     check_isinstance = _named(lambda x, kinds: x.must(isinstance(x.value, kinds), f"an instance of {kinds}"), 1)
     check_number = _named(lambda x, bound, rel: x.standing(rel, bound), 2)
     check_integer = _named(lambda x, bound, rel: x.of_type(int).standing(rel, bound), 2)

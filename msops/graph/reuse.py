@@ -31,7 +31,7 @@ Passes = dict[Hashable, Pass]
 def remember(cell: Any, forward: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     """Call `forward`, and keep the recording: until the graph ends, or outside one until the cell's next call."""
     if state.graph is None:
-        cell._passes = {}
+        cell._recorded_passes = {}
     key = _key((cell, args, kwargs))
     # A tensor that is passed twice gets a gradient for each position.
     args = tuple([linked(x) if any(x is other for other in args[:i]) else x for i, x in enumerate(args)])
@@ -53,7 +53,7 @@ def recall(cell: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Pass | N
 
 
 def _passes_of(cell: Any) -> Passes:
-    return getattr(cell, "_passes", {}) if state.graph is None else state.graph.passes
+    return getattr(cell, "_recorded_passes", {}) if state.graph is None else state.graph.passes
 
 
 def _key(value: Any) -> Hashable:

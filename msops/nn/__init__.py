@@ -4,5 +4,15 @@ from ..core import namespaces
 from .cell import Cell as Cell
 
 __getattr__, __dir__ = namespaces.gather(
-    __name__, ".cell", ".layers", ".losses", ".optim", ".wrappers", ".quantisation", modules=("probability", "optim",)
+    __name__,
+    ".cell",
+    ".layers",
+    ".losses",
+    ".optim",
+    ".wrappers",
+    ".quantisation",
+    modules=(
+        "probability",
+        "optim",
+    ),
 )

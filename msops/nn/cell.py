@@ -26,16 +26,17 @@ class Cell(Placement):
     """A subclass makes its layers and parameters in `__init__`, and computes in `construct`.
 
     It may define `bprop(self, *inputs, out, dout)`, to give the gradients of its inputs by a rule of its own.
+    Private names here start with two underscores, since legacy subclasses have a `_forward` or `_hooks` of their own.
     """
 
     training = requires_grad = bprop_debug = False
     updates_weights = False  # true of optimizers
-    _precision: mstype.DType | None = None
-    _hooks: Hooks | None = None
+    __precision: mstype.DType | None = None
+    __hooks: Hooks | None = None
 
     def __init__(self, auto_prefix: bool = True, flags: dict[str, Any] | None = None) -> None:
         super().__init__(auto_prefix)
-        self._flags: dict[str, Any] = {}
+        self.__flags: dict[str, Any] = {}
         self.add_flags(**flags or {})
 
     def construct(self, *args: Any, **kwargs: Any) -> Any:
@@ -44,32 +45,34 @@ class Cell(Placement):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if state.graph is None:
             if context.in_graph_mode():
-                return run_graph(self, self._forward, args, kwargs)
+                return run_graph(self, self.__forward, args, kwargs)
             if not state.running:
                 return quietly(Cell.__call__, self, *args, **kwargs)
-        if (self.requires_grad or (state.graph and state.graph.takes_gradients)) and not self._is_a_train_step:
-            return remember(self, self._forward, args, kwargs)
-        return self._forward(*args, **kwargs)
+        if (self.requires_grad or (state.graph and state.graph.takes_gradients)) and not self.__is_a_train_step:
+            return remember(self, self.__forward, args, kwargs)
+        return self.__forward(*args, **kwargs)
 
     @functools.cached_property
-    def _is_a_train_step(self) -> bool:
+    def __is_a_train_step(self) -> bool:
         """Nobody differentiates a step, and recording one would keep its whole backward pass."""
         return any(cell.updates_weights for _, cell in self.cells_and_names())
 
-    def _forward(self, *args: Any, **kwargs: Any) -> Any:
-        if self._hooks and state.graph is None:
-            return self._hooks.around(lambda *inputs: self._in_precision(inputs, kwargs), args, hasattr(self, "bprop"))
-        return self._in_precision(args, kwargs)
+    def __forward(self, *args: Any, **kwargs: Any) -> Any:
+        if self.__hooks and state.graph is None:
+            return self.__hooks.around(
+                lambda *inputs: self.__in_precision(inputs, kwargs), args, hasattr(self, "bprop")
+            )
+        return self.__in_precision(args, kwargs)
 
-    def _in_precision(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        if self._precision is None and state.precision is None:
-            return self._construct(args, kwargs)
-        if self._precision:
-            args, kwargs = mixed_precision_cast(self._precision, (args, kwargs))
-        with changed(precision=self._precision):
-            return self._construct(args, kwargs)
+    def __in_precision(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        if self.__precision is None and state.precision is None:
+            return self.__construct(args, kwargs)
+        if self.__precision:
+            args, kwargs = mixed_precision_cast(self.__precision, (args, kwargs))
+        with changed(precision=self.__precision):
+            return self.__construct(args, kwargs)
 
-    def _construct(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    def __construct(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         construct = in_dialect(self.construct)
         if state.tape is None or not hasattr(self, "bprop"):
             return construct(*args, **kwargs)
@@ -106,10 +109,10 @@ class Cell(Placement):
 
     def add_flags(self, **flags: Any) -> Any:
         """Each flag becomes an attribute. `fp16` and `fp32` choose the precision, and `fp32` wins."""
-        self._flags.update(flags)
+        self.__flags.update(flags)
         vars(self).update(flags)
         precisions = {"fp32": mstype.float32, "fp16": mstype.float16}
-        self._precision = next((dtype for flag, dtype in precisions.items() if self._flags.get(flag)), None)
+        self.__precision = next((dtype for flag, dtype in precisions.items() if self.__flags.get(flag)), None)
         return self
 
     def add_flags_recursive(self, **flags: Any) -> Any:
@@ -119,23 +122,23 @@ class Cell(Placement):
         return self
 
     def get_flags(self) -> dict[str, Any]:
-        return self._flags
+        return self.__flags
 
     def register_forward_pre_hook(self, hook_fn: Hook) -> HookHandle:
         """`hook_fn(cell_id, inputs)` may return new inputs."""
-        self._hooks = self._hooks or Hooks(self)
-        return self._hooks.add(self._hooks.before, hook_fn)
+        self.__hooks = self.__hooks or Hooks(self)
+        return self.__hooks.add(self.__hooks.before, hook_fn)
 
     def register_forward_hook(self, hook_fn: Hook) -> HookHandle:
         """`hook_fn(cell_id, inputs, output)` may return a new output."""
-        self._hooks = self._hooks or Hooks(self)
-        return self._hooks.add(self._hooks.after, hook_fn)
+        self.__hooks = self.__hooks or Hooks(self)
+        return self.__hooks.add(self.__hooks.after, hook_fn)
 
     @renamed(fn="hook_fn")
     def register_backward_hook(self, hook_fn: Hook) -> HookHandle:
         """`hook_fn(cell_id, gradients of the outputs, gradients of the inputs)` may return new ones for the inputs."""
-        self._hooks = self._hooks or Hooks(self)
-        return self._hooks.add(self._hooks.backward, hook_fn)
+        self.__hooks = self.__hooks or Hooks(self)
+        return self.__hooks.add(self.__hooks.backward, hook_fn)
 
     def compile(self, *inputs: Any) -> None:
         """Raise what a call would, and change nothing."""
@@ -160,4 +163,4 @@ class Cell(Placement):
         return f"{self.cls_name}<{inside}>"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_passes"}
+        return {name: value for name, value in vars(self).items() if name != "_recorded_passes"}

@@ -32,9 +32,9 @@ class CellTree:
     def __setattr__(self, name: str, value: Any) -> None:
         params, cells = vars(self).get("_params", {}), vars(self).get("_cells", {})
         if params.get(name) is not None and value is not None and (state.running or not isinstance(value, Parameter)):
-            self._assign(params[name], value)
+            self.__assign(params[name], value)
         elif isinstance(value, (Parameter, ParameterTuple, CellTree)):
-            self._adopt(name, value)
+            self.__adopt(name, value)
         elif cells.get(name) is not None and value is not None:
             raise TypeError(f"'{name}' is a Cell, and cannot be replaced by {describe(value)}")
         else:
@@ -50,7 +50,7 @@ class CellTree:
         self._cells.pop(name, None)
         object.__delattr__(self, name)
 
-    def _assign(self, parameter: Parameter, value: Any) -> None:
+    def __assign(self, parameter: Parameter, value: Any) -> None:
         if state.running:  # in `construct` or a hook
             op.assign(parameter, op.cast(value, parameter.dtype))
         elif isinstance(value, Tensor):
@@ -58,7 +58,7 @@ class CellTree:
         else:
             raise TypeError(f"{parameter.name} is a Parameter, and cannot be replaced by {describe(value)}")
 
-    def _adopt(self, name: str, value: Parameter | ParameterTuple | CellTree) -> None:
+    def __adopt(self, name: str, value: Parameter | ParameterTuple | CellTree) -> None:
         if "_params" not in vars(self):
             raise AttributeError(f"{type(self).__name__} must call super().__init__() before it sets '{name}'")
         if (self._params if isinstance(value, CellTree) else self._cells).get(name) is not None:
@@ -71,10 +71,10 @@ class CellTree:
             value.name = name if value.name == UNNAMED else value.name
             self._params[name] = value
         else:
-            self._adopt_all(value)
+            self.__adopt_all(value)
         object.__setattr__(self, name, value)
 
-    def _adopt_all(self, parameters: ParameterTuple) -> None:
+    def __adopt_all(self, parameters: ParameterTuple) -> None:
         """Their keys are their names, made distinct so that none hides another."""
         for index, parameter in enumerate(parameters):
             if parameter.name == UNNAMED:
@@ -85,7 +85,7 @@ class CellTree:
     def insert_param_to_cell(
         self, param_name: str, param: Parameter | None, check_name: bool = True, check_name_contain_dot: bool = True
     ) -> None:
-        self._require_free(param_name, self._params, dots=not (check_name and check_name_contain_dot))
+        self.__require_free(param_name, self._params, dots=not (check_name and check_name_contain_dot))
         if not isinstance(param, (Parameter, type(None))):
             raise TypeError(f"'param' must be a Parameter, but got {describe(param)}")
         setattr(self, param_name, param)
@@ -93,12 +93,12 @@ class CellTree:
     def insert_child_to_cell(self, child_name: str, child_cell: Any = None, *, child: Any = None) -> None:
         """Unlike an assignment, this leaves the names of the child's parameters as they are."""
         child = child_cell if child is None else child
-        self._require_free(child_name, self._cells, dots=False)
+        self.__require_free(child_name, self._cells, dots=False)
         if not isinstance(child, (CellTree, type(None))):
             raise TypeError(f"a child must be a Cell, but got {describe(child)}")
         self._cells[child_name] = vars(self)[child_name] = child
 
-    def _require_free(self, name: str, own_kind: dict[str, Any], dots: bool) -> None:
+    def __require_free(self, name: str, own_kind: dict[str, Any], dots: bool) -> None:
         if not name or ("." in name and not dots) or (hasattr(self, name) and name not in own_kind):
             raise KeyError(f"{name!r} is empty, has a dot, or is taken in {type(self).__name__}")
 

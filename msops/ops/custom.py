@@ -125,7 +125,9 @@ class PrimitiveWithInfer(Primitive, family=True):
 
     def _inferred(self, inputs: tuple[Any, ...]) -> Any:
         """Zeros of the shapes and dtypes that the primitive promises, if it does."""
-        shapes = [map_tensors(lambda x: list(x.shape), value) if tensors_in(value) else [] for value in inputs]
+        shapes: list[Any] = [
+            map_tensors(lambda x: list(x.shape), value) if tensors_in(value) else [] for value in inputs
+        ]
         dtypes = [
             map_tensors(mstype.get_py_obj_dtype, x) if tensors_in(x) else mstype.get_py_obj_dtype(x) for x in inputs
         ]

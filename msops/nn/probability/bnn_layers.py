@@ -213,7 +213,7 @@ class TransformToBNN:
         loss = WithBNNLossCell(self.backbone, self.loss_fn, self.dnn_factor, self.bnn_factor)
         return TrainOneStepCell(loss, type(self.optimizer)(self.backbone.trainable_params(), **kept))
 
-    def _replace(self, plain: type, bayesian: type, get_args: Any, add_args: Any) -> None:
+    def _replace(self, plain: type[Cell], bayesian: type, get_args: Any, add_args: Any) -> None:
         for _, parent in list(self.backbone.cells_and_names()):
             for name, layer in parent.name_cells().items():
                 if isinstance(layer, plain) and not isinstance(layer, Bayesian):
