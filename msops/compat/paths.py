@@ -62,7 +62,7 @@ _TABLE = {
     "nn.optim.{momentum,proximal_ada_grad,rmsprop,rprop,sgd}": "nn.optim",
     "nn.dynamic_lr": "nn.optim.dynamic_lr",
     "nn.learning_rate_schedule": "nn.optim.schedules",
-    "nn.wrap{,.grad_reducer}": "nn.wrappers",
+    "nn.wrap{,.grad_reducer}": "nn.wrappers compat.training",
     "nn.wrap.cell_wrapper": "nn.wrappers nn.wrappers.parallel compat.training",
     "nn.wrap.loss_scale": "nn.wrappers nn.wrappers.loss_scale compat.training",
     "{,train.}amp": "train.amp train.loss_scale_manager",

@@ -5,9 +5,12 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
+from ..nn.layers.arrays import TimeDistributed
 from ..nn.optim.optimizer import on_values
 from ..nn.wrappers.loss_scale import TrainOneStepWithLossScaleCell
 from ..nn.wrappers.steps import TrainOneStepCell
+
+__all__ = ["TimeDistributed", "opt_init_args_register"]
 
 # All stages of a pipeline run in one process, where the tape adds up the gradients of the micro-batches.
 _TrainPipelineAccuStepCell, _TrainPipelineWithLossScaleCell = TrainOneStepCell, TrainOneStepWithLossScaleCell

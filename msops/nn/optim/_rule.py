@@ -52,6 +52,12 @@ class Rule(Optimizer):
                 raise RuntimeError(f"{self.cls_name} takes parameter groups or 'decay_filter', but not both")
             self.decay_flags = self.decay_flag = tuple(bool(decay_filter(weight)) for weight in self.parameters)
 
+    def _require_floats(self, **settings: float) -> None:
+        """Where MindSpore refused an int."""
+        for name, value in settings.items():
+            if isinstance(value, int):
+                raise TypeError(f"For '{self.cls_name}', '{name}' must be a float, but got {value}; write {value}.0")
+
 
 def single(value: Any) -> Tensor:
     return Tensor(value, mstype.float32)

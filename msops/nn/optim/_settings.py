@@ -41,7 +41,7 @@ def kept_rate(rate: Any, name: str) -> Parameter | Cell:
         rate = rate.asnumpy()
     elif isinstance(rate, Iterable) and not isinstance(rate, (str, np.ndarray)):
         rate = [item.asnumpy() if isinstance(item, Tensor) else item for item in rate]
-    elif not isinstance(rate, np.ndarray):
+    elif not (isinstance(rate, np.ndarray) and rate.ndim):
         requirement(NonNegative).enforce("learning_rate", rate)
     values = np.array(rate)
     if values.dtype.kind not in "iuf":

@@ -26,6 +26,7 @@ class Adagrad(Rule):
         weight_decay: Any = 0.0,
     ) -> None:
         super().__init__(learning_rate, params, weight_decay, loss_scale)
+        self._require_floats(accum=accum)
         self.accum, self.update_slots = self.parameters.clone("accum", accum), update_slots
         self.opt = op.ApplyAdagrad(update_slots)
 
@@ -51,6 +52,7 @@ class ProximalAdagrad(Rule):
         weight_decay: Any = 0.0,
     ) -> None:
         super().__init__(learning_rate, params, weight_decay, loss_scale)
+        self._require_floats(accum=accum, l1=l1, l2=l2)
         self.accum = self.parameters.clone("accum", accum)
         self.l1, self.l2, self.use_locking = single(l1), single(l2), use_locking
         self.opt, self.sparse_opt = op.ApplyProximalAdagrad(use_locking), op.FusedSparseProximalAdagrad(use_locking)
@@ -81,6 +83,7 @@ class FTRL(Rule):
         weight_decay: Any = 0.0,
     ) -> None:
         super().__init__(learning_rate, params, weight_decay, loss_scale)
+        self._require_floats(initial_accum=initial_accum, lr_power=lr_power, l1=l1, l2=l2)
         if self.dynamic_lr or self.is_group_lr:
             raise ValueError("For 'FTRL', the learning rate must be one number, for all steps and groups")
         if not self.is_group:
@@ -118,6 +121,7 @@ class RMSProp(Rule):
         weight_decay: Any = 0.0,
     ) -> None:
         super().__init__(learning_rate, params, weight_decay, loss_scale)
+        self._require_floats(decay=decay, momentum=momentum, epsilon=epsilon)
         self.decay, self.momentum, self.epsilon, self.centered = decay, momentum, epsilon, centered
         self.opt = op.ApplyCenteredRMSProp(use_locking) if centered else op.ApplyRMSProp(use_locking)
         if centered:

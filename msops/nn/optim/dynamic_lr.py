@@ -34,6 +34,8 @@ def piecewise_constant_lr(
     """learning_rates[i] for the steps before milestone[i]."""
     if len(milestone) != len(learning_rates):
         raise ValueError(f"each of {len(milestone)} milestones needs a rate, but there are {len(learning_rates)}")
+    if any(isinstance(rate, int) for rate in learning_rates):
+        raise TypeError(f"'learning_rates' must all be floats, but got {learning_rates}")
     rates: list[float] = []
     for end, rate in zip(milestone, learning_rates):
         rates += [rate] * (end - len(rates))

@@ -22,9 +22,8 @@ from .schedules import WarmUpThenPolynomial
 __all__ = ["LARS", "AdaFactor", "Lamb"]
 
 
-def _sum_of_squares(x: Tensor) -> Tensor:
-    x = op.cast(x, mstype.float32)
-    return op.ReduceSum()(x * x)
+def _squared_norms(*tensors: Tensor) -> tuple[Tensor, ...]:
+    return op.SquareSumAll()(*[op.cast(x, mstype.float32) for x in tensors])
 
 
 class Lamb(DecoupledDecay):
@@ -67,7 +66,7 @@ class Lamb(DecoupledDecay):
         shares = beta1, 1 - beta1, beta2, 1 - beta2
         gradient = op.cast(gradient, mstype.float32)
         direction = op.LambApplyOptimizerAssign()(gradient, v, m, weight, *shares, eps, step, 1, decay)[0]
-        norms = op.sqrt(_sum_of_squares(weight)), op.sqrt(_sum_of_squares(direction))
+        norms = map(op.sqrt, _squared_norms(weight, direction))
         op.LambApplyWeightAssign()(*norms, rate, direction, weight)
 
 
@@ -81,7 +80,7 @@ def _with_schedule(
     beta2: float = 0.999,
     eps: float = 1e-6,
     weight_decay: float = 0.0,
-    decay_filter: Filter = lambda weight: not any(word in weight.name.lower() for word in ("layernorm", "bias")),
+    decay_filter: Filter = lambda weight: "layernorm" not in weight.name.lower() and "bias" not in weight.name.lower(),
 ) -> tuple[Any, ...]:
     schedule = WarmUpThenPolynomial(start_learning_rate, end_learning_rate, decay_steps, power, warmup_steps)
     return schedule, beta1, beta2, eps, weight_decay, decay_filter
@@ -140,8 +139,7 @@ class LARS(Optimizer):
             if self.lars_flag[i]:
                 gradient = gradient.to_dense() if isinstance(gradient, RowTensor) else gradient
                 decay = float(decays[i]) / self.loss_scale if self.decay_flags[i] else 0.0
-                squares = _sum_of_squares(weight), _sum_of_squares(gradient)
-                gradients[i] = self.lars(weight, gradient, *squares, decay, rates[i])
+                gradients[i] = self.lars(weight, gradient, *_squared_norms(weight, gradient), decay, rates[i])
         result = self.opt(tuple(gradients))
         if self.dynamic_weight_decay and not self.opt.dynamic_lr:
             self.assignadd(self.global_step, 1)
@@ -192,11 +190,11 @@ class AdaFactor(Rule):
 
         weights = self.parameters
         self.exp_avg = weights.clone("exp_avg", "zeros") if self.beta1 else (single(0),) * len(weights)
-        self.exp_avg_sq = ParameterTuple(zeros("exp_avg_sq", w, w.shape, w.ndim < 2, self.compression) for w in weights)
         self.exp_avg_sq_row = ParameterTuple(zeros("exp_avg_sq_row", w, w.shape[:-1], w.ndim > 1) for w in weights)
         self.exp_avg_sq_col = ParameterTuple(
             zeros("exp_avg_sq_col", w, w.shape[:-2] + w.shape[-1:], w.ndim > 1) for w in weights
         )
+        self.exp_avg_sq = ParameterTuple(zeros("exp_avg_sq", w, w.shape, w.ndim < 2, self.compression) for w in weights)
 
     def _treated(self, gradients: Gradients) -> Gradients:
         return gradients

@@ -33,7 +33,7 @@ class Optimizer(Cell):
     A weight decay is a number, or such a cell.
     """
 
-    updates_weights = True
+    updates_weights = _is_device = True
     use_parallel = False  # every rank makes the whole update, which gives the same numbers as sharing it out
     _support_parallel_optimizer = False
 
@@ -96,7 +96,9 @@ class Optimizer(Cell):
         self.group_weight_decay = [by_group[i] for i in positions]
         is_active = tuple(isinstance(decay, Cell) or float(decay) > 0 for decay in self.group_weight_decay)
         self.exec_weight_decay = any(is_active)
-        self.dynamic_weight_decay = any(isinstance(decay, Cell) for decay in self.group_weight_decay)
+        is_scheduled = tuple(isinstance(decay, Cell) for decay in self.group_weight_decay)
+        self.dynamic_weight_decay = any(is_scheduled)
+        self.dynamic_decay_flags = is_scheduled if self.is_group else is_scheduled[0]
         self.weight_decay: Any = tuple(self.group_weight_decay) if self.is_group else shared
         self.weight_decay_tensor_tuple = tuple(self.group_weight_decay)
         self.weight_decay_tensor: Any = None if isinstance(shared, Cell) else shared
@@ -110,14 +112,19 @@ class Optimizer(Cell):
         mode = setting("parallel_mode")
         if mode in (ParallelMode.STAND_ALONE, ParallelMode.HYBRID_PARALLEL):
             raise RuntimeError(f"'enable_parallel_optimizer' does not go with the parallel mode {mode}")
-        if mode == ParallelMode.DATA_PARALLEL and not self._support_parallel_optimizer:
-            raise RuntimeError(f"'enable_parallel_optimizer' cannot share out the work of {self.cls_name}")
-        if mode == ParallelMode.DATA_PARALLEL and setting("device_num") > self.param_length:
+        if mode != ParallelMode.DATA_PARALLEL:
+            return
+        if not self._support_parallel_optimizer or self._target != "Ascend":
+            raise RuntimeError(f"'enable_parallel_optimizer' cannot share out {self.cls_name} on {self._target}")
+        if setting("device_num") > self.param_length:
             raise RuntimeError("'enable_parallel_optimizer' needs at least one parameter for each device")
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         with changed(tape=None):
             return super().__call__(*args, **kwargs)
+
+    def construct(self, *args: Any, **kwargs: Any) -> Any:
+        raise NotImplementedError(f"{self.cls_name} has no update rule: give it a `construct` method")
 
     @property
     def target(self) -> str:

@@ -54,7 +54,7 @@ class Update(Primitive, family=True):
         slots = cls.signature().inputs
         is_sparse = any(slot.elements is INT for slot in slots)
         shape = draw.shape(min_rank=1, min_side=1) if is_sparse else draw.shape()
-        count = draw.integer(1, 4)
+        count, as_tensors = draw.integer(1, 4), draw.boolean()
 
         def value(name: str, annotation: Any) -> Any:
             if annotation is bool:
@@ -65,7 +65,10 @@ class Update(Primitive, family=True):
                 return draw.floats((count, *shape[1:]) if is_sparse else shape)
             if name == "indices":
                 return draw.indices(shape[0], (count,))
-            return draw.number(*cls.ranges.get(name, (0.1, 0.9)))
+            if name == "global_step":
+                return draw.ints((), 1, 9, np.int64)
+            number = draw.number(*cls.ranges.get(name, (0.1, 0.9)))
+            return np.array(number, np.float32) if as_tensors and annotation == Number else number
 
         declared = inspect.signature(cls).parameters.values() if cls.__init__ is not Primitive.__init__ else ()
         attributes = {p.name: value(p.name, p.annotation) for p in declared if p.name != "use_locking"}
@@ -137,11 +140,6 @@ def _turns(indices: Array, gradient: Array) -> Iterator[tuple[Array, Array]]:
         distinct, first = np.unique(indices[waiting], return_index=True)
         yield distinct, gradient[waiting[first]]
         waiting = np.delete(waiting, first)
-
-
-def placeholders(like: Array, count: int) -> tuple[Array, ...]:
-    """The results of a FusedSparse primitive, which have shape (1,) and mean nothing."""
-    return (np.zeros(1, like.dtype),) * count
 
 
 def blend(average: Array, value: Array, keep: float) -> None:

@@ -16,7 +16,6 @@ from ._updates import (
     blocks,
     descend,
     over_root,
-    placeholders,
     proximal_step,
     rows,
     shrunk,
@@ -101,7 +100,7 @@ class SparseApplyProximalAdagrad(LockingUpdate):
         self, var: Written, accum: Squares, lr: Number, l1: Number, l2: Number, grad: Floats, indices: Ints
     ) -> tuple[Array, ...]:
         _proximal_adagrad(rows(indices, grad, merged=self.fused, var=var, accum=accum), lr, l1, l2)
-        return placeholders(var, 2) if self.fused else (var, accum)
+        return var, accum
 
 
 class FusedSparseProximalAdagrad(SparseApplyProximalAdagrad):
@@ -204,7 +203,7 @@ class SparseApplyFtrl(Update):
     def kernel(self, var: Written, accum: Squares, linear: Written, grad: Floats, indices: Ints) -> tuple[Array, ...]:
         parts = rows(indices, grad, merged=self.fused, var=var, accum=accum, linear=linear)
         _follow_the_leader(parts, self.lr, self.l1, self.l2, self.lr_power, self.l2_shrinkage)
-        return placeholders(var, 3) if self.fused else (var, accum, linear)
+        return var, accum, linear
 
 
 class FusedSparseFtrl(SparseApplyFtrl):

@@ -15,7 +15,6 @@ from ._updates import (
     blocks,
     descend,
     over_root,
-    placeholders,
     require_alike,
     require_rows,
     rows,
@@ -113,7 +112,7 @@ class FusedSparseAdam(AdamUpdate, aliases=["SparseApplyAdam"]):
         rate = _corrected(lr, beta1_power, beta2_power)
         for w, mean, square in blocks(var=var, m=ahead, v=v):
             descend(w, rate, over_root(mean, square, epsilon))
-        return placeholders(var, 3)
+        return var, m, v
 
 
 class FusedSparseLazyAdam(AdamUpdate, aliases=["SparseApplyLazyAdam"]):
@@ -138,7 +137,7 @@ class FusedSparseLazyAdam(AdamUpdate, aliases=["SparseApplyLazyAdam"]):
         rate = _corrected(lr, beta1_power, beta2_power)
         for w, mean, square, g in rows(indices, gradient, merged=True, var=var, m=m, v=v):
             descend(w, rate, self.direction(mean, square, g, beta1, beta2, epsilon))
-        return placeholders(var, 3)
+        return var, m, v
 
 
 class ApplyAdamWithAmsgrad(Update):

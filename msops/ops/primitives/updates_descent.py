@@ -46,14 +46,10 @@ def _momentum_step(w: Array, velocity: Array, g: Array, rate: float, momentum: f
 class ApplyMomentum(Update):
     """accumulation ← momentum · accumulation + g;  variable ← variable - learning_rate · accumulation.
 
-    With Nesterov's rule the step is g + momentum · accumulation. `gradient_scale` was never read, so it must be 1.
+    With Nesterov's rule the step is g + momentum · accumulation. No kernel of MindSpore's read `gradient_scale`.
     """
 
-    ranges = {"gradient_scale": (1, 1)}
-
     def __init__(self, use_nesterov: bool = False, use_locking: bool = False, gradient_scale: float = 1.0) -> None:
-        if gradient_scale != 1:
-            raise ValueError("For 'ApplyMomentum', 'gradient_scale' had no effect in MindSpore; scale the gradient")
         self.use_nesterov, self.use_locking, self.gradient_scale = use_nesterov, use_locking, gradient_scale
 
     def kernel(
@@ -143,8 +139,9 @@ class SGD(Update):
     @classmethod
     def sample(cls, draw: Draw) -> Call:
         weight, gradient, velocity, stat = map(draw.floats, [draw.shape()] * 4)
-        options = draw.choice({"dampening": 0.25}, {"nesterov": True}, {"weight_decay": 0.5})
-        return Call(weight, gradient, draw.number(0, 1), velocity, draw.number(0, 1), stat, **options)
+        options = dict([draw.choice(("dampening", 0.25), ("nesterov", True), ("weight_decay", 0.5))])
+        rate, momentum = (np.array(draw.number(0, 1), weight.dtype) for _ in range(2))
+        return Call(weight, gradient, rate, velocity, momentum, stat, **options)
 
 
 class ApplyAddSign(Update):

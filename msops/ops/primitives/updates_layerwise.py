@@ -52,7 +52,6 @@ class Lamb(Update):
     """
 
     mixes = ("m", "v", "gradient")
-    ranges = {"global_step": (1, 17)}
 
     def kernel(
         self,

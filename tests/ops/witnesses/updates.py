@@ -20,7 +20,7 @@ def row_by_row(rule, tables, gradient, indices, merged=False):
         if not (merged and index in indices[:place]):
             g = gradient[indices == index].sum(0) if merged else gradient[place]
             rule(*[table[index, ...] for table in tables], g)
-    return [None] * len(tables) if merged else tables
+    return tables
 
 
 @witness("ApplyGradientDescent")
@@ -101,8 +101,7 @@ def adam(w, m, v, *rest, use_nesterov):
 def sparse_adam(w, *rest, use_nesterov):
     dense = np.zeros_like(w)
     np.add.at(dense, rest[-1], rest[-2])
-    adam(w, *rest[:-2], dense, use_nesterov=use_nesterov)
-    return [None] * 3
+    return adam(w, *rest[:-2], dense, use_nesterov=use_nesterov)
 
 
 @witness("FusedSparseLazyAdam")
@@ -261,7 +260,7 @@ def adafactor(eps, limit, beta1, beta2, decay, rate, g, w, m, by_row, by_column,
     else:
         put((v, beta2 * v + fresh))
     if enabled["enable_scale_parameter"]:
-        rate *= max(eps[1], np.mean(w**2) ** 0.5)
+        rate = rate * max(eps[1], np.mean(w**2) ** 0.5)
     change = rate * g / v**0.5 / max(1, np.mean(g**2 / v) ** 0.5 / limit)
     if enabled["enable_first_moment"]:
         (change,) = put((m, beta1 * m + (1 - beta1) * change))
