@@ -88,12 +88,15 @@ def _require_ints(**tensors: Tensor) -> None:
 class COOTensor(Sparse):
     """The element at coordinates `indices[i]` is `values[i]`. The values of repeated coordinates add up."""
 
+    mismatch: type[Exception] = ValueError
+
     @renamed(dense_shape="shape")
     @checked
     def __init__(self, indices: Tensor, values: Tensor, shape: Sequence[PositiveInt]) -> None:
         _require_ints(indices=indices)
         require_rank("values", values, 1)
-        require_shape("indices", indices, (len(values), len(shape)))
+        if indices.shape != (len(values), len(shape)):
+            raise self.mismatch(f"'indices' must have shape {(len(values), len(shape))}, but has {indices.shape}")
         self.indices, self.values, self.shape = indices, values, tuple(shape)
 
     def coordinates(self) -> Tensor:
@@ -119,7 +122,7 @@ class COOTensor(Sparse):
             raise ValueError(f"only sparse tensors of one shape can be added, but got {self.shape} and {other.shape}")
         join = op.Concat()
         total = COOTensor(join((self.indices, other.indices)), join((self.values, other.values)), self.shape).coalesce()
-        kept = op.abs(total.values) >= thresh
+        kept = op.nonzero(op.abs(total.values) >= thresh)[:, 0]
         return COOTensor(total.indices[kept], total.values[kept], self.shape)
 
     def __add__(self, other: COOTensor | Tensor) -> COOTensor | Tensor:
@@ -133,6 +136,8 @@ class COOTensor(Sparse):
 
 class SparseTensor(COOTensor):
     """The name of `COOTensor` up to 1.5."""
+
+    mismatch = TypeError
 
 
 class CSRTensor(Sparse):

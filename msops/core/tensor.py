@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from . import dtype as mstype
-from . import releases
+from . import indices, releases
 from .checks import describe
 from .dtype import FROM_NUMPY, DType
 from .printing import tensor_repr
@@ -176,12 +176,17 @@ class Tensor(TensorOperators):
     to_tensor = init_data
 
     def __getitem__(self, index: Any) -> Tensor:
+        if type(index) not in (int, slice):
+            index = indices.for_reading(index)
+            if indices.kind_of(index) in ("i", "u"):
+                return op.gather(self, index, 0)
         item = op.getitem(self, index)
         if item.array.base is not None and (state.graph or not releases.CHAINED_ASSIGNMENT_IS_LOST):
             item._sliced_from = self, index
         return item
 
     def __setitem__(self, index: Any, value: Any) -> None:
+        index = indices.for_writing(index, self.shape, value)
         self.assign_value(op.setitem(self, index, value if isinstance(value, Tensor) else _stacked(value, self.dtype)))
 
     def __len__(self) -> int:

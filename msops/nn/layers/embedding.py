@@ -130,8 +130,9 @@ class MultiFieldEmbeddingLookup(EmbeddingLookup):
         require_rank("input_indices", input_indices, 2)
         require_shape("input_values", input_values, input_indices.shape)
         require_shape("field_ids", field_ids, input_indices.shape)
-        if input_values.dtype not in mstype.float_type:
-            raise TypeError(f"'input_values' must be a float tensor, but is {input_values.dtype}")
+        dtypes = input_indices.dtype, input_values.dtype, field_ids.dtype
+        if dtypes not in [(index_type, mstype.float32, mstype.int32) for index_type in (mstype.int32, mstype.int64)]:
+            raise TypeError(f"the inputs must be int32 or int64, float32 and int32, but are {dtypes}")
         batch = len(input_indices)
         count = batch * self.field_size
         segments = field_ids + Tensor(np.arange(0, count, self.field_size, np.int32)[:, None])

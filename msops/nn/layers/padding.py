@@ -19,6 +19,8 @@ class Pad(Cell):
     @checked
     def __init__(self, paddings: tuple, mode: Literal["CONSTANT", "REFLECT", "SYMMETRIC"] = "CONSTANT") -> None:
         super().__init__()
+        if len(paddings) > 4:
+            raise ValueError(f"For 'Pad', there can be paddings for up to 4 axes, but got {paddings}")
         self.paddings, self.mode = as_pairs(paddings), mode
         self.pad = op.Pad(paddings) if mode == "CONSTANT" else op.MirrorPad(mode)
 

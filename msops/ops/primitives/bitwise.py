@@ -45,6 +45,23 @@ class BitwiseXor(Bitwise, functions=["bitwise_xor"]):
     function = np.bitwise_xor
 
 
+class LeftShift(Bitwise):
+    """x · 2ʸ, by moving the bits."""
+
+    function = np.left_shift
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        shape = draw.shape(min_rank=1)
+        return Call(_integers(draw, shape), draw.ints(shape, 0, 3, draw.dtype("iu")))
+
+
+class RightShift(LeftShift):
+    """x / 2ʸ rounded down, by moving the bits."""
+
+    function = np.right_shift
+
+
 class Gcd(Bitwise, functions=["gcd"]):
     """The greatest common divisor."""
 

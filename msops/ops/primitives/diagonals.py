@@ -174,6 +174,8 @@ def _filled(shape: Sequence[int], value: Tensor) -> Tensor:
 class MatrixDiagV3(Band):
     """Matrices with the packed diagonals x, and `padding_value` elsewhere. A side of -1 is as short as can be."""
 
+    constants = ("padding_value",)
+
     def compose(self, x: Tensor, k: Axes, num_rows: int, num_cols: int, padding_value: Tensor) -> Tensor:
         lowest, highest = self.bounds(k)
         packed_rank = 1 if lowest == highest else 2
@@ -191,6 +193,8 @@ class MatrixDiagV3(Band):
 
 class MatrixDiagPartV3(Band):
     """Diagonals k of each matrix, packed, with `padding_value` beside the shorter ones."""
+
+    constants = ("padding_value",)
 
     def compose(self, x: Tensor, k: Axes, padding_value: Tensor) -> Tensor:
         require_min_rank("x", x, 2)

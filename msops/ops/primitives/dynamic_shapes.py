@@ -79,7 +79,7 @@ class DynamicBroadcastTo(Primitive, aliases=["Expand"]):
         return Call(draw.array(draw.broadcastable_to(shape)), np.array(shape, np.int32))
 
 
-class DynamicBroadcastGradientArgs(Primitive):
+class DynamicBroadcastGradientArgs(Primitive, aliases=["BroadcastGradientArgs"]):
     """For each of two shapes, the axes of their broadcast on which it has length 1. Equal shapes have none."""
 
     blocks_gradient = True

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...core import releases
-from ...core.operands import Array, Ints, normal_axis, require_min_rank
+from ...core.operands import Array, Ints, IntTensor, normal_axis, require_min_rank
 from ...core.primitive import Primitive
 from ...core.registry import op
 from ...core.sampling import Call, Draw
@@ -146,3 +146,20 @@ class GatherDGrad(Primitive):
     def sample(cls, draw: Draw) -> Call:
         x, dim, index = GatherD.sample(draw).inputs
         return Call(index, draw.floats(index.shape), dim=dim, shape=x.shape)
+
+
+class GatherDGradV2(Primitive):
+    """`GatherDGrad`, with the shape of x."""
+
+    constants = ("x",)
+
+    def __init__(self, dim: int = 0) -> None:
+        self.dim = dim
+
+    def compose(self, x: Tensor, index: IntTensor, dy: Tensor) -> Tensor:
+        return GatherDGrad(self.dim, x.shape)(index, dy)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        x, dim, index = GatherD.sample(draw).inputs
+        return Call(draw.floats(x.shape), index, draw.floats(index.shape), dim=dim)

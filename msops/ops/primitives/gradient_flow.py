@@ -25,7 +25,7 @@ class Passthrough(Primitive, family=True):
         return Call(draw.array(draw.shape()))
 
 
-class Identity(Passthrough, functions=["identity"]):
+class Identity(Passthrough, aliases=["IdentityN"], functions=["identity"]):
     """x itself."""
 
     def grad(self, dout: Tensor) -> Tensor:

@@ -72,6 +72,21 @@ class Argmin(ArgExtremum):
     find = np.argmin
 
 
+class ArgminV2(Search):
+    """`Argmin`, with the axis as an input."""
+
+    blocks_gradient = True
+    find = np.argmin
+
+    def kernel(self, x: Array, axis: int) -> Array:
+        return self.positions(x, axis).astype(np.int32)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        call = super().sample(draw)
+        return Call(*call.inputs, call.attributes["axis"])
+
+
 class ExtremumWithValue(Search, family=True):
     outputs = ("index", "value")
 

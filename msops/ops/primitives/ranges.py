@@ -153,3 +153,24 @@ class UnravelIndex(Primitive):
         dims = draw.shape(min_rank=1, min_side=1)
         indices = draw.indices(math.prod(dims), draw.shape(1, 1, 1))
         return Call(indices, np.array(dims, indices.dtype))
+
+
+class HammingWindow(Primitive):
+    """alpha - beta · cos(2πn / (N - 1)) for n below `length`. N is `length`, or one more if the window is periodic."""
+
+    blocks_gradient = own_dtype = True
+
+    def __init__(
+        self, periodic: bool = True, alpha: float = 0.54, beta: float = 0.46, dtype: DType = mstype.float32
+    ) -> None:
+        self.periodic, self.alpha, self.beta, self.dtype = periodic, alpha, beta, dtype
+
+    def kernel(self, length: NonNegativeInt) -> Array:
+        if length <= 1:
+            return np.ones(length, self.dtype.numpy)
+        angles = np.linspace(0, 2 * np.pi, length, endpoint=not self.periodic)
+        return (self.alpha - self.beta * np.cos(angles)).astype(self.dtype.numpy)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        return Call(np.array([draw.integer(2, 6)], np.int32), periodic=draw.boolean())

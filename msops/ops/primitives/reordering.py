@@ -109,6 +109,9 @@ class LayoutChange(Primitive, family=True):
     def __init__(self, src_format: Layout = "NHWC", dst_format: Layout = "NCHW") -> None:
         self.src_format, self.dst_format = src_format, dst_format
 
+    def sources(self) -> list[int]:
+        return [self.src_format.index(letter) for letter in self.dst_format]
+
     @classmethod
     def sample(cls, draw: Draw) -> Call:
         formats = {name: draw.choice("NHWC", "NCHW") for name in ("src_format", "dst_format")}
@@ -116,10 +119,10 @@ class LayoutChange(Primitive, family=True):
 
 
 class DataFormatDimMap(LayoutChange):
-    """For each axis of `src_format`, the axis of `dst_format` that has its letter."""
+    """For each axis of `dst_format`, the axis of `src_format` that has its letter."""
 
     def kernel(self, x: Ints) -> Array:
-        return np.array([self.dst_format.index(letter) for letter in self.src_format], x.dtype)[x % 4]
+        return np.array(self.sources(), x.dtype)[x % 4]
 
 
 class DataFormatVecPermute(LayoutChange):
@@ -128,4 +131,4 @@ class DataFormatVecPermute(LayoutChange):
     def kernel(self, x: Ints) -> Array:
         if x.shape not in ((4,), (4, 2)):
             raise ValueError("'x' must have shape (4,) or (4, 2)")
-        return x[[self.src_format.index(letter) for letter in self.dst_format]]
+        return x[self.sources()]

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from ...core.checks import Must, NonNegativeInt
-from ...core.operands import Array, Shape, as_ints, require_shape
+from ...core.operands import Array, Shape, as_ints
 from ...core.primitive import Primitive
 from ...core.registry import op
 from ...core.sampling import Call, Draw
@@ -28,8 +28,9 @@ def block(shape: Sequence[int], begin: Any, size: Any) -> tuple[Any, ...]:
 
 def _placed(dy: Array, index: tuple[Any, ...], shape: Sequence[int]) -> Array:
     dx = np.zeros(shape, dy.dtype)
-    require_shape("dy", dy, dx[index].shape)
-    dx[index] = dy
+    if dy.squeeze().shape != dx[index].squeeze().shape:
+        raise ValueError(f"'dy' must have shape {dx[index].shape}, apart from axes of length 1")
+    dx[index] = dy.reshape(dx[index].shape)
     return dx
 
 

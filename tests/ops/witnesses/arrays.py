@@ -115,7 +115,7 @@ def roll(x, shift, axis):
 
 @witness("DataFormatDimMap")
 def dim_map(x, src_format, dst_format):
-    return built(x.shape, lambda *place: dst_format.find(src_format[x[place]]))
+    return built(x.shape, lambda *place: src_format.find(dst_format[x[place]]))
 
 
 @witness("DataFormatVecPermute")
@@ -200,3 +200,10 @@ def embedding_lookup(table, indices, offset):
 def pad_v3(x, paddings, *value, mode):
     pairs = [(0, 0)] * (x.ndim - len(paddings) // 2) + paddings.reshape(-1, 2)[::-1].tolist()
     return np.pad(x, pairs, mode, **({"constant_values": value[0]} if value else {}))
+
+
+witness("GatherDGradV2")(lambda x, index, dy, dim: transposed(lambda x: gather_d(x, dim, index), x.shape, dy))
+witness("ArgminV2")(lambda x, axis: extremum(False)(x, axis)[0])
+witness("HammingWindow")(lambda length, periodic: np.hamming(length[0] + periodic)[: length[0]])
+witness("LeftShift")(lambda x, y: x * 2 ** y.astype(int))
+witness("RightShift")(lambda x, y: x // 2 ** y.astype(int))
