@@ -96,6 +96,7 @@ QUANTISED_WEIGHTS_ARE_INT8 = Conflict(
     "A quantised layer's weight, without `quant_dtype`", "1.5", "INT8", "As `quant_config`"
 )
 REPEATS_ARE_EPOCHS = Conflict("`get_dataset_size()` after `repeat(n)`", "0.5", "One pass", "All `n` passes")
+SOURCES_LACK_USAGE = Conflict("`Cifar10Dataset(path, None, 4)`", "0.7", "4 workers", "4 samples")
 ITERATORS_GIVE_ARRAYS = Conflict("A data set's iterators", "0.7", "Give NumPy arrays", "Give Tensors")
 MNIST_IS_BLACK_AND_WHITE = Conflict("`MnistDataset` pixels", "1.6", "0 or 255", "As in the file")
 STRINGS_ARE_BYTES = Conflict("A data set's strings, as NumPy arrays", "1.7", "`bytes_`", "`str_`")

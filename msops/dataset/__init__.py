@@ -11,5 +11,6 @@ __getattr__, __dir__ = namespaces.gather(
     ".callbacks",
     ".steps",
     ".sources",
+    ".graphs",
     modules=("config", "transforms"),
 )

@@ -5,8 +5,9 @@ from __future__ import annotations
 import copy
 import functools
 import itertools
+import os
 from collections.abc import Callable, Sequence
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from .. import dataset as ds
 from ..core.checks import Function, Must, checked, describe, renamed
@@ -17,6 +18,7 @@ from .rows import listed, to_user
 
 __all__ = ["Dataset", "zip"]
 
+FileCount = Annotated[int, Must("from 1 to 1000", lambda n: 0 < n <= 1000)]
 CountOrAll = Annotated[int, Must("above 0, or -1", lambda n: n == -1 or 0 < n < 2**31)]
 
 
@@ -168,6 +170,15 @@ class Dataset(Node):
         if condition_name not in notifiers:
             raise RuntimeError(f"no sync_wait has the condition {condition_name!r}; there are {list(notifiers)}")
         notifiers[condition_name](data)
+
+    @checked
+    def save(
+        self, file_name: str | os.PathLike, num_files: FileCount = 1, file_type: Literal["mindrecord"] = "mindrecord"
+    ) -> None:
+        """Write the rows as MindRecord."""
+        from .mindrecord.writing import save
+
+        save(self.one_pass(), self.get_col_names(), os.fspath(file_name), num_files)
 
     def to_device(self, send_epoch_end: Any = True, create_data_info_queue: bool = False, **tuning: Any) -> Any:
         return ds.TransferDataset(self, send_epoch_end, create_data_info_queue)

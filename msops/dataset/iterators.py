@@ -10,7 +10,7 @@ import numpy as np
 
 from ..core import releases
 from ..core.tensor import Tensor, wrap
-from .rows import Row, to_user
+from .rows import HIDDEN, Row, to_user
 from .running import Run
 
 if TYPE_CHECKING:
@@ -23,6 +23,9 @@ class Iterator:
     """Reads a private copy of the pipeline. Its threads end with each epoch, and when it is stopped or dropped."""
 
     def __init__(self, dataset: Dataset, num_epochs: int = -1, output_numpy: bool = False) -> None:
+        shown = [name for name in dataset.get_col_names() if not name.startswith(HIDDEN)]
+        if shown != dataset.get_col_names():
+            dataset = dataset.project(shown)
         self.dataset, self.num_epochs = dataset, num_epochs
         self._as_arrays = output_numpy or bool(releases.ITERATORS_GIVE_ARRAYS)
         self._names = dataset.get_col_names()

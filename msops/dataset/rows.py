@@ -12,6 +12,7 @@ from ..core import releases
 from ..core.checks import Must, describe
 
 Row = tuple[np.ndarray, ...]
+HIDDEN = "_meta-"  # iterators leave out a column whose name starts so, unless it is renamed
 
 
 def listed(value: Any) -> list[Any]:

@@ -99,8 +99,11 @@ class MappableDataset(SourceDataset):
     def entries(self) -> Any:
         return self.load()
 
+    def effective_sampler(self) -> BuiltinSampler:
+        return self.sampler
+
     def count(self) -> int:
-        return self.sampler.count(len(self.entries), self.labels)
+        return self.effective_sampler().count(len(self.entries), self.labels)
 
     def opened(self, run: Run) -> Any:
         if self.knows_size() and not len(self.entries):  # loaded before the copy, so that all iterators share them
@@ -108,7 +111,7 @@ class MappableDataset(SourceDataset):
         return super().opened(run)
 
     def start(self) -> None:
-        self._orders = self.sampler.orders(len(self.entries), self.labels)
+        self._orders = self.effective_sampler().orders(len(self.entries), self.labels)
 
     def rows(self) -> Iterator[Row]:
         chosen = (self.entries[index] for index in self.run.watched(next(self._orders)))

@@ -1,0 +1,216 @@
+"""GraphData: a graph stored as MindRecord, with a row for each node and each edge."""
+
+from __future__ import annotations
+
+import enum
+import itertools
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
+
+import numpy as np
+
+from ..core.checks import Must, Positive, checked
+from ..formats.mindrecord.reader import Reader
+from . import config
+from .sources._files import blaming, existing_file
+
+__all__ = ["GraphData", "OutputFormat", "SamplingStrategy"]
+
+Ids = list[int] | Annotated[np.ndarray, Must("of integers", lambda array: array.dtype.kind in "iu")]
+_NO_NODE = -1
+
+
+class SamplingStrategy(enum.IntEnum):
+    """Whether neighbours are equally likely, or as likely as their edges are heavy."""
+
+    RANDOM, EDGE_WEIGHT = range(2)
+
+
+class OutputFormat(enum.IntEnum):
+    """Neighbours as a padded row for each node, as pairs, or as offsets followed by all neighbours."""
+
+    NORMAL, COO, CSR = range(3)
+
+
+class _Items:
+    """The nodes, or the edges: their types and features."""
+
+    def __init__(self, kind: str) -> None:
+        self.kind = kind
+        self.types: dict[int, int] = {}
+        self.features: dict[int, dict[int, np.ndarray]] = {}  # by type of feature, then by id
+
+    def add(self, row: dict[str, Any]) -> None:
+        self.types[row["first_id"]] = row["type"]
+        for feature in row[f"{self.kind}_feature_index"].tolist():
+            if feature >= 0:
+                self.features.setdefault(feature, {})[row["first_id"]] = np.ravel(row[f"{self.kind}_feature_{feature}"])
+
+    def of_type(self, wanted: int) -> list[int]:
+        found = [item for item, own in self.types.items() if own == wanted]
+        if not found:
+            raise RuntimeError(f"the graph has no {self.kind} of type {wanted}")
+        return found
+
+    def known(self, ids: Any) -> list[int]:
+        items = np.ravel(ids).tolist()
+        if not items:
+            raise RuntimeError(f"the list of {self.kind}s is empty")
+        for item in items:
+            if item not in self.types:
+                raise RuntimeError(f"the graph has no {self.kind} {item}")
+        return items
+
+    def gather(self, ids: Any, feature: int) -> np.ndarray:
+        """Zeros stand for an item that lacks the feature."""
+        if feature not in self.features:
+            raise RuntimeError(f"the graph has no {self.kind} feature of type {feature}")
+        values = self.features[feature]
+        zeros = np.zeros_like(next(iter(values.values())))
+        found = np.array([values.get(item, zeros) for item in np.ravel(ids).tolist()])
+        return found.reshape(*np.shape(ids), len(zeros)).squeeze()
+
+    def summary(self) -> dict[str, Any]:
+        types, counts = (array.tolist() for array in np.unique(list(self.types.values()), return_counts=True))
+        facts = {"type": types, "num": dict(zip(types, counts)), "feature_type": sorted(self.features)}
+        return {f"{self.kind}_{name}": fact for name, fact in facts.items()}
+
+
+class GraphData:
+    """Looks up and samples neighbours. Results are int32, with -1 for no node. A client reads the file itself."""
+
+    @checked
+    def __init__(
+        self,
+        dataset_file: Any,
+        num_parallel_workers: int | None = None,
+        working_mode: Literal["local", "client", "server"] = "local",
+        hostname: str = "127.0.0.1",
+        port: int = 50051,
+        num_client: int = 1,
+        auto_shutdown: bool = True,
+    ) -> None:
+        reader = Reader(existing_file("dataset_file", dataset_file))
+        self._nodes, self._edges = _Items("node"), _Items("edge")
+        self._ends: dict[int, tuple[int, int]] = {}
+        self._leaving: dict[int, list[tuple[int, float]]] = {}  # each node's neighbours, with the edges' weights
+        self._random = np.random.default_rng(config.draw_seed())
+        with blaming(dataset_file):
+            for row in (reader.read(number, list(reader.fields)) for number in range(len(reader))):
+                for name, value in row.items():
+                    if isinstance(value, (int, float)) and "_feature_" in name:
+                        row[name] = np.array(value, reader.fields[name]["type"])
+                (self._nodes if row["attribute"] == "n" else self._edges).add(row)
+                if row["attribute"] != "n":
+                    self._ends[row["first_id"]] = row["second_id"], row["third_id"]
+                    self._leaving.setdefault(row["second_id"], []).append((row["third_id"], row.get("weight", 1.0)))
+
+    def _weighted(self, node: int, kind: int) -> list[tuple[int, float]]:
+        return [pair for pair in self._leaving.get(node, []) if self._nodes.types.get(pair[0]) == kind]
+
+    def _neighbors(self, node: int, kind: int) -> list[int]:
+        return [neighbor for neighbor, _ in self._weighted(node, kind)]
+
+    @checked
+    def get_all_nodes(self, node_type: int) -> np.ndarray:
+        return np.array(self._nodes.of_type(node_type), np.int32)
+
+    @checked
+    def get_all_edges(self, edge_type: int) -> np.ndarray:
+        return np.array(self._edges.of_type(edge_type), np.int32)
+
+    @checked
+    def get_nodes_from_edges(self, edge_list: Ids) -> np.ndarray:
+        return np.array([self._ends[edge] for edge in self._edges.known(edge_list)], np.int32)
+
+    def get_edges_from_nodes(self, node_list: Sequence[Sequence[int]]) -> np.ndarray:
+        self._nodes.known(node_list)
+        edges = {ends: edge for edge, ends in reversed(self._ends.items())}
+        return np.array([edges.get((start, end), _NO_NODE) for start, end in node_list], np.int32)
+
+    @checked
+    def get_all_neighbors(
+        self, node_list: Ids, neighbor_type: int, output_format: OutputFormat = OutputFormat.NORMAL
+    ) -> np.ndarray:
+        self._nodes.of_type(neighbor_type)
+        nodes = self._nodes.known(node_list)
+        found = [self._neighbors(node, neighbor_type) for node in nodes]
+        if output_format is OutputFormat.COO:
+            return np.array([(node, other) for node, others in zip(nodes, found) for other in others], np.int32)
+        if output_format is OutputFormat.CSR:
+            return np.array([0, *itertools.accumulate(map(len, found[:-1])), *itertools.chain(*found)], np.int32)
+        width = max(map(len, found))
+        rows = [[node, *others, *[_NO_NODE] * (width - len(others))] for node, others in zip(nodes, found)]
+        return np.array(rows, np.int32)
+
+    @checked
+    def get_sampled_neighbors(
+        self,
+        node_list: Ids,
+        neighbor_nums: Ids,
+        neighbor_types: Ids,
+        strategy: SamplingStrategy = SamplingStrategy.RANDOM,
+    ) -> np.ndarray:
+        """A row for each node: itself, a sample of its neighbours, a sample of theirs, and so on."""
+        if len(neighbor_nums) != len(neighbor_types) or min(neighbor_nums, default=0) < 1:
+            raise RuntimeError("each hop needs a type in 'neighbor_types', and a count above 0 in 'neighbor_nums'")
+        hops = [np.array(self._nodes.known(node_list))[:, None]]
+        for count, kind in zip(neighbor_nums, neighbor_types):
+            self._nodes.of_type(kind)
+            drawn = [self._sample(self._weighted(node, kind), count, strategy) for node in hops[-1].ravel().tolist()]
+            hops.append(np.reshape(drawn, (len(hops[0]), -1)))
+        return np.hstack(hops).astype(np.int32)
+
+    def _sample(self, weighted: list[tuple[int, float]], count: int, strategy: SamplingStrategy) -> np.ndarray:
+        if not weighted:
+            return np.full(count, _NO_NODE)
+        nodes, weights = zip(*weighted)
+        if strategy is SamplingStrategy.EDGE_WEIGHT:
+            return self._random.choice(nodes, count, p=np.divide(weights, sum(weights)))
+        return np.concatenate([self._random.permutation(nodes) for _ in range(0, count, len(nodes))])[:count]
+
+    @checked
+    def get_neg_sampled_neighbors(self, node_list: Ids, neg_neighbor_num: int, neg_neighbor_type: int) -> np.ndarray:
+        """A row for each node: itself, and a sample of the nodes that are not its neighbours."""
+        candidates, rows = np.array(self._nodes.of_type(neg_neighbor_type)), []
+        for node in self._nodes.known(node_list):
+            strangers = candidates[~np.isin(candidates, [node, *self._neighbors(node, neg_neighbor_type)])]
+            if not len(strangers):
+                strangers = np.array([_NO_NODE])
+            drawn = self._random.choice(strangers, neg_neighbor_num, replace=neg_neighbor_num > len(strangers))
+            rows.append([node, *drawn])
+        return np.array(rows, np.int32)
+
+    @checked
+    def get_node_feature(self, node_list: list | np.ndarray, feature_types: Ids) -> list[np.ndarray]:
+        return [self._nodes.gather(node_list, feature) for feature in feature_types]
+
+    @checked
+    def get_edge_feature(self, edge_list: list | np.ndarray, feature_types: Ids) -> list[np.ndarray]:
+        return [self._edges.gather(edge_list, feature) for feature in feature_types]
+
+    def graph_info(self) -> dict[str, Any]:
+        return {**self._nodes.summary(), **self._edges.summary()}
+
+    @checked
+    def random_walk(
+        self,
+        target_nodes: Ids,
+        meta_path: Ids,
+        step_home_param: Positive = 1.0,
+        step_away_param: Positive = 1.0,
+        default_node: int = -1,
+    ) -> np.ndarray:
+        """node2vec: a step back weighs 1 / step_home_param, one aside 1, and one away 1 / step_away_param."""
+        starts = self._nodes.known(target_nodes)
+        walks = np.full((len(starts), len(meta_path) + 1), default_node, np.int32)
+        for walk, start in zip(walks, starts):
+            path, weights = [start], {}
+            for kind in meta_path:
+                if not (choices := self._neighbors(path[-1], kind)):
+                    break
+                odds = np.array([weights.get(choice, 1 / step_away_param) for choice in choices])
+                weights = {**dict.fromkeys(choices, 1.0), path[-1]: 1 / step_home_param}
+                path.append(int(self._random.choice(choices, p=odds / odds.sum())))
+            walk[: len(path)] = path
+        return walks
