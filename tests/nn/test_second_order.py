@@ -87,6 +87,16 @@ def test_the_inverses_are_kept_while_the_flag_is_down():
     assert_close(steps_taken(net, optimizer, tensor(2 * x), dout)[0], 2 * first.asnumpy(), atol=1e-5)
 
 
+def test_the_optimizer_can_raise_the_flag_at_its_frequency():
+    net, flags = nn.SequentialCell(nn.Dense(3, 3)), []
+    optimizer = optimizer_for(net, "GPU", frequency=3)
+    optimizer.follows_frequency = True
+    for _ in range(4):
+        flags.append(net[0].thor)
+        steps_taken(net, optimizer, tensor(randn(BATCH, 3)), randn(BATCH, 3))
+    assert flags == [True, False, False, True]
+
+
 def test_conversion_keeps_the_weights_and_the_results():
     layers = [
         nn.Conv2d(2, 2, 2, dilation=2, has_bias=True, bias_init="ones"),

@@ -48,6 +48,10 @@ def test_ascend_sums_the_correction_in_a_second_operator():
     assert_close(ops.CorrectionMulGradReduce()(shares), [5, 5])
 
 
+def test_iou_as_a_function():
+    assert_close(ops.iou(tensor([[0, 0, 1, 1]]), tensor([[1, 1, 2, 2]]), "iof"), [[0.25]])
+
+
 def test_a_packed_scale():
     packed = tensor([0x3E800000], np.uint64)  # 0.25 as a float32
     assert_close(ops.Dequant()(tensor([[8]], np.int32), packed), [[2]], np.float16)

@@ -22,6 +22,7 @@ __all__ = [
     "deformable_conv2d",
     "grid_sample",
     "interpolate",
+    "iou",
     "lrn",
     "max_pool3d",
 ]
@@ -206,3 +207,7 @@ def interpolate(
     if mode == "linear":
         return op.ResizeLinear1D(alignment)(x, sizes)
     return op.ResizeBilinearV2(alignment == "align_corners", alignment == "half_pixel")(x, sizes)
+
+
+def iou(anchor_boxes: Tensor, gt_boxes: Tensor, mode: str = "iou") -> Tensor:
+    return op.IOU(mode)(anchor_boxes, gt_boxes)
