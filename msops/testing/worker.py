@@ -128,7 +128,17 @@ def gradients(primitive: Any, inputs: tuple[Any, ...], outputs: list[int]) -> tu
     sens = [ms.Tensor(incoming_gradient(y.asnumpy(), n)) for n, y in enumerate(flattened(selected(*variables)))]
     named = ["grad"] * ("name" in composite.GradOperation.__init__.__code__.co_varnames)
     grad = composite.GradOperation(*named, get_all=True, sens_param=True)
-    return tuple(grad(Net())(*variables, tuple(sens) if len(sens) > 1 else sens[0]))
+    return tuple(map(dense, grad(Net())(*variables, tuple(sens) if len(sens) > 1 else sens[0])))
+
+
+def dense(gradient: Any) -> Any:
+    """A look-up's gradient comes as its rows: (indices, values, shape)."""
+    if not (isinstance(gradient, tuple) and len(gradient) == 3):
+        return gradient
+    indices, values, shape = gradient[0].asnumpy(), gradient[1].asnumpy(), gradient[2]
+    whole, inside = np.zeros(shape, values.dtype), (indices >= 0) & (indices < shape[0])
+    np.add.at(whole, indices[inside], values[inside])
+    return whole
 
 
 def is_float(x: Any) -> bool:
