@@ -29,6 +29,11 @@ def divide(a: Any, b: Any) -> Any:
     return a / b
 
 
+def leading(values: Any, count: int) -> Any:
+    """Unpacking took items by position, and so never noticed that a tuple had more."""
+    return values[:count] if isinstance(values, (tuple, list)) else values
+
+
 def unshared(value: Any, depth: int) -> Any:
     """A copy that may be changed, `depth` subscripts down, without any other name seeing it."""
     if depth == 0:

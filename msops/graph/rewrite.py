@@ -3,6 +3,7 @@
     a / b               dialect.divide(a, b)
     f(x)                dialect.follow(f)(x)
     x += y              x = x + y
+    a, b = t            a, b = dialect.leading(t, 2)
     x[i] = v            x = dialect.unshared(x, 1); x[i] = v
     items.append(v)     items = dialect.unshared(items, 1); items.append(v)
 
@@ -122,6 +123,14 @@ def _mutated_by_calls(node: ast.AST) -> Iterator[tuple[str, int]]:
             yield name, depth + 1
 
 
+def _unpacked_count(node: ast.Assign) -> int:
+    """2 for `a, b = t`; 0 for any other kind of assignment, or with a starred name."""
+    target, *others = node.targets
+    if others or not isinstance(target, (ast.Tuple, ast.List)):
+        return 0
+    return 0 if any(isinstance(item, ast.Starred) for item in target.elts) else len(target.elts)
+
+
 class _Transformer(ast.NodeTransformer):
     def __init__(self) -> None:
         self.locals: set[str] = set()
@@ -165,6 +174,9 @@ class _Transformer(ast.NodeTransformer):
             for name, depth in changed
             if name in self.locals
         ]
-        return [*copies, self.generic_visit(node)]
+        self.generic_visit(node)
+        if isinstance(node, ast.Assign) and (count := _unpacked_count(node)):
+            node.value = ast.copy_location(_helper("leading", node.value, ast.Constant(count)), node.value)
+        return [*copies, node]
 
     visit_Expr = visit_Delete = visit_Return = visit_AnnAssign = visit_Assign

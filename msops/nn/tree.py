@@ -71,15 +71,17 @@ class CellTree:
             value.name = name if value.name == UNNAMED else value.name
             self._params[name] = value
         else:
-            self.__adopt_all(value)
+            self.__adopt_all(value, vars(self).get(name))
         object.__setattr__(self, name, value)
 
-    def __adopt_all(self, parameters: ParameterTuple) -> None:
-        """Their keys are their names, made distinct so that none hides another."""
+    def __adopt_all(self, parameters: ParameterTuple, replaced: Any) -> None:
+        """Their keys are their names, made distinct so that none hides another, unless that one is being replaced."""
+        may_hide = set(map(id, replaced)) if isinstance(replaced, ParameterTuple) else set()
         for index, parameter in enumerate(parameters):
             if parameter.name == UNNAMED:
                 parameter.name = f"{UNNAMED}${len(self._params)}"
-            is_free = self._params.get(parameter.name, parameter) is parameter
+            holder = self._params.get(parameter.name, parameter)
+            is_free = holder is parameter or id(holder) in may_hide
             self._params[parameter.name if is_free else f"{parameter.name}${index}"] = parameter
 
     def insert_param_to_cell(

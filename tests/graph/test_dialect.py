@@ -158,3 +158,12 @@ def test_the_release_decides_the_conflicts():
     assert releases.FLAT_LSTM_WEIGHT.hint() == ""
     with pytest.raises(ValueError, match="0.5 to 1.10"):
         releases.choose("2.0")
+
+
+def test_unpacking_ignores_further_items():
+    class Second(nn.Cell):
+        def construct(self, x):
+            _, second = x, x + 1, x + 2
+            return second
+
+    assert_close(Second()(tensor([1])), [2])

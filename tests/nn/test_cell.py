@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import msops as ms
-from msops import nn, ops
+from msops import ParameterTuple, nn, ops
 from msops.core import releases
 from tests.helpers import assert_close, tensor, weight
 
@@ -114,3 +114,10 @@ def test_repr_is_that_of_1_10():
         "Dense<\n  input_channels=2, output_channels=3, has_bias=True, activation=ReLU<>\n  (activation): ReLU<>\n  >"
     )
     assert repr(nn.Dense(2, 3, activation="relu")) == text
+
+
+def test_a_new_parameter_tuple_replaces_its_namesakes():
+    cell, new = nn.Cell(), weight([2])
+    cell.weights = ParameterTuple([weight([1])])
+    cell.weights = ParameterTuple([new])
+    assert [id(parameter) for parameter in cell.get_parameters()] == [id(new)]

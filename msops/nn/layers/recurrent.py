@@ -132,6 +132,7 @@ class LSTM(RecurrentLayers):
 
     gates, state_count = 4, 2
     layer = staticmethod(time.lstm_layer)
+    weight: Any
 
     def _make_parameters(self) -> None:
         device, hidden = context.get_context("device_target"), self.hidden_size

@@ -19,7 +19,7 @@ class LossBase(Cell):
     @checked
     def __init__(self, reduction: Reduction = "mean") -> None:
         super().__init__()
-        self.reduction = reduction or "none"
+        self.reduction: Any = reduction or "none"
         self.average, self.reduce = reduction != "sum", reduction in ("mean", "sum")
         self.reduce_mean, self.reduce_sum = op.ReduceMean(), op.ReduceSum()
         self.mul, self.cast = op.Mul(), op.Cast()

@@ -21,6 +21,8 @@ class SoftmaxCrossEntropyWithLogits(LossBase):
     smooth_factor, num_classes)`, and off Ascend `sparse` then meant the plain mean, whatever the others said.
     """
 
+    smooth_factor: float
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         is_old = (
             releases.CROSS_ENTROPY_TAKES_IS_GRAD

@@ -60,8 +60,11 @@ class TanhGrad(Backward):
 
 
 def _softplus(x: Array, out: Array) -> Array:
-    """`np.logaddexp` computes the same, but one element at a time."""
-    return np.add(np.maximum(x, 0), np.log1p(np.exp(-abs(x))), out=out)
+    """`np.logaddexp` and `np.log1p` would work one element at a time, so this takes a plain logarithm."""
+    small = np.exp(-abs(x))
+    rounded = 1 + small
+    lost = small - (rounded - 1)
+    return np.add(np.maximum(x, 0), np.log(rounded) + lost / rounded, out=out)
 
 
 class Softplus(Unary):
@@ -157,14 +160,11 @@ _GELU_CUBIC = 0.044715 * _GELU_LINEAR
 
 
 def _gelu_gate(x: Array, square: Array, out: Array) -> Array:
-    """(1 + tanh(linear · x + cubic · x³)) / 2."""
-    np.multiply(square, _GELU_CUBIC, out=out)
-    out += _GELU_LINEAR
+    """(1 + tanh(u)) / 2 for u = linear · x + cubic · x³. That is sigmoid(2 u), and exp is quicker than tanh."""
+    np.multiply(square, 2 * _GELU_CUBIC, out=out)
+    out += 2 * _GELU_LINEAR
     out *= x
-    np.tanh(out, out=out)
-    out += 1
-    out *= 0.5
-    return out
+    return sigmoid(out, out)
 
 
 class GeLU(Unary, aliases=["Gelu"]):

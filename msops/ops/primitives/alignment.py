@@ -162,7 +162,7 @@ class WithLengths(Primitive, family=True):
         steps, batch, _ = x.shape
         counts = _lengths("target_lengths", target_lengths, batch, 0, targets.shape[-1])
         require_shape("targets", targets, [counts.sum()] if targets.ndim == 1 else [batch, targets.shape[1]])
-        labels = _padded(targets, counts) if targets.ndim == 1 else targets[:, : counts.max(initial=0)]
+        labels = _padded(targets, counts) if targets.ndim == 1 else targets
         lengths = _lengths("input_lengths", input_lengths, batch, 1, steps)
         log_probs = _log_softmax(x) if self.blank is None else x.astype(np.float64)
         return _CTCLattice(log_probs, labels, counts, lengths, self.blank or 0, merge=True)

@@ -12,10 +12,15 @@ from ...core.registry import op
 from ...core.sampling import Call, Draw
 from ...core.seed import stream
 from ...core.tensor import Tensor
+from ._blocks import in_blocks
 from ._elementwise import Backward
 from .comparison import kept_where
 
 KeepProbability = Annotated[float, Must("above 0 and at most 1", lambda p: 0 < p <= 1)]
+
+
+def _masked(x: Array, mask: Array, keep_prob: float) -> Array:
+    return in_blocks(lambda x, mask, out: np.divide(x * mask, keep_prob, out=out), x, mask)
 
 
 class Dropout(Primitive):
@@ -30,7 +35,7 @@ class Dropout(Primitive):
     def kernel(self, x: Floats) -> tuple[Array, Array]:
         chances = stream(self.name, self.Seed0, self.Seed1).random(x.shape, np.float32)
         mask = np.asarray(chances < self.keep_prob, x.dtype)
-        return x * mask / self.keep_prob, mask
+        return _masked(x, mask, self.keep_prob), mask
 
     def grad(self, dout: Tensor, mask: Tensor) -> Tensor:
         return DropoutGrad(self.keep_prob)(dout, mask)
@@ -49,7 +54,7 @@ class DropoutGrad(Backward):
         self.keep_prob = keep_prob
 
     def kernel(self, dy: Floats, mask: Floats) -> Array:
-        return dy * mask / self.keep_prob
+        return _masked(dy, mask, self.keep_prob)
 
     def grad(self, dout: Tensor, mask: Tensor) -> Tensor:
         return self(dout, mask)

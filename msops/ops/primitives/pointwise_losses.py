@@ -117,6 +117,10 @@ class SmoothL1Loss(Pointwise):
         super().__init__(reduction)
         self.beta = beta
 
+    def reduced(self, losses: Tensor) -> Tensor:
+        """This one alone gave a vector of one element."""
+        return losses if self.reduction == "none" else op.reshape(super().reduced(losses), (1,))
+
     def each(self, logits: Tensor, labels: Tensor) -> Tensor:
         distance = op.abs(logits - labels)
         near = op.minimum(distance, self.beta)

@@ -131,16 +131,12 @@ class LSTMScan(Primitive):
         require_shape("c0", c0, h0.shape)
         c, gates = np.empty_like(h), np.empty(projected.shape, h.dtype)
         i, f, g, o = gates_of(gates, self.gate_order, "ifgo")
-        # sigmoid(x) = tanh(x / 2) / 2 + 1 / 2, so one tanh serves all four gates.
-        scale = np.array([1 if gate == "g" else 0.5 for gate in self.gate_order], h.dtype).repeat(h.shape[-1])
-        shift = 1 - scale
         for t, step in enumerate(gates):
             np.add(projected[t], (w_hh @ (h[t - 1] if t else h0).T).T, out=step)
-            step *= scale
-            np.tanh(step, out=step)
-            step *= scale
-            step += shift
-            np.add(f[t] * (c[t - 1] if t else c0), i[t] * g[t], out=c[t])
+            candidate = np.tanh(g[t])
+            sigmoid(step, out=step)  # quicker on the whole block than on three strided parts
+            g[t] = candidate
+            np.add(f[t] * (c[t - 1] if t else c0), i[t] * candidate, out=c[t])
             np.multiply(o[t], np.tanh(c[t]), out=h[t])
         return h, c, gates
 

@@ -45,6 +45,14 @@ def enter(name, each):
 for name, each in ELEMENTS.items():
     enter(name, each)
 
+smooth_l1_loss = WITNESSES["SmoothL1Loss"]
+
+
+@witness("SmoothL1Loss")
+def smooth_l1_as_a_vector(x, labels, beta, reduction):
+    return np.reshape(smooth_l1_loss(x, labels, beta=beta, reduction=reduction), x.shape if reduction == "none" else 1)
+
+
 kl_gradient = WITNESSES["KLDivLossGrad"]
 WITNESSES["KLDivLossGrad"] = lambda dy, x, labels, reduction: kl_gradient(x, labels, dy, reduction)
 

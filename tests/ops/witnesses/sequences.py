@@ -197,3 +197,32 @@ def transducer(acts, labels, lengths, counts):
 
     rows = zip(np.exp(log_softmax(acts, 3)), labels, lengths, counts)
     return ([-np.log(chance(p[:length], target[:count])) for p, target, length, count in rows],)
+
+
+@witness("LSTMGrad")
+def lstm_grad(*values, **attributes):
+    inputs, incoming = values[:4], values[7:10]
+
+    def along(*direction):
+        """A central difference is linear in the direction, to eleven digits."""
+        ahead, behind = (lstm(*[x + s * d for x, d in zip(inputs, direction)], **attributes) for s in (1e-5, -1e-5))
+        yield [(a - b) / 2e-5 for a, b in zip(ahead, behind)]
+
+    return transposed(along, incoming, *[x.shape for x in inputs])
+
+
+@witness("BasicLSTMCellCStateGrad")
+def cell_state_grad(c, dh, dc, i, j, f, o, squashed, **attributes):
+    dc = dc + dh * o * (1 - squashed**2)
+    gates = dc * j * (i - i**2), dc * i * (1 - j**2), dc * c * (f - f**2), dh * squashed * (o - o**2)
+    return np.hstack(gates), dc * f
+
+
+@witness("BasicLSTMCellWeightGrad")
+def cell_weight_grad(x, h, dgate):
+    return np.vstack([x.T @ dgate, h.T @ dgate]), dgate.sum(0)
+
+
+@witness("BasicLSTMCellInputGrad")
+def cell_input_grad(dgate, w, keep_prob):
+    return tuple(dgate @ part.T for part in np.split(w, [len(w) - w.shape[1] // 4]))
