@@ -25,7 +25,7 @@ __all__ = ["Conv1d", "Conv1dTranspose", "Conv2d", "Conv2dTranspose", "Conv3d", "
 
 
 class _Conv(Cell):
-    """The attributes and the parameters of a convolution layer. Legacy code subclasses it, under this name."""
+    """The attributes and the parameters of a convolution layer."""
 
     transposed = False
 
@@ -44,7 +44,6 @@ class _Conv(Cell):
         weight_init: Any = "normal",
         bias_init: Any = "zeros",
         data_format: Annotated[str, one_of("NCHW", "NHWC", "NCDHW")] = "NCHW",
-        transposed: bool = False,
     ) -> None:
         super().__init__()
         if in_channels % group or out_channels % group:
@@ -57,7 +56,6 @@ class _Conv(Cell):
         self.stride, self.dilation = per_axis("stride", stride, rank), per_axis("dilation", dilation, rank)
         self.pad_mode, self.padding, self.format = pad_mode, padding, data_format.upper()
         self.has_bias, self.weight_init, self.bias_init = has_bias, weight_init, bias_init
-        self.transposed |= transposed
         self.weight = Parameter(initializer(weight_init, self._weight_shape()), name="weight")
         self.bias = Parameter(initializer(bias_init, [out_channels]), name="bias") if has_bias else None
         self.bias_add = op.BiasAdd(self.format)

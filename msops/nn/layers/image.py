@@ -87,13 +87,12 @@ class _Comparison(Cell):
         self.max_val = max_val
 
     def _as_floats(self, img1: Tensor, img2: Tensor, *dtypes: mstype.DType) -> tuple[Tensor, Tensor]:
-        require_rank("img1", img1, 4)
-        require_rank("img2", img2, 4)
         if img1.dtype != img2.dtype or (dtypes and img1.dtype not in dtypes):
             choices = f", among {', '.join(map(str, dtypes))}" if dtypes else ""
             raise TypeError(
                 f"For '{self.cls_name}', the images need one dtype{choices}, but have {img1.dtype} and {img2.dtype}"
             )
+        require_rank("img1", img1, 4)
         require_shape("img2", img2, img1.shape)
         return op.cast(img1, mstype.float32), op.cast(img2, mstype.float32)
 
@@ -144,7 +143,7 @@ class SSIM(_Similarity):
         self.conv = _gaussian_blur(filter_size, filter_sigma)
 
     def construct(self, img1: Tensor, img2: Tensor) -> Tensor:
-        images = self._as_floats(img1, img2, mstype.float16, mstype.float32, mstype.float64)
+        images = self._as_floats(img1, img2, mstype.float16, mstype.float32)
         return op.reduce_mean(self._likeness(*images, self.conv)[0], 1)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ...core.operands import Array, Floats, Numbers, Shape, require_rank
+from ...core.operands import Array, Numbers, require_rank
 from ...core.primitive import Primitive
 from ...core.registry import op
 from ...core.sampling import Call, Draw
@@ -146,7 +146,7 @@ class InputGradient(Convolution, family=True):
 
 
 class FilterGradient(Convolution, family=True):
-    def kernel(self, dy: Floats, x: Floats, size: Shape) -> Array:
+    def summed(self, dy: Array, x: Array, size: Sides) -> Array:
         require_rank("dy", dy, self.rank + 2)
         windows = self.windows(x.shape, size)
         dy, x = channels_last(dy, self.data_format), channels_last(x, self.data_format)

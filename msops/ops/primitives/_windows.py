@@ -90,7 +90,7 @@ class Windows:
         self.counts, self.padded_sides = tuple(counts), tuple(padded_sides)
         self.inside = (slice(None), *[slice(before, before + side) for (before, _), side in zip(self.pads, sides)])
         #: For each tap, its index into a `view`.
-        self.taps = [(..., *tap, slice(None)) for tap in itertools.product(*map(range, kernel))]
+        self.taps: list[Any] = [(..., *tap, slice(None)) for tap in itertools.product(*map(range, kernel))]
         self.overlap = any(span > step for span, step in zip(self.spans, stride))
 
     def padded(self, x: Array, fill: Any = 0) -> Array:

@@ -65,6 +65,9 @@ class Conv2DTranspose(Conv2DBackpropInput):
 class Conv2DBackpropFilter(Backprop2D, FilterGradient):
     """The gradient of Conv2D's filters, whose shape is `size`."""
 
+    def kernel(self, dy: Floats, x: Floats, size: Shape) -> Array:
+        return self.summed(dy, x, size)
+
 
 class Volumetric(Convolution, family=True):
     stem, rank = "Conv3D", 3
@@ -100,7 +103,7 @@ class Conv3DBackpropFilter(Volumetric, FilterGradient):
     """The gradient of Conv3D's filters, whose shape is `size`."""
 
     def kernel(self, x: Floats, dy: Floats, size: Shape) -> Array:
-        return super().kernel(dy, x, size)
+        return self.summed(dy, x, size)
 
 
 def transposed_sides(convolution: Convolution, sides: Sides) -> list[int]:
@@ -237,7 +240,7 @@ class DepthwiseConv2dNativeBackpropFilter(DepthwiseBackprop, FilterGradient):
     """The gradient of DepthwiseConv2dNative's filters, whose shape is `size`."""
 
     def kernel(self, x: Floats, size: Shape, dy: Floats) -> Array:
-        return super().kernel(dy, x, size)
+        return self.summed(dy, x, size)
 
     def as_stored(self, filters: Array) -> Array:
         return filters.reshape(-1, self.channel_multiplier, *self.kernel_size).swapaxes(0, 1).copy()
