@@ -26,6 +26,7 @@ class State(threading.local):
         self.precision: DType | None = None  # the running cell's `to_float`
         self.graph: Any = None  # the outermost graph-mode call, if there is one
         self.compiling = False  # a trial run, whose effects must not show
+        self.on_read: Callable[[Any], None] | None = None  # told when Python takes values out of a tensor
         self.observers: tuple[Observer, ...] = ()
         self.running = False  # inside a cell, a gradient or a primitive: see `quietly`
 

@@ -119,6 +119,8 @@ class Tensor(TensorOperators):
 
     def asnumpy(self) -> np.ndarray:
         """The values, C-contiguous. A write into them reaches this tensor and no other."""
+        if state.on_read:
+            state.on_read(self)
         if not self.lent:
             if not self.array.flags.c_contiguous:
                 self.array = self.array.copy()
@@ -201,6 +203,8 @@ class Tensor(TensorOperators):
         return np.array(self.array, dtype) if copy else np.asarray(self.asnumpy(), dtype)
 
     def _scalar(self, purpose: str) -> Any:
+        if state.on_read:
+            state.on_read(self)
         if self.array.size != 1:
             raise ValueError(f"only a tensor of one element can be {purpose}, but this one has shape {self.shape}")
         return self.array.item()
