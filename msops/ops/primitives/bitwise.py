@@ -48,7 +48,7 @@ class BitwiseXor(Bitwise, functions=["bitwise_xor"]):
 class LeftShift(Bitwise):
     """x · 2ʸ, by moving the bits."""
 
-    function = np.left_shift
+    function: np.ufunc = np.left_shift
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:

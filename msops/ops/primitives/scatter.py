@@ -56,7 +56,7 @@ class Scattering(Primitive, family=True):
 
 class InPlace(Scattering, family=True):
     promotes = ("x", "updates")
-    writes = ("x",)
+    writes: tuple[str, ...] = ("x",)
     blocks_gradient = True
 
     def __init__(self, use_locking: bool = False) -> None:

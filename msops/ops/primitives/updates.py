@@ -116,10 +116,18 @@ class TensorScatterElements(Primitive):
             return x + op.GatherDGrad(self.axis, x.shape)(indices, updates)
         return op.setitem(x, along_axis(indices.array, self.axis, x.shape), updates)
 
+    def grad_x(self, dout: Tensor, indices: Tensor) -> Tensor:
+        return dout if self.reduction == "add" else self(dout, indices, op.zeros(indices.shape, dout.dtype))
+
+    def grad_updates(self, dout: Tensor, indices: Tensor) -> Tensor:
+        return op.gather_d(dout, self.axis, indices)
+
     @classmethod
     def sample(cls, draw: Draw) -> Call:
-        call = ScatterAddWithAxis.sample(draw)
-        return Call(*call.inputs, reduction=draw.choice("none", "add"), **call.attributes)
+        x = draw.floats(draw.shape(min_rank=1, min_side=1))
+        axis = draw.axis(x.ndim)
+        distinct = draw.floats(x.shape).argsort(axis).take(np.arange(draw.integer(1, x.shape[axis])), axis)
+        return Call(x, distinct, draw.floats(distinct.shape), axis=axis, reduction=draw.choice("none", "add"))
 
 
 class ScatterAddWithAxis(TensorScatterElements):
