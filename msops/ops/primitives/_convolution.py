@@ -60,6 +60,14 @@ class Convolution(Primitive, family=True):
         vars(other).update(self.attrs)
         return other
 
+    def fitted_to(self, w_shape: Sides) -> Any:
+        """The convolution with filters of this shape. A gradient operator goes by them, whatever its attributes say."""
+        if len(w_shape) != self.rank + 2:
+            raise ValueError(f"the filters must have rank {self.rank + 2}, but have shape {w_shape}")
+        other = self.relative()
+        other.out_channel, other.kernel_size = w_shape[0], shape_channels_last(w_shape, self.data_format)[1:-1]
+        return other
+
     def convolved(self, x: Tensor, w: Tensor) -> Tensor:
         return self.relative()(x, w)
 
@@ -132,7 +140,7 @@ class Forward(Convolution, family=True):
 class InputGradient(Convolution, family=True):
     def spread(self, dy: Array, w: Array, size: Sides) -> Array:
         require_rank("dy", dy, self.rank + 2)
-        windows = self.windows(size, w.shape)
+        windows = self.fitted_to(w.shape).windows(size, w.shape)
         dy, w = channels_last(dy, self.data_format), self.filters(w)
         windows.require_one_each("dy", dy, size[0], len(w))
         channels = shape_channels_last(size, self.data_format)[-1]
@@ -148,7 +156,7 @@ class InputGradient(Convolution, family=True):
 class FilterGradient(Convolution, family=True):
     def summed(self, dy: Array, x: Array, size: Sides) -> Array:
         require_rank("dy", dy, self.rank + 2)
-        windows = self.windows(x.shape, size)
+        windows = self.fitted_to(size).windows(x.shape, size)
         dy, x = channels_last(dy, self.data_format), channels_last(x, self.data_format)
         shape = self.filters(np.broadcast_to(False, size)).shape
         windows.require_one_each("dy", dy, len(x), shape[0])

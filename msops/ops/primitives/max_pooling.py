@@ -20,10 +20,14 @@ def _lowest(x: Array) -> Any:
 
 
 class MaxPooling(Pooling, family=True):
+    #: Whether `y` is known to hold the maxima. If not they are found again, as MindSpore's kernels did.
+    trusts_y = True
+
     def winners(self, x: Array, y: Array) -> Iterator[tuple[Any, Any, Array]]:
         """For each piece of the windows and each tap, a mask of the windows whose maximum `y` is first met there."""
         require_shape("y", y, self.pooled_shape(x.shape))
-        windows, y = self.windows(x.shape), self.last(y)
+        windows = self.windows(x.shape)
+        y = self.last(y if self.trusts_y else self.reduced(np.maximum, x, _lowest(x)))
         view = windows.view(self.last(x), np.nan if x.dtype.kind == "f" else _lowest(x))
         for piece in pieces(windows, y):
             part, largest = view[piece], np.ascontiguousarray(y[piece])
@@ -45,17 +49,19 @@ class MaxPooling(Pooling, family=True):
 class MaxPool(MaxPooling, aliases=["MaxPoolV1"]):
     """The largest value of each window. Padding never wins."""
 
-    def kernel(self, x: Reals) -> Array:
+    def kernel(self, x: Floats) -> Array:
         return self.reduced(np.maximum, x, _lowest(x))
 
     def grad(self, dout: Tensor, x: Tensor, out: Tensor) -> Tensor:
-        return self.relative(MaxPoolGrad if self.rank == 2 else MaxPool3DGrad)(x, out, dout)
+        backward = self.relative(MaxPoolGrad if self.rank == 2 else MaxPool3DGrad)
+        return backward.add_prim_attr("trusts_y", True)(x, out, dout)
 
 
 class MaxPoolGrad(MaxPooling, aliases=["MaxPoolGradV1"]):
     """Adds each `dy` at the place where `x` has its window's maximum `y`."""
 
     constants = ("x", "y")
+    trusts_y = False
 
     def kernel(self, x: Floats, y: Floats, dy: Floats) -> Array:
         require_shape("dy", dy, self.pooled_shape(x.shape))
@@ -78,6 +84,7 @@ class MaxPoolGradGrad(MaxPooling):
     """Reads `ddx` at the place where `x` has each window's maximum `y`."""
 
     constants = ("x", "y")
+    trusts_y = False
 
     def kernel(self, x: Floats, y: Floats, ddx: Floats) -> Array:
         require_shape("ddx", ddx, x.shape)
