@@ -12,5 +12,6 @@ __getattr__, __dir__ = namespaces.gather(
     ".steps",
     ".sources",
     ".graphs",
+    ".serialization",
     modules=("config", "transforms"),
 )

@@ -180,6 +180,9 @@ class Dataset(Node):
 
         save(self.one_pass(), self.get_col_names(), os.fspath(file_name), num_files)
 
+    def to_json(self, filename: str = "") -> dict[str, Any]:
+        return ds.serialize(self, filename)
+
     def to_device(self, send_epoch_end: Any = True, create_data_info_queue: bool = False, **tuning: Any) -> Any:
         return ds.TransferDataset(self, send_epoch_end, create_data_info_queue)
 

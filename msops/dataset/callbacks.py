@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from ..core.checks import PositiveInt, checked
 
-__all__ = ["DSCallback"]
+__all__ = ["DSCallback", "WaitedDSCallback"]
 
 
 class Progress(NamedTuple):
@@ -38,6 +38,41 @@ class DSCallback:
 
     def ds_step_end(self, ds_run_context: Any) -> None:
         """After a row is transformed."""
+
+
+class WaitedDSCallback(DSCallback):
+    """Given to both `map` and `Model.train`, it lets the pipeline see how the last step or epoch of training went.
+
+    A pipeline with callbacks makes no row early, so that step has always ended, and nothing has to wait.
+    """
+
+    step_run_context: Any = None
+    epoch_run_context: Any = None
+
+    def sync_epoch_begin(self, train_run_context: Any, ds_run_context: Any) -> None:
+        """Between two epochs."""
+
+    def sync_step_begin(self, train_run_context: Any, ds_run_context: Any) -> None:
+        """Between two steps."""
+
+    def ds_epoch_begin(self, ds_run_context: Any) -> None:
+        if ds_run_context.cur_epoch_num > 1:
+            self.sync_epoch_begin(self.epoch_run_context, ds_run_context)
+
+    def ds_step_begin(self, ds_run_context: Any) -> None:
+        if ds_run_context.cur_step_num > self.step_size:
+            self.sync_step_begin(self.step_run_context, ds_run_context)
+
+    def epoch_end(self, run_context: Any) -> None:
+        self.epoch_run_context = run_context
+
+    def step_end(self, run_context: Any) -> None:
+        self.step_run_context = run_context
+
+    def begin(self, run_context: Any) -> None:
+        """The other moments of training are of no interest to a pipeline."""
+
+    epoch_begin = step_begin = end = begin
 
 
 class Caller:

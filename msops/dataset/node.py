@@ -9,13 +9,14 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ..core.checks import NonNegativeInt, checked
+from .recorded import Recorded
 from .rows import Row, listed, positions, to_user
 from .running import Run
 
 Self = TypeVar("Self", bound="Node")
 
 
-class Node:
+class Node(Recorded):
     """A subclass defines `rows`, and overrides the answers that it changes; the rest are its first child's."""
 
     run: Run
@@ -167,4 +168,4 @@ class Node:
     def reset(self) -> None:
         """Training loops call this between epochs. Iterators own all state, so there is none to clear."""
 
-    disable_sync = close_pool = reset
+    disable_sync = close_pool = notify_watchdog = reset

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..core.checks import Must, checked, describe
 from . import config
+from .recorded import Recorded
 from .shuffling import Twister
 
 __all__ = [
@@ -31,7 +32,7 @@ Orders = Iterator[Sequence[int]]
 Labels = Callable[[str], Sequence[Any]]  # gives a column's value in every row
 
 
-class BuiltinSampler:
+class BuiltinSampler(Recorded):
     """A subclass defines `_choose`, which gives the positions to read in each pass."""
 
     child_sampler: BuiltinSampler | None = None

@@ -42,7 +42,7 @@ class GeneratorDataset(MappableDataset):
         max_rowsize: int = 6,
     ) -> None:
         self.source = source
-        if not (callable(source) or isinstance(source, Iterable) or hasattr(source, "__getitem__")):
+        if not (callable(source) or isinstance(source, Iterable) or hasattr(type(source), "__getitem__")):
             raise TypeError(f"'source' must be callable, iterable or indexable, but got {describe(source)}")
         if not self.knows_size() and (sampler is not None or (num_shards or 1) > 1):
             raise ValueError("a sampler or shards need a 'source' with __getitem__ and __len__")
@@ -55,7 +55,7 @@ class GeneratorDataset(MappableDataset):
             self.column_names, self.column_types = list(columns), [column.dtype for column in columns.values()]
 
     def knows_size(self) -> bool:
-        return hasattr(self.source, "__getitem__") and hasattr(self.source, "__len__")
+        return hasattr(type(self.source), "__getitem__") and hasattr(type(self.source), "__len__")
 
     def load(self) -> Any:
         return self.source
@@ -63,7 +63,7 @@ class GeneratorDataset(MappableDataset):
     def count(self) -> int:
         if self.knows_size():
             return super().count()
-        size = len(self.source) if hasattr(self.source, "__len__") else sum(1 for _ in self.one_pass())
+        size = len(self.source) if hasattr(type(self.source), "__len__") else sum(1 for _ in self.one_pass())
         return min(size, self.num_samples or size)
 
     def start(self) -> None:
@@ -73,7 +73,7 @@ class GeneratorDataset(MappableDataset):
     def _items(self) -> Iterable[Any]:
         if self.knows_size():
             return (self.source[index] for index in next(self._orders))
-        is_iterable = isinstance(self.source, Iterable) or hasattr(self.source, "__getitem__")
+        is_iterable = isinstance(self.source, Iterable) or hasattr(type(self.source), "__getitem__")
         return itertools.islice(self.source if is_iterable else self.source(), self.num_samples or None)
 
     def rows(self) -> Iterator[Row]:
@@ -90,7 +90,10 @@ class GeneratorDataset(MappableDataset):
         is_single = isinstance(item, (str, bytes)) or not isinstance(item, Iterable)
         if isinstance(item, (np.ndarray, Tensor)):  # some releases took a bare array as a sequence of columns
             is_single = len(self.column_names) == 1 or item.ndim == 0
-        row = tuple(map(from_user, [item] if is_single else item))
+        values = [item] if is_single else item
+        if not self.knows_size():  # a generator's bytes are a string, and an indexable source's the content of a file
+            values = [np.bytes_(value) if isinstance(value, bytes) else value for value in values]
+        row = tuple(map(from_user, values))
         if len(row) != len(self.column_names):
             raise ValueError(f"it gave {len(row)} columns, but 'column_names' is {self.column_names}")
         for name, column, dtype in zip(self.column_names, row, self.column_types):

@@ -10,6 +10,7 @@ import numpy as np
 
 from ...core import seed as seeds
 from .. import config
+from ..recorded import Recorded
 from ..rows import from_user, to_user
 
 __all__ = ["PyTensorOperation", "TensorOperation", "not_random"]
@@ -36,7 +37,7 @@ class drawing_for:
         _current.row = self.outer
 
 
-class Transform:
+class Transform(Recorded):
     """A function from columns to columns. A subclass defines `apply`, which may run on several threads at once."""
 
     def apply(self, *columns: Any) -> Any:

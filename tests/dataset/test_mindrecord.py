@@ -1,0 +1,189 @@
+import json
+import pickle
+import struct
+import zipfile
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+
+import msops.dataset as ds
+from msops.dataset import mindrecord as mr
+from tests.dataset.rows import column, numbers, table
+
+# The archive holds these rows in two shards, as MindSpore 1.5.2 wrote them.
+ARCHIVE = Path(__file__).parents[1] / "formats" / "mindrecord" / "written-by-1.5.2.zip"
+SCHEMA = {
+    **{name: {"type": kind} for name, kind in dict(name="string", label="int32", f="float32", data="bytes").items()},  # noqa: C408
+    "v": {"type": "int64", "shape": [-1]},
+    "u": {"type": "int32", "shape": [2, 1]},
+    "w": {"type": "float32", "shape": [1]},
+}
+ARRAYS = {"v": np.array([1, -300, 70000, 2**40, 5]), "u": np.array([[1], [-2]]), "w": np.array([2.0])}
+ROWS = [{"name": f"é{n}", "label": n, "f": 0.1, "data": b"x" * 12000, **ARRAYS} for n in range(7)]
+
+
+def written(path, rows, schema=SCHEMA, shards=1):
+    writer = mr.FileWriter(path, shards)
+    writer.set_header_size(2**14)
+    writer.set_page_size(2**15)
+    writer.add_schema(schema)
+    writer.write_raw_data(rows)
+    writer.commit()
+    return f"{path}0" if shards > 1 else path
+
+
+def read(path):
+    return list(mr.FileReader(path).get_next())
+
+
+@pytest.fixture
+def real(tmp_path):
+    with zipfile.ZipFile(ARCHIVE) as archive:
+        archive.extractall(tmp_path / "real")
+    return tmp_path / "real" / "a.mr0"
+
+
+def test_it_reads_what_mindspore_wrote(real):
+    np.testing.assert_equal(read(real), ROWS)
+    assert len(read([real])) == 4
+    assert ds.MindDataset(real, ["data", "f", "u"]).output_types() == [np.uint8, np.float32, np.int32]
+
+
+def test_it_writes_the_blob_page_that_mindspore_wrote(real, tmp_path):
+    ours = written(tmp_path / "a.mr", ROWS, shards=2)
+    first_page = slice(2**14, 2**14 + 2**15)
+    assert Path(ours).read_bytes()[first_page] == real.read_bytes()[first_page]
+    np.testing.assert_equal(read(ours), ROWS)
+
+
+def test_appending(real):
+    writer = mr.FileWriter.open_for_append(real)
+    writer.write_raw_data(ROWS[:3], parallel_writer=True)
+    writer.commit()
+    assert [row["label"] for row in read(real)] == [0, 1, 2, 3, 0, 1, 4, 5, 6, 2]
+
+
+def test_rows_that_fill_several_raw_pages(tmp_path):
+    rows = [{"text": str(n) * 9000} for n in range(9)]
+    assert read(written(tmp_path / "a", rows, {"text": {"type": "string"}})) == rows
+
+
+@pytest.mark.parametrize(
+    ("sampling", "expected"),
+    [
+        ({"num_shards": 2, "shard_id": 1, "shuffle": False}, [4, 5, 6, 0]),
+        (
+            {"num_shards": 2, "shard_id": 1, "shuffle": False, "padded_sample": {"label": -1}, "num_padded": 1},
+            [4, 5, 6, -1],
+        ),
+        ({"sampler": ds.SequentialSampler(6, 2)}, [6, 0]),
+        ({"sampler": ds.SubsetSampler([-1, 8])}, [6, 1]),
+        ({"sampler": ds.PKSampler(2, class_column="f")}, [0, 1]),
+    ],
+)
+def test_sampling(real, sampling, expected):
+    assert column(ds.MindDataset(real, ["label"], **sampling)) == expected
+
+
+def test_shuffling_by_file(real):
+    assert sorted(column(ds.MindDataset(real, ["label"], shuffle=ds.Shuffle.INFILE))[:4]) == [0, 1, 2, 3]
+    assert column(ds.MindDataset(real, ["label"], shuffle=ds.Shuffle.FILES)) in ([*range(7)], [4, 5, 6, 0, 1, 2, 3])
+
+
+def test_pages(real):
+    pages = mr.MindPage(real)
+    pages.category_field = "label"
+    assert json.loads(pages.read_category_info())["categories"][2] == {"count": 1, "id": 2, "name": "2"}
+    assert [row["name"] for row in pages.read_at_page_by_id(2, 0, 5)] == ["é2"]
+    with pytest.raises(mr.MRMFetchDataError):
+        pages.read_at_page_by_name("2", 1, 5)
+
+
+def test_nothing_is_lost_or_half_read(real, tmp_path):
+    with pytest.raises(mr.MRMOpenError, match="exists already"):
+        written(real, ROWS)
+    assert len(read(written(tmp_path / "a", [ROWS[0], {**ROWS[1], "label": "one"}]))) == 1
+    unfinished = mr.FileWriter(tmp_path / "b")
+    unfinished.add_schema(SCHEMA)
+    unfinished.write_raw_data(ROWS)
+    with pytest.raises(RuntimeError, match="commit"):
+        read(tmp_path / "b")
+    real.write_bytes(real.read_bytes()[:-10])
+    with pytest.raises(RuntimeError, match=r"a.mr0: row 3, at byte 82028"):
+        read(real)
+    Path(f"{real}.db").unlink()
+    with pytest.raises(RuntimeError, match="a.mr0.db is missing"):
+        read(real)
+
+
+@pytest.mark.parametrize("ending", ["", ".db"])
+def test_damage_never_gives_an_error_without_the_files_name(tmp_path, ending):
+    path = Path(f"{written(tmp_path / 'fuzzed', [{**row, 'data': b'x'} for row in ROWS[:2]])}{ending}")
+    whole, random = np.frombuffer(path.read_bytes(), np.uint8), np.random.default_rng(0)
+    messages = []
+    for _ in range(300):
+        damaged = whole.copy()
+        damaged[random.choice(np.flatnonzero(whole), 2)] = random.integers(256, size=2)
+        path.write_bytes(damaged.tobytes())
+        try:
+            list(ds.MindDataset(tmp_path / "fuzzed").one_pass())
+        except RuntimeError as error:
+            messages.append(str(error))
+    assert len(messages) > 50
+    assert all("fuzzed" in message for message in messages)
+
+
+def test_save(tmp_path):
+    rows = numbers(3).map(lambda x: (x, np.uint8([x]), np.float16([x, 1]), str(x)), "x", ["a", "b", "c/d", "e"])
+    rows.save(tmp_path / "saved")
+    assert table(ds.MindDataset(tmp_path / "saved", shuffle=False))[2] == [2, [2], [2, 1], "2"]
+
+
+def test_converters(tmp_path):
+    (tmp_path / "a.csv").write_text("n,x,ok,word\n1,2.5,True,hi\n")
+    mr.CsvToMR(tmp_path / "a.csv", tmp_path / "csv").transform()
+    assert read(tmp_path / "csv") == [{"n": 1, "x": 2.5, "ok": 1, "word": "hi"}]
+
+    (tmp_path / "cats").mkdir()
+    (tmp_path / "cats" / "1.JPEG").write_bytes(b"cat")
+    (tmp_path / "map").write_text("cats 4\n")
+    mr.ImageNetToMR(tmp_path / "map", tmp_path, tmp_path / "net").transform()
+    assert [(row["label"], row["image"]) for row in read(tmp_path / "net")] == [(4, b"cat")]
+
+    for name in "train", "t10k":
+        (tmp_path / f"{name}-images-idx3-ubyte").write_bytes(struct.pack(">4I", 2051, 1, 28, 28) + bytes(784))
+        (tmp_path / f"{name}-labels-idx1-ubyte").write_bytes(struct.pack(">2IB", 2049, 1, 3))
+    mr.MnistToMR(tmp_path, tmp_path / "mnist").transform()
+    assert read(tmp_path / "mnist_test.mindrecord")[0]["label"] == 3
+
+    red = {b"data": np.uint8([[255] * 1024 + [0] * 2048]), b"labels": [6]}
+    for name in "data_batch_1", "test_batch":
+        (tmp_path / name).write_bytes(pickle.dumps(red, 3))
+    mr.Cifar10ToMR(tmp_path, tmp_path / "cifar").transform(["label"])
+    blue_green_red = cv2.imdecode(np.frombuffer(read(tmp_path / "cifar_test")[0]["data"], np.uint8), 1)[0, 0]
+    assert blue_green_red.argmax() == 2
+    (tmp_path / "data_batch_1").write_bytes(pickle.dumps(print))
+    with pytest.raises(ValueError, match="refers to builtins.print"):
+        mr.Cifar10ToMR(tmp_path, tmp_path / "refused").transform()
+
+
+def test_graph_data(tmp_path):
+    def item(attribute, first, kind, second=0, third=0):
+        ids = {"first_id": first, "second_id": second, "third_id": third, "type": kind, "attribute": attribute}
+        features = {"node_feature_index": [1], "edge_feature_index": [-1], "node_feature_1": [first, first]}
+        return {**ids, **{name: np.array(values) for name, values in features.items()}}
+
+    rows = [item("n", 1, 0), item("n", 2, 0), item("n", 3, 0), item("e", 7, 5, 1, 2), item("e", 8, 5, 2, 3)]
+    schema = {name: {"type": "int32", "shape": [-1]} if "feature" in name else {"type": "int32"} for name in rows[0]}
+    graph = ds.GraphData(written(tmp_path / "graph", rows, {**schema, "attribute": {"type": "string"}}))
+    assert graph.get_all_neighbors(graph.get_all_nodes(0), 0).tolist() == [[1, 2], [2, 3], [3, -1]]
+    assert graph.get_all_neighbors([1, 2], 0, ds.OutputFormat.CSR).tolist() == [0, 1, 2, 3]
+    assert graph.get_nodes_from_edges(graph.get_all_edges(5)).tolist() == [[1, 2], [2, 3]]
+    assert graph.get_edges_from_nodes([(2, 3), (3, 2)]).tolist() == [8, -1]
+    assert graph.get_sampled_neighbors([1], [2, 1], [0, 0]).tolist() == [[1, 2, 2, 3, 3]]
+    assert graph.get_neg_sampled_neighbors([1], 2, 0).tolist() == [[1, 3, 3]]
+    assert graph.get_node_feature([3, -1], [1])[0].tolist() == [[3, 3], [0, 0]]
+    assert graph.random_walk([1], [0, 0, 0]).tolist() == [[1, 2, 3, -1]]
+    assert graph.graph_info()["edge_num"] == {5: 2}

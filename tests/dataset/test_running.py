@@ -1,0 +1,103 @@
+import _thread
+import itertools
+import threading
+import time
+import traceback
+
+import numpy as np
+import pytest
+
+import msops.dataset as ds
+from msops.dataset import running, transforms
+from tests.dataset.rows import column, epochs, numbers
+
+
+@pytest.fixture(autouse=True)
+def pool_for_everything(monkeypatch):
+    monkeypatch.setattr(running, "_WORTH_A_THREAD", 0)
+    monkeypatch.setattr(running.os, "cpu_count", lambda: 4)
+
+
+def our_threads():
+    return [thread for thread in threading.enumerate() if thread.name.startswith("msops-dataset")]
+
+
+def counting(made):
+    def generate():
+        for number in itertools.count():
+            made.append(number)
+            yield (number,)
+
+    return ds.GeneratorDataset(generate, "x")
+
+
+def test_results_do_not_depend_on_the_number_of_workers():
+    choice = transforms.RandomChoice([transforms.Fill(-1), transforms.TypeCast("int64")])
+    alone, shared = (epochs(numbers(500).map(choice, num_parallel_workers=workers)) for workers in (1, 64))
+    assert alone == shared
+    assert alone[0] != alone[1]
+    assert all(value in (-1, row) for row, value in enumerate(alone[0]))
+
+
+def test_a_function_that_shares_np_random_with_training_is_repeatable():
+    ds.config.set_seed(3)
+    noisy = numbers(50).map(lambda x: np.random.rand(), num_parallel_workers=4)
+    drawn = [(float(x), np.random.rand()) for (x,) in noisy.create_tuple_iterator(output_numpy=True)]
+    assert np.array_equal(drawn, np.random.RandomState(3).rand(50, 2))
+
+
+def test_it_reads_ahead_but_only_so_far():
+    made = []
+    iterator = iter(counting(made))
+    next(iterator)
+    deadline = time.monotonic() + 5
+    while len(made) < ds.config.get_prefetch_size() and time.monotonic() < deadline:
+        time.sleep(0.01)
+    time.sleep(0.05)
+    assert 0 <= len(made) - ds.config.get_prefetch_size() <= 2
+
+
+def test_no_thread_outlives_its_iterator_or_epoch():
+    iterator = iter(counting([]).map(transforms.TypeCast("int32")).batch(8))
+    next(iterator)
+    assert our_threads()
+    del iterator
+    assert not our_threads()
+    iterator = iter(numbers(100).map(transforms.TypeCast("int32")))
+    assert len(list(iterator)) == 100
+    assert not our_threads()
+    with pytest.raises(RuntimeError, match="num_epochs"):
+        next(iterator)
+
+
+def test_an_error_comes_after_the_rows_before_it_with_its_own_traceback():
+    def fragile():
+        yield from zip(range(30))
+        raise KeyError("thirty")
+
+    seen = []
+    with pytest.raises(RuntimeError, match="KeyError: 'thirty'") as caught:
+        seen.extend(int(x) for (x,) in ds.GeneratorDataset(fragile, "x").map(transforms.TypeCast("int32")))
+    assert seen == list(range(30))
+    assert traceback.extract_tb(caught.value.__cause__.__traceback__)[-1].name == "fragile"
+    with pytest.raises(RuntimeError, match=r"map\(OneHot\), at row 20"):
+        column(numbers(50).map(transforms.OneHot(20)))
+    assert not our_threads()
+
+
+def test_ctrl_c_does_not_wait_for_a_stuck_source():
+    released = threading.Event()
+
+    def stuck():
+        yield (0,)
+        time.sleep(0.05)
+        _thread.interrupt_main()
+        released.wait(20)
+
+    start = time.monotonic()
+    with pytest.raises(KeyboardInterrupt):
+        column(ds.GeneratorDataset(stuck, "x"))
+    assert time.monotonic() - start < 5
+    released.set()
+    for thread in our_threads():
+        thread.join()

@@ -1,0 +1,100 @@
+import struct
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+import msops.dataset as ds
+from msops.dataset import mindrecord as mr
+from msops.formats import tfrecord
+from msops.formats.protobuf import bytes_field, varint
+from tests.dataset.rows import column, table
+
+
+def bitwise_crc(data):
+    crc = 0xFFFFFFFF
+    for byte in data:
+        crc ^= byte
+        for _ in range(8):
+            crc = crc >> 1 ^ 0x82F63B78 * (crc & 1)
+    return crc ^ 0xFFFFFFFF
+
+
+def record(number, checksums=True):
+    def sealed(data):
+        crc = bitwise_crc(data)
+        return data + struct.pack("<I", ((crc >> 15 | crc << 17) + 0xA282EAD8) % 2**32 * checksums)
+
+    lists = {b"ids": (3, varint(number) + varint(-300)), b"score": (2, struct.pack("<f", 0.5)), b"word": (1, b"hi")}
+    entries = (
+        bytes_field(1, bytes_field(1, name) + bytes_field(2, bytes_field(kind, bytes_field(1, content))))
+        for name, (kind, content) in lists.items()
+    )
+    example = bytes_field(1, b"".join(entries))
+    return sealed(struct.pack("<Q", len(example))) + sealed(example)
+
+
+@pytest.fixture
+def files(tmp_path):
+    (tmp_path / "a").write_bytes(record(0) + record(1) + record(2))
+    (tmp_path / "b").write_bytes(record(3))
+    return [tmp_path / "a", tmp_path / "b"]
+
+
+@pytest.mark.parametrize("length", [0, 1, 3, 4, 511, 512, 513, 1500])
+def test_the_checksum_is_crc32c(length):
+    data = np.random.default_rng(length).bytes(length)
+    assert tfrecord.crc32c(data) == bitwise_crc(data)
+    assert tfrecord.crc32c(b"123456789") == 0xE3069283
+
+
+def test_with_and_without_a_schema(files, tmp_path):
+    assert table(ds.TFRecordDataset(files[1])) == [[[3, -300], [0.5], list(b"hi")]]
+    schema = ds.Schema()
+    schema.add_column("word", "string", [])
+    schema.add_column("ids", "int32", [2, 1])
+    (tmp_path / "schema.json").write_text(schema.to_json())
+    assert table(ds.TFRecordDataset(files[1], tmp_path / "schema.json")) == [["hi", [[3], [-300]]]]
+    schema.add_column("score", "float32", [2])
+    with pytest.raises(RuntimeError, match="'score' has 1 values"):
+        table(ds.TFRecordDataset(files, schema))
+
+
+def test_shards_are_files_or_equal_runs(files):
+    second = {"num_shards": 2, "shard_id": 1, "shuffle": False}
+    assert [ids[0] for ids in column(ds.TFRecordDataset(files, **second))] == [3]
+    assert [ids[0] for ids in column(ds.TFRecordDataset(files, shard_equal_rows=True, **second))] == [2, 3]
+
+
+def test_every_flipped_byte_and_every_cut_is_reported_with_its_place(files):
+    good = record(0)
+    for place in range(1, len(good)):
+        for damaged in good[:place], good[:place] + bytes([good[place] ^ 16]) + good[place + 1 :]:
+            files[0].write_bytes(good + damaged)
+            with pytest.raises(RuntimeError, match=f"a: the TFRecord at byte {len(good)}"):
+                list(ds.TFRecordDataset(files[0]).one_pass())
+
+
+def test_damage_that_no_checksum_guards(tmp_path):
+    whole, random, messages = (
+        np.frombuffer(record(0) + record(1, checksums=False), np.uint8),
+        np.random.default_rng(0),
+        [],
+    )
+    for _ in range(300):
+        damaged = whole.copy()
+        damaged[random.integers(len(whole) // 2, len(whole), 2)] = random.integers(256, size=2)
+        (tmp_path / "fuzzed").write_bytes(damaged.tobytes())
+        try:
+            list(ds.TFRecordDataset(tmp_path / "fuzzed").one_pass())
+        except RuntimeError as error:
+            messages.append(str(error))
+    assert len(messages) > 100
+    assert all("fuzzed: the TFRecord at byte" in message for message in messages)
+
+
+def test_conversion_to_mindrecord(files, tmp_path):
+    kinds = {"ids": ("int64", [2], None), "word": ("string", [], None), "a/b": ("int64", [], 7)}
+    features = {key: SimpleNamespace(dtype=a, shape=b, default_value=c) for key, (a, b, c) in kinds.items()}
+    mr.TFRecordToMR(files[1], tmp_path / "converted", features).transform()
+    assert table(ds.MindDataset(tmp_path / "converted")) == [[7, [3, -300], "hi"]]
