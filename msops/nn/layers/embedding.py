@@ -82,7 +82,8 @@ class EmbeddingLookup(Cell, EmbeddingLookUpSplitMode):
     ) -> None:
         super().__init__()
         if isinstance(vocab_size, str):
-            vocab_size, target = None, vocab_size
+            target = vocab_size
+            vocab_size = None
         if (vocab_size is None) != (embedding_size is None):
             raise TypeError(f"For '{type(self).__name__}', give both 'vocab_size' and 'embedding_size'")
         if target == "CPU" and not sparse:
@@ -135,7 +136,7 @@ class MultiFieldEmbeddingLookup(EmbeddingLookup):
             raise TypeError(f"the inputs must be int32 or int64, float32 and int32, but are {dtypes}")
         batch = len(input_indices)
         count = batch * self.field_size
-        segments = field_ids + Tensor(np.arange(0, count, self.field_size, np.int32)[:, None])
+        segments = field_ids + Tensor(np.arange(0, count, self.field_size, dtype=np.int32)[:, None])
         weights = op.expand_dims(input_values, -1)
         rows = weights * super().construct(input_indices)
         total_weights = op.unsorted_segment_sum(op.abs(weights), segments, count)

@@ -160,7 +160,8 @@ class Band(Primitive, family=True):
 
     @classmethod
     def sample_band(cls, draw: Draw) -> tuple[Array, Array, Array, Any]:
-        x, align = draw.floats(draw.shape(2, 3, 2, 3)), draw.choice("RIGHT_LEFT", "LEFT_RIGHT")
+        x = draw.floats(draw.shape(2, 3, 2, 3))
+        align: Alignment = draw.choice("RIGHT_LEFT", "LEFT_RIGHT")
         k = np.array(sorted([draw.integer(-1, 1), draw.integer(-1, 1)]), np.int32)
         return x, draw.floats(x.shape[:-2] + cls(align).places(k, x.shape)[0].shape), k, align
 
