@@ -35,6 +35,7 @@ class CandidateSampler(Primitive, family=True):
             raise ValueError(f"For '{self.name}', {num_sampled} unique classes cannot be drawn from {range_max}")
         self.num_true, self.num_sampled, self.unique = num_true, num_sampled, unique
         self.range_max, self.seed = range_max, seed
+        self._generator = np.random.default_rng(seed) if seed else None  # equal seeds give equal samplers
 
     def quantile(self, fractions: Array) -> Array:
         raise NotImplementedError
@@ -53,7 +54,7 @@ class CandidateSampler(Primitive, family=True):
 
     def _drawn(self, avoided: Array) -> tuple[Array, int]:
         """The classes, and the number of tries that it took to find them."""
-        generator, draws = stream(self.name, self.seed), np.zeros(0, np.int64)
+        generator, draws = self._generator or stream(self.name), np.zeros(0, np.int64)
         while True:
             more = self.quantile(generator.random(len(draws) + self.num_sampled))
             draws = np.append(draws, np.minimum(more.astype(np.int64), self.range_max - 1))

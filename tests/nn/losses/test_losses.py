@@ -119,3 +119,8 @@ def test_samplers_follow_their_distributions():
 def test_misuse(misuse, error):
     with pytest.raises(error):
         misuse()
+
+
+def test_samplers_with_equal_seeds_draw_alike():
+    first, again, other = (ops.UniformCandidateSampler(1, 5, True, 999, seed)(ints([[0]]))[0] for seed in (5, 5, 6))
+    assert first.asnumpy().tolist() == again.asnumpy().tolist() != other.asnumpy().tolist()
