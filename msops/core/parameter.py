@@ -23,7 +23,8 @@ class Parameter(Tensor):
 
     stored = True
     # Read by wrappers and optimizers, to lay a model out over devices and servers.
-    is_param_ps = init_in_server = cache_enable = unique = sliced = is_init = is_in_parallel = False
+    is_param_ps = init_in_server = cache_enable = unique = sliced = is_in_parallel = False
+    is_init: Any = False
     comm_fusion = 0
     cache_shape = init_mode = inited_param = None
 

@@ -45,6 +45,12 @@ def version() -> str:
     return ".".join(map(str, (*(_chosen or NEWEST), 0)[:3]))
 
 
+def table() -> str:
+    """The conflicts as Markdown, for the manual."""
+    rows = [(c.subject, c.last, c.earlier, c.later) for c in sorted(CONFLICTS, key=lambda c: c._last, reverse=True)]
+    return "".join(f"| {' | '.join(row)} |\n" for row in [("Subject", "Up to", "It was", "Later"), ("---",) * 4, *rows])
+
+
 def _numbers(release: str) -> tuple[int, ...]:
     if not isinstance(release, str):
         raise TypeError(f"a release is a string, since the number 1.10 is 1.1, but got {release!r}")

@@ -41,6 +41,12 @@ class Input:
         self._convert = next((mark.convert for mark in marks if isinstance(mark, Converted)), None)
         self._requirement = None if self.elements or self._convert else requirement(annotation)
 
+    @property
+    def needs(self) -> str:
+        if self.elements:
+            return f"a tuple or list, each {self.elements.needs}" if self.is_sequence else self.elements.needs
+        return self._requirement.needs if self._requirement else "Python ints"
+
     def tensors(self, value: Any) -> Sequence[Tensor]:
         """The tensors given for this input, or a TypeError."""
         assert self.elements
@@ -50,9 +56,8 @@ class Input:
                 raise ValueError(f"'{self.name}' must hold at least one tensor")
             if all(item.array.dtype.kind in self.elements.kinds for item in items):
                 return items
-        needs = f"a tuple or list, each {self.elements.needs}" if self.is_sequence else self.elements.needs
         advice = "; wrap it in Tensor(...)" if isinstance(value, np.ndarray) else ""
-        raise TypeError(f"'{self.name}' must be {needs}, but got {describe(value)}{advice}")
+        raise TypeError(f"'{self.name}' must be {self.needs}, but got {describe(value)}{advice}")
 
     def python_value(self, value: Any) -> Any:
         if self._requirement:

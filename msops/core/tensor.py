@@ -44,7 +44,9 @@ class Tensor(TensorOperators):
     lent = False  # `asnumpy` gave the buffer out, so it may change at any time
     stored = False  # a cell holds it as a weight or a constant, so `to_float` casts it on use
     init = None  # initializers run at once, so none is ever pending
-    has_init = False
+    has_init = const_arg = virtual_flag = False
+    init_flag = init_finished = True
+    param_info = None
     _node: Node | None = None
     _sliced_from: tuple[Tensor, Any] | None = None
 
@@ -176,6 +178,12 @@ class Tensor(TensorOperators):
         return self
 
     to_tensor = init_data
+
+    def is_init(self) -> bool:
+        return self.init_flag
+
+    def set_init_flag(self, flag: bool) -> None:
+        self.init_flag = flag
 
     def __getitem__(self, index: Any) -> Tensor:
         if type(index) not in (int, slice):

@@ -29,7 +29,8 @@ class Tracer:
             output = proceed()
         if primitive.writes:
             self.faults.append(f"{primitive.name}, which changes a parameter")
-        if not primitive.random and not any(map(self.graph.is_variable, tensors_in(inputs))):
+        variables = list(filter(self.graph.is_variable, tensors_in(inputs)))
+        if not primitive.random and not variables:
             return output
         try:
             with changed(precision=None, on_read=None):
@@ -41,7 +42,9 @@ class Tracer:
         def bound(y: Tensor) -> Tensor:
             part = next(parts, None)
             if part is None:
-                part = self.graph.node(UNSUPPORTED, (), doc_string=f"{primitive.name} ({lack})".removesuffix(" ()"))[0]
+                part = self.graph.node(
+                    UNSUPPORTED, variables, doc_string=f"{primitive.name} ({lack})".removesuffix(" ()")
+                )[0]
             elif isinstance(part, Tensor):
                 part = op.cast(part, y.dtype) if part.dtype is not y.dtype else part
             return self.graph.bind(y.array, self.graph.name(part))

@@ -7,6 +7,8 @@ from ...core.checks import NonNegativeInt, Positive, PositiveInt, checked
 from ...core.dtype import DType
 from ...core.operands import require_min_rank, require_rank
 from ...core.registry import op
+from ...core.seed import stream
+from ...core.state import state
 from ...core.tensor import Tensor
 
 __all__ = [
@@ -30,8 +32,10 @@ Seed = NonNegativeInt | None
 
 
 def _seeds(seed: int | None) -> tuple[int, int]:
-    """A primitive's two seeds. Here 0 is a seed like any other, whereas to a primitive two zeros mean none."""
-    return (0, 0) if seed is None else (1, seed)
+    """A primitive's two seeds, which move on with each call. Here 0 is a seed, whereas to a primitive it is none."""
+    if seed is None:
+        return 0, 0
+    return 1 if state.running else int(stream("seeds", 1, seed).integers(1, 2**31)), seed
 
 
 @checked

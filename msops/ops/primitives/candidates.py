@@ -72,7 +72,7 @@ class CandidateSampler(Primitive, family=True):
         return Call(true_classes, num_true=num_true, unique=draw.boolean(), **sizes)
 
 
-class UniformCandidateSampler(CandidateSampler):
+class UniformCandidateSampler(CandidateSampler, aliases=["UniformSampler"]):
     """Draws each class equally often. Unique draws can avoid the true classes, if that surely leaves enough."""
 
     def __init__(

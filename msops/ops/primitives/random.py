@@ -11,6 +11,7 @@ from ...core.operands import Array, Bools, Converted, Floats, Ints, Reals, as_in
 from ...core.primitive import Primitive
 from ...core.sampling import Call, Draw
 from ...core.seed import stream
+from ...core.state import state
 from .special import special
 
 
@@ -27,13 +28,22 @@ IntType = Annotated[DType, Must("an integer type", lambda dtype: dtype.numpy.kin
 
 class Random(Primitive, family=True):
     random = blocks_gradient = own_dtype = True
+    _is_temporary: bool
 
     def __init__(self, seed: NonNegativeInt = 0, seed2: NonNegativeInt = 0) -> None:
         self.seed, self.seed2 = seed, seed2
 
+    def __new__(cls, *args: Any, **kwargs: Any) -> Any:
+        self = super().__new__(cls)
+        self._is_temporary = state.running  # made anew in each call of `construct`, yet it must not repeat itself
+        return self
+
     @property
     def generator(self) -> np.random.Generator:
-        return stream(self.name, self.seed, self.seed2)
+        """An operator with seeds of its own starts their stream afresh, as its kernel did."""
+        if self._is_temporary or not (self.seed or self.seed2):
+            return stream(self.name, self.seed, self.seed2)
+        return vars(self).setdefault("_generator", np.random.default_rng([abs(self.seed), abs(self.seed2)]))
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
@@ -52,10 +62,14 @@ class StandardNormal(Random):
 
 
 class UniformReal(Random):
-    """float32 spread evenly from 0 up to 1."""
+    """float32 spread evenly from 0 up to 1; or, as before 0.7, from `a` up to `b`."""
 
-    def kernel(self, shape: SampleShape) -> Array:
-        return self.generator.random(shape, np.float32)
+    def kernel(self, shape: SampleShape, a: Floats | None = None, b: Floats | None = None) -> Array:
+        if (a is None) != (b is None):
+            raise TypeError("the bounds 'a' and 'b' go together")
+        if a is None or b is None:
+            return self.generator.random(shape, np.float32)
+        return self.generator.uniform(a, b, _size(shape, a, b)).astype(np.float32)
 
 
 class StandardLaplace(Random):
