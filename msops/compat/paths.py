@@ -82,7 +82,9 @@ _TABLE = {
     "train.train_thor{,.convert_utils,.model_thor}": "train.second_order",
     # Data sets
     "dataset{,.engine,.core}": "dataset",
-    "dataset.engine.{datasets,iterators,samplers,graphdata,cache_client,serializer_deserializer}": "dataset",
+    "dataset.engine.{datasets,graphdata,cache_client,serializer_deserializer}": "dataset",
+    "dataset.engine.iterators": "dataset.iterators",
+    "dataset.engine.samplers": "dataset.samplers",
     "dataset.engine.datasets_{vision,text,standard_format,user_defined}": "dataset",
     "dataset.{config,core.config,core.configuration}": "dataset.config",
     "dataset.callback{,.ds_callback}": "dataset.callbacks",

@@ -73,6 +73,7 @@ class Dataset(Node):
     ) -> Dataset:
         if isinstance(output_columns, dict):  # up to 0.7, `pad_info` stood here
             output_columns, pad_info = None, output_columns
+        batch_size = 1 if batch_size is True else batch_size
         mapping = per_batch_map, input_columns, output_columns, column_order
         return ds.BatchDataset(self, batch_size, drop_remainder, num_parallel_workers, *mapping, pad_info)
 

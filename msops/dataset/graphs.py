@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from ..core.checks import Must, Positive, checked
+from ..core.checks import Must, Positive, checked, describe
 from ..formats.mindrecord.reader import Reader
 from . import config
 from .sources._files import blaming, existing_file
@@ -27,7 +27,7 @@ class SamplingStrategy(enum.IntEnum):
 
 
 class OutputFormat(enum.IntEnum):
-    """Neighbours as a padded row for each node, as pairs, or as offsets followed by all neighbours."""
+    """Neighbours as a padded row for each node, as pairs, or as offsets and all neighbours."""
 
     NORMAL, COO, CSR = range(3)
 
@@ -65,6 +65,12 @@ class _Items:
         """Zeros stand for an item that lacks the feature."""
         if feature not in self.features:
             raise RuntimeError(f"the graph has no {self.kind} feature of type {feature}")
+        try:
+            ids = np.asarray(ids).astype(np.int64, casting="same_kind")
+        except (TypeError, ValueError):
+            raise TypeError(
+                f"the {self.kind}s must be ints, in lists of equal length, but got {describe(ids)}"
+            ) from None
         values = self.features[feature]
         zeros = np.zeros_like(next(iter(values.values())))
         found = np.array([values.get(item, zeros) for item in np.ravel(ids).tolist()])
@@ -131,14 +137,15 @@ class GraphData:
     @checked
     def get_all_neighbors(
         self, node_list: Ids, neighbor_type: int, output_format: OutputFormat = OutputFormat.NORMAL
-    ) -> np.ndarray:
+    ) -> Any:
         self._nodes.of_type(neighbor_type)
         nodes = self._nodes.known(node_list)
         found = [self._neighbors(node, neighbor_type) for node in nodes]
         if output_format is OutputFormat.COO:
             return np.array([(node, other) for node, others in zip(nodes, found) for other in others], np.int32)
         if output_format is OutputFormat.CSR:
-            return np.array([0, *itertools.accumulate(map(len, found[:-1])), *itertools.chain(*found)], np.int32)
+            offsets = [0, *itertools.accumulate(map(len, found[:-1]))]
+            return np.array(offsets, np.int32), np.array([*itertools.chain(*found)], np.int32)
         width = max(map(len, found))
         rows = [[node, *others, *[_NO_NODE] * (width - len(others))] for node, others in zip(nodes, found)]
         return np.array(rows, np.int32)
@@ -205,7 +212,8 @@ class GraphData:
         starts = self._nodes.known(target_nodes)
         walks = np.full((len(starts), len(meta_path) + 1), default_node, np.int32)
         for walk, start in zip(walks, starts):
-            path, weights = [start], {}
+            path = [start]
+            weights: dict[int, float] = {}
             for kind in meta_path:
                 if not (choices := self._neighbors(path[-1], kind)):
                     break

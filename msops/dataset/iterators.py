@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 __all__ = ["DictIterator", "Iterator", "TupleIterator"]
 
 
+ITERATORS_LIST: list[weakref.ref[Iterator]] = []
+
+
 class Iterator:
     """Reads a private copy of the pipeline. Its threads end with each epoch, and when it is stopped or dropped."""
 
@@ -34,6 +37,7 @@ class Iterator:
         self._rows: typing.Iterator[Row] | None = None
         self._epochs_begun = 0
         weakref.finalize(self, self._run.stop)
+        ITERATORS_LIST.append(weakref.ref(self, _forget))
 
     def __iter__(self) -> Iterator:
         return self
@@ -67,6 +71,7 @@ class Iterator:
 
     def stop(self) -> None:
         self._run.stop()
+        _forget(weakref.ref(self))
 
     release = stop
 
@@ -83,6 +88,18 @@ class DictIterator(Iterator):
 
     def _present(self, columns: list[Any]) -> dict[str, Any]:
         return dict(zip(self._names, columns))
+
+
+def _forget(reference: weakref.ref[Iterator]) -> None:
+    if reference in ITERATORS_LIST:
+        ITERATORS_LIST.remove(reference)
+
+
+def _cleanup() -> None:
+    """Stop every iterator. Old scripts call this before they fork or exit."""
+    for reference in list(ITERATORS_LIST):
+        if iterator := reference():
+            iterator.stop()
 
 
 def _epoch(pipeline: Dataset, run: Run) -> typing.Iterator[Row]:

@@ -185,10 +185,10 @@ class SubsetSampler(BuiltinSampler):
     def __init__(self, indices: Iterable[int] | int, num_samples: int | None = None) -> None:
         super().__init__(num_samples)
         listed = indices if isinstance(indices, Iterable) else [indices]
-        self.indices = _as_indices(itertools.islice(listed, num_samples or None), TypeError)
+        self.indices = _as_indices(itertools.islice(listed, num_samples or None))
 
     def _choose(self, size: int, labels: Labels) -> Orders:
-        return itertools.repeat(_within(self.indices, size))
+        return itertools.repeat(within(self.indices, size))
 
     def get_num_samples(self) -> int:
         return min(len(self.indices), super().get_num_samples() or len(self.indices))
@@ -200,7 +200,7 @@ class SubsetRandomSampler(SubsetSampler):
     shuffle = True
 
     def _choose(self, size: int, labels: Labels) -> Orders:
-        order = list(_within(self.indices, size))
+        order = list(within(self.indices, size))
         while True:
             yield Twister(config.draw_seed()).shuffle(order)
 
@@ -283,7 +283,11 @@ class Sampler(BuiltinSampler):
         sampler = copy.copy(self)  # each iterator starts from the state that the user left
         sampler.dataset_size, sampler.num_samples = size, self._limited(size)
         while True:
-            yield _within(_as_indices(itertools.islice(sampler, sampler.num_samples), RuntimeError), size)
+            chosen = list(itertools.islice(sampler, sampler.num_samples))
+            for index in chosen:  # a GeneratorDataset's source may be given a list of indices at a time
+                if np.asarray(index).dtype.kind not in "iu":
+                    raise RuntimeError(f"a sampler must yield ints, but yielded {describe(index)}")
+            yield chosen
             sampler.reset()
 
     def get_num_samples(self) -> int | None:
@@ -301,15 +305,15 @@ class IterSampler(Sampler):
         return iter(self.sampler)
 
 
-def _as_indices(items: Iterable[Any], error: type[Exception]) -> list[int]:
+def _as_indices(items: Iterable[Any]) -> list[int]:
     indices = list(items)
     for index in indices:
         if not isinstance(index, (int, np.integer)):
-            raise error(f"a sampler's indices must be ints, but one is {describe(index)}")
+            raise TypeError(f"a sampler's indices must be ints, but one is {describe(index)}")
     return indices
 
 
-def _within(indices: list[int], size: int) -> list[int]:
+def within(indices: Sequence[int], size: int) -> Sequence[int]:
     for index in indices:
         if not 0 <= index < size:
             raise RuntimeError(f"the sampler asks for row {index}, but the rows are 0 to {size - 1}")

@@ -6,14 +6,15 @@ from typing import TypeVar
 import numpy as np
 
 Item = TypeVar("Item")
-_LARGEST = 2**32 - 1
 
 
 class Twister:
     """`std::mt19937`, which NumPy's legacy generator shares, with GCC's ways of drawing from it."""
 
+    largest = 2**32 - 1
+
     def __init__(self, seed: int) -> None:
-        self._words = self._generate(np.random.RandomState(seed & _LARGEST))
+        self._words = self._generate(np.random.RandomState(seed % 2**32))
 
     @staticmethod
     def _generate(state: np.random.RandomState) -> Iterator[int]:
@@ -22,7 +23,7 @@ class Twister:
 
     def below(self, bound: int) -> int:
         """Cut the words' range into `bound` equal parts, and draw until a word falls in one."""
-        part = _LARGEST // bound
+        part = self.largest // bound
         while (drawn := next(self._words) // part) >= bound:
             pass
         return drawn
@@ -34,7 +35,7 @@ class Twister:
         return items
 
     def _partners(self, count: int) -> Iterator[int]:
-        if count * count > _LARGEST:
+        if count * count > self.largest:
             yield from map(self.below, range(2, count + 1))
             return
         # One word is enough for two swaps.
@@ -42,6 +43,21 @@ class Twister:
             yield self.below(2)
         for bound in range(3 - count % 2, count, 2):
             yield from divmod(self.below(bound * (bound + 1)), bound + 1)
+
+
+class Minimal(Twister):
+    """`std::minstd_rand0`, which MindRecord used, shifted to start at 0."""
+
+    largest = 2**31 - 3
+
+    def __init__(self, seed: int) -> None:
+        self._words = self._multiply(seed % (2**31 - 1) or 1)
+
+    @staticmethod
+    def _multiply(state: int) -> Iterator[int]:
+        while True:
+            state = state * 16807 % (2**31 - 1)
+            yield state - 1
 
 
 def wide_words(seed: int) -> Iterator[int]:

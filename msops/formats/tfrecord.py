@@ -61,7 +61,7 @@ def crc32c(data: bytes) -> int:
     start = len(message) - 4 - len(data)
     message[start:-4] = np.frombuffer(data, np.uint8)
     message[start : start + 4] ^= 255  # the register starts as all ones
-    places = message[:-4].reshape(-1, _BLOCK) + np.arange(0, 256 * _BLOCK, 256, dtype=np.int32)
+    places: np.ndarray = message[:-4].reshape(-1, _BLOCK) + np.arange(0, 256 * _BLOCK, 256, dtype=np.int32)
     crc, item = 0, table.item
     for block in np.bitwise_xor.reduce(table.take(places), axis=1).tolist():
         crc = block ^ item(0, crc & 255) ^ item(1, crc >> 8 & 255) ^ item(2, crc >> 16 & 255) ^ item(3, crc >> 24)

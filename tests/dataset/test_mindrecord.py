@@ -10,7 +10,7 @@ import pytest
 
 import msops.dataset as ds
 from msops.dataset import mindrecord as mr
-from tests.dataset.rows import column, numbers, table
+from tests.dataset.rows import column, epochs, numbers, table
 
 # The archive holds these rows in two shards, as MindSpore 1.5.2 wrote them.
 ARCHIVE = Path(__file__).parents[1] / "formats" / "mindrecord" / "written-by-1.5.2.zip"
@@ -80,11 +80,18 @@ def test_rows_that_fill_several_raw_pages(tmp_path):
         ),
         ({"sampler": ds.SequentialSampler(6, 2)}, [6, 0]),
         ({"sampler": ds.SubsetSampler([-1, 8])}, [6, 1]),
-        ({"sampler": ds.PKSampler(2, class_column="f")}, [0, 1]),
+        ({"sampler": ds.PKSampler(2, class_column="name", num_samples=3)}, [0, 0, 1]),
     ],
 )
 def test_sampling(real, sampling, expected):
     assert column(ds.MindDataset(real, ["label"], **sampling)) == expected
+
+
+def test_orders_under_a_seed_are_those_recorded_from_1_5(real):
+    ds.config.set_seed(7)
+    assert epochs(ds.MindDataset(real, ["label"])) == [[5, 6, 1, 2, 0, 3, 4], [2, 5, 6, 0, 3, 4, 1]]
+    assert epochs(ds.MindDataset(real, ["label"], num_shards=2, shard_id=1)) == [[5, 1, 2, 3], [2, 0, 4, 6]]
+    assert column(ds.MindDataset(real, ["label"], shuffle=False).split([4, 3])[0]) == [2, 5, 1, 4]
 
 
 def test_shuffling_by_file(real):
@@ -136,9 +143,9 @@ def test_damage_never_gives_an_error_without_the_files_name(tmp_path, ending):
 
 
 def test_save(tmp_path):
-    rows = numbers(3).map(lambda x: (x, np.uint8([x]), np.float16([x, 1]), str(x)), "x", ["a", "b", "c/d", "e"])
+    rows = numbers(3).map(lambda x: (x, np.uint8([x]), np.ones(x + 1, np.float16), str(x)), "x", ["a", "b", "c/d", "e"])
     rows.save(tmp_path / "saved")
-    assert table(ds.MindDataset(tmp_path / "saved", shuffle=False))[2] == [2, [2], [2, 1], "2"]
+    assert table(ds.MindDataset(tmp_path / "saved", shuffle=False))[2] == [2, [2], [1, 1, 1], "2"]
 
 
 def test_converters(tmp_path):
@@ -179,7 +186,7 @@ def test_graph_data(tmp_path):
     schema = {name: {"type": "int32", "shape": [-1]} if "feature" in name else {"type": "int32"} for name in rows[0]}
     graph = ds.GraphData(written(tmp_path / "graph", rows, {**schema, "attribute": {"type": "string"}}))
     assert graph.get_all_neighbors(graph.get_all_nodes(0), 0).tolist() == [[1, 2], [2, 3], [3, -1]]
-    assert graph.get_all_neighbors([1, 2], 0, ds.OutputFormat.CSR).tolist() == [0, 1, 2, 3]
+    assert np.array_equal(graph.get_all_neighbors([1, 2], 0, ds.OutputFormat.CSR), [[0, 1], [2, 3]])
     assert graph.get_nodes_from_edges(graph.get_all_edges(5)).tolist() == [[1, 2], [2, 3]]
     assert graph.get_edges_from_nodes([(2, 3), (3, 2)]).tolist() == [8, -1]
     assert graph.get_sampled_neighbors([1], [2, 1], [0, 0]).tolist() == [[1, 2, 2, 3, 3]]

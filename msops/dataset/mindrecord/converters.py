@@ -57,7 +57,7 @@ class MnistToMR(Converter):
 
     def run(self) -> MSRStatus:
         for usage in "train", "test":
-            images, labels = read_mnist(folder(self.source), usage)
+            images, labels = read_mnist(folder(self.source), usage, counted=False)
             rows = ({"label": label, "data": _jpeg(image)} for image, label in zip(images, labels))
             self._write(f"_{usage}.mindrecord", {"label": "int64", "data": "bytes"}, ["label"], rows)
         return SUCCESS

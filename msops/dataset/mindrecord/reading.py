@@ -66,7 +66,8 @@ class MindPage:
             raise errors.MRMDefineCategoryError(f"{category_field!r} is not one of {self.candidate_fields}")
         groups: dict[str, list[int]] = {}
         for row, value in enumerate(self._reader.column(category_field)):
-            groups.setdefault(str(value), []).append(row)
+            is_whole = isinstance(value, float) and value.is_integer()
+            groups.setdefault(str(int(value) if is_whole else value), []).append(row)
         self._field, self._groups = category_field, dict(sorted(groups.items()))
         return SUCCESS
 

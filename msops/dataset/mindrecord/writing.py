@@ -155,7 +155,7 @@ class FileWriter:
         self.open_and_set_header()
         self._flush()
         for path in self._paths:
-            writer.finish(path)
+            writer.finish(path, self._fields)
         return SUCCESS
 
 
@@ -201,14 +201,22 @@ def save(rows: Iterable[Row], names: list[str], file_name: str, num_files: int) 
     def as_dict(row: Row) -> dict[str, Any]:
         values = {}
         for (name, field), column in zip(fields.items(), row):
-            if _field_for(column) != field:
-                raise RuntimeError(f"cannot save column {name!r}: it is {field} at first, then {_field_for(column)}")
+            _widen(name, field, _field_for(column))
             values[name] = column if "shape" in field else column.item() if not column.ndim else column.tobytes()
         return values
 
     target = FileWriter(file_name, num_files)
     target.add_schema(fields)
     write_all(target, map(as_dict, itertools.chain([first], rows)), at_a_time=num_files)
+
+
+def _widen(name: str, field: dict[str, Any], other: dict[str, Any]) -> None:
+    """Make `field` hold `other` too, which can differ in one length."""
+    shape, other_shape = field.get("shape", []), other.get("shape", [])
+    both = [length if length == other_length else -1 for length, other_length in zip(shape, other_shape)]
+    if field["type"] != other["type"] or len(shape) != len(other_shape) or both.count(-1) > 1:
+        raise RuntimeError(f"cannot save column {name!r}: it is {field} at first, then {other}")
+    shape[:] = both
 
 
 def _field_for(column: np.ndarray) -> dict[str, Any]:

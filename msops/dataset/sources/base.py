@@ -16,7 +16,7 @@ from .. import config
 from ..base import Dataset
 from ..rows import Row, listed
 from ..running import Run
-from ..samplers import BuiltinSampler, RandomSampler, SampleCount, SequentialSampler, select_sampler
+from ..samplers import BuiltinSampler, RandomSampler, SampleCount, SequentialSampler, select_sampler, within
 from ..shuffling import Twister, through_buffer, wide_words
 
 __all__ = ["DatasetCache", "MappableDataset", "Shuffle", "SourceDataset"]
@@ -114,7 +114,7 @@ class MappableDataset(SourceDataset):
         self._orders = self.effective_sampler().orders(len(self.entries), self.labels)
 
     def rows(self) -> Iterator[Row]:
-        chosen = (self.entries[index] for index in self.run.watched(next(self._orders)))
+        chosen = (self.entries[index] for index in self.run.watched(within(next(self._orders), len(self.entries))))
         return self.run.spread(self.fetch, chosen, self.num_parallel_workers)
 
     @checked
@@ -208,16 +208,16 @@ class StreamedDataset(SourceDataset):
 
     def start(self) -> None:
         self._seed, self._passes = config.draw_seed() if self._fixed_seed is None else self._fixed_seed, 0
-        self._words = wide_words(self._seed)
+        self._words, self._files = wide_words(self._seed), list(self.dataset_files)
 
     def rows(self) -> Iterator[Row]:
         if self._fixed_seed is not None:
             self.start()
         self._passes += 1
-        files = list(self.dataset_files)
+        files = self._files
         if self.shuffle_level in (Shuffle.GLOBAL, Shuffle.FILES):
             # Every shard must see the files in the same order.
-            Twister(self._passes + (self._seed if self.num_shards == 1 else 0)).shuffle(files)
+            Twister(self._seed if self.num_shards == 1 else self._passes).shuffle(files)
         readers = (itertools.islice(self.records(path), start, stop) for path, start, stop in self.share(files))
         workers = self.num_parallel_workers or config.get_num_parallel_workers()
         records = itertools.islice(self.run.watched(_interleaved(readers, workers)), self.num_samples or None)

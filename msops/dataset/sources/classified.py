@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -12,7 +13,7 @@ import numpy as np
 from ...core import log
 from ...core.checks import Must, checked, one_of, renamed
 from ..rows import Row
-from ._files import ImageFiles, blaming, existing_file, folder, lines, read_bytes, visible
+from ._files import ImageFiles, blaming, existing_file, folder, lines, read_bytes, visible, words
 
 __all__ = ["CelebADataset", "ImageFolderDataset", "ImageFolderDatasetV2", "ManifestDataset"]
 
@@ -165,20 +166,21 @@ class CelebADataset(ImageFiles):
         self.read_with(decode, decrypt)
 
     def load(self) -> list[tuple[Path, np.ndarray]]:
-        faces, left_out = [], self._of_other_parts()
-        for place, line in list(lines(self.dataset_dir / "list_attr_celeba.txt"))[2:]:  # after a count and the names
+        faces = []
+        attribute_lines = list(lines(self.dataset_dir / "list_attr_celeba.txt"))[2:]  # after a count and the names
+        for (place, line), is_used in zip(attribute_lines, self._in_use()):
             with blaming(place):
                 name, *attributes = line.split()
-                if name not in left_out and _has_suffix(Path(name), self.extensions or [""]):
+                if is_used and _has_suffix(Path(name), self.extensions or [""]):
                     faces.append((self.dataset_dir / name, np.array(attributes, int) == 1))
         return faces
 
-    def _of_other_parts(self) -> set[str]:
+    def _in_use(self) -> Iterable[bool]:
+        """The list of parts runs line for line with the list of attributes."""
         if self.usage == "all":
-            return set()
+            return itertools.repeat(True)
         part = str(["train", "valid", "test"].index(self.usage))
-        listing = (line.split() for _, line in lines(self.dataset_dir / "list_eval_partition.txt"))
-        return {words[0] for words in listing if words and words[-1] != part}
+        return [line.split()[-1] == part for line in words(self.dataset_dir / "list_eval_partition.txt")]
 
     def fetch(self, entry: tuple[Path, np.ndarray]) -> Row:
         return self.image(entry[0]), entry[1].astype(np.uint32)

@@ -87,8 +87,11 @@ class KMnistDataset(MnistDataset):
     """Japanese characters, in MNIST's format."""
 
 
-def read_mnist(directory: Path, usage: str) -> tuple[np.ndarray, np.ndarray]:
-    """Images and labels. With both parts, the test set comes first, as in MindSpore."""
+def read_mnist(directory: Path, usage: str, counted: bool = True) -> tuple[np.ndarray, np.ndarray]:
+    """Images and labels. With both parts, the test set comes first, as in MindSpore.
+
+    Unless `counted`, the files may hold fewer items than their headers say, but must still hold equally many.
+    """
     images, labels = [], []
     files = [path for path in visible(directory) if path.is_file()]
     for prefix in {"train": ["train"], "test": ["t10k"], "all": ["t10k", "train"]}[usage]:
@@ -98,8 +101,8 @@ def read_mnist(directory: Path, usage: str) -> tuple[np.ndarray, np.ndarray]:
             continue
         if pair[0] is None or pair[1] is None:
             raise BadFile(f"{pair[0] or pair[1]} is alone; MNIST needs a file of images and a file of labels")
-        images.append(_read_idx(pair[0], (28, 28)))
-        labels.append(_read_idx(pair[1], ()))
+        images.append(_read_idx(pair[0], (28, 28), counted))
+        labels.append(_read_idx(pair[1], (), counted))
         if len(images[-1]) != len(labels[-1]):
             raise BadFile(f"{pair[0]} has {len(images[-1])} images, but {pair[1]} has {len(labels[-1])} labels")
     if not images:
@@ -107,13 +110,14 @@ def read_mnist(directory: Path, usage: str) -> tuple[np.ndarray, np.ndarray]:
     return np.concatenate(images)[..., None], np.concatenate(labels).astype(np.uint32)
 
 
-def _read_idx(path: Path, item_shape: tuple[int, ...]) -> np.ndarray:
+def _read_idx(path: Path, item_shape: tuple[int, ...], counted: bool) -> np.ndarray:
     rank = 1 + len(item_shape)
     with reading(path) as file, blaming(path):
         magic, *shape = struct.unpack(f">{1 + rank}I", read_exactly(file, 4 + 4 * rank))
         if magic != 0x800 + rank or tuple(shape[1:]) != item_shape:
             raise ValueError(f"its header is not that of MNIST's {'images' if item_shape else 'labels'}")
-        return np.frombuffer(read_exactly(file, math.prod(shape)), np.uint8).reshape(shape)
+        content = read_exactly(file, math.prod(shape)) if counted else file.read()
+        return np.frombuffer(content, np.uint8).reshape(-1, *item_shape)
 
 
 class Cifar10Dataset(PackedImages):

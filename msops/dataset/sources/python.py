@@ -30,7 +30,7 @@ class GeneratorDataset(MappableDataset):
         self,
         source: Any,
         column_names: Names | None = None,
-        column_types: Sequence[mstype.Type] | None = None,
+        column_types: Sequence[mstype.Type | None] | None = None,
         schema: Any = None,
         num_samples: int | None = None,
         num_parallel_workers: int | None = 1,
@@ -49,7 +49,8 @@ class GeneratorDataset(MappableDataset):
         if column_names is None and schema is None:
             raise ValueError("GeneratorDataset needs 'column_names' or a 'schema'")
         super().__init__(num_parallel_workers, sampler, num_samples, shuffle, num_shards, shard_id)
-        self.column_names, self.column_types = listed(column_names), list(map(numpy_type, listed(column_types)))
+        self.column_names = listed(column_names)
+        self.column_types = [None if kind is None else numpy_type(kind) for kind in listed(column_types)]
         if schema is not None:
             columns = as_schema(schema).columns
             self.column_names, self.column_types = list(columns), [column.dtype for column in columns.values()]
@@ -72,7 +73,7 @@ class GeneratorDataset(MappableDataset):
 
     def _items(self) -> Iterable[Any]:
         if self.knows_size():
-            return (self.source[index] for index in next(self._orders))
+            return (self.source[index] for index in np.asarray(next(self._orders), np.int64))
         is_iterable = isinstance(self.source, Iterable) or hasattr(type(self.source), "__getitem__")
         return itertools.islice(self.source if is_iterable else self.source(), self.num_samples or None)
 
@@ -97,7 +98,7 @@ class GeneratorDataset(MappableDataset):
         if len(row) != len(self.column_names):
             raise ValueError(f"it gave {len(row)} columns, but 'column_names' is {self.column_names}")
         for name, column, dtype in zip(self.column_names, row, self.column_types):
-            if column.dtype != dtype and not (is_text(column) and dtype.kind == "U"):
+            if dtype is not None and column.dtype != dtype and not (is_text(column) and dtype.kind == "U"):
                 raise TypeError(f"column {name!r} is declared as {dtype}, but it gave {column.dtype}")
         return row
 
@@ -201,7 +202,7 @@ class RandomDataset(MappableDataset):
         random = np.random.default_rng([self._seed, entry])
         row = []
         for dtype, declared in self._columns.values():
-            shape = [random.integers(1, 33) if length == -1 else length for length in declared or []]
+            shape = [int(random.integers(1, 33)) if length == -1 else length for length in declared or []]
             noise = random.integers(256, size=int(np.prod(shape)) * max(dtype.itemsize, 1), dtype=np.uint8)
             row.append((noise.astype(dtype) if dtype.kind in "bU" else noise.view(dtype)).reshape(shape))
         return tuple(row)

@@ -19,6 +19,7 @@ from .. import config, samplers
 from ..rows import Names, Row, listed
 from ..samplers import BuiltinSampler, Labels, Orders
 from ..schema import Column, Schema, as_schema
+from ..shuffling import Minimal
 from ._files import existing_file
 from .base import MappableDataset, Shuffle, StreamedDataset, matching_files
 
@@ -168,7 +169,8 @@ class MindDataset(MappableDataset):
             return _adapted(self.sampler)
         if self.sampler.child_sampler:
             raise RuntimeError(f"shuffle={self._level} cannot be combined with split or another sampler")
-        by_file = _ByFile([*self._reader.starts.tolist(), len(self.entries)], self._level, self.is_sharded())
+        seed = 0 if self.is_sharded() else config.draw_seed()
+        by_file = _ByFile(self._reader.starts.tolist(), self._level, seed)
         shard = _Runs(self.num_shards, self.shard_id, shuffle=False)
         shard.add_child(by_file)
         return shard
@@ -198,6 +200,11 @@ class _Runs(samplers.DistributedSampler):
             )
         return range(start, start + count)
 
+    def _choose(self, size: int, labels: Labels) -> Orders:
+        for seed in itertools.count(self.seed + 1):
+            order = Minimal(seed).shuffle(list(range(size))) if self.shuffle else range(size)
+            yield [order[position % size] for position in self._positions(size)]
+
 
 class _Around(samplers.SequentialSampler):
     """After the last row comes the first."""
@@ -221,32 +228,28 @@ class _Drawing(samplers.RandomSampler):
     def _limited(self, count: int) -> int:
         return self.num_samples or count if self.replacement else super()._limited(count)
 
-
-class _InTurn(samplers.PKSampler):
-    """Takes a row of each class in turn, without replacement, until the smallest class ends."""
-
     def _choose(self, size: int, labels: Labels) -> Orders:
-        classes, random = self.classes(labels), np.random.default_rng(config.draw_seed())
-        while True:
-            taken = [(random.permutation(rows).tolist() if self.shuffle else rows)[: self.num_val] for rows in classes]
-            yield [row for turn in zip(*taken) for row in turn]
+        if self.replacement:
+            yield from super()._choose(size, labels)
+        order, first = list(range(size)), config.draw_seed() if self.seed is None else self.seed
+        if not self.reshuffle_each_epoch:
+            yield from itertools.repeat(Minimal(first).shuffle(order))
+        for seed in itertools.count(first + 1):
+            yield Minimal(seed).shuffle(order)
 
 
 class _ByFile(BuiltinSampler):
-    """Shuffles the files, or the rows inside each."""
+    """Shuffles the files, or the rows inside each. Padding stays at the end."""
 
-    def __init__(self, starts: Sequence[int], level: Any, same_on_all_ranks: bool) -> None:
-        self.starts, self.level, self.same_on_all_ranks = starts, level, same_on_all_ranks
+    def __init__(self, starts: Sequence[int], level: Any, seed: int) -> None:
+        self.starts, self.level, self.seed = starts, level, seed
 
     def _choose(self, size: int, labels: Labels) -> Orders:
-        random = np.random.default_rng(0 if self.same_on_all_ranks else config.draw_seed())
-        files = [np.arange(*pair) for pair in itertools.pairwise(self.starts)]
-        while True:
-            if self.level is Shuffle.FILES:
-                random.shuffle(files)  # type: ignore[arg-type]
-            yield np.concatenate(
-                files if self.level is Shuffle.FILES else list(map(random.permutation, files))
-            ).tolist()
+        for seed in itertools.count(self.seed + 1):
+            files = [list(range(*pair)) for pair in itertools.pairwise(self.starts)]
+            for shuffled in [files] if self.level is Shuffle.FILES else files:
+                Minimal(seed).shuffle(shuffled)
+            yield [*itertools.chain(*files), *range(self.starts[-1], size)]
 
 
 _ADAPTED: dict[type, type] = {
@@ -255,7 +258,6 @@ _ADAPTED: dict[type, type] = {
     samplers.SubsetSampler: _Wrapping,
     samplers.SubsetRandomSampler: _Wrapping,
     samplers.RandomSampler: _Drawing,
-    samplers.PKSampler: _InTurn,
 }
 
 

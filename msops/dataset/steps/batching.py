@@ -110,7 +110,7 @@ class BatchDataset(Dataset):
             return wiring.merge(columns, given)
         try:
             results = self.per_batch_map(*(list(map(to_user, column)) for column in given), info)
-            if not isinstance(results, tuple):
+            if not isinstance(results, (tuple, list)):
                 raise TypeError(f"it must return a tuple with a list for each column, but got {describe(results)}")
             return wiring.merge(columns, [list(map(from_user, column)) for column in results])
         except Exception as error:

@@ -168,6 +168,6 @@ class Unique(TensorOperation):
         order = np.argsort(firsts)
         return (
             values[order],
-            np.argsort(order)[places].reshape(column.shape).astype(np.int32),
+            np.argsort(order)[places].astype(np.int32),
             counts[order].astype(np.int32),
         )

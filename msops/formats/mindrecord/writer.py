@@ -56,10 +56,12 @@ def append(path: str, entries: Sequence[Entry]) -> None:
         _write_header(file, pages.header)
 
 
-def finish(path: str) -> None:
+def finish(path: str, fields: Fields) -> None:
+    """Make the shard readable. Only now may it be known which lengths in `fields` vary."""
     with open(path, "r+b") as file:
         header = read_header(file)
         header.pop("unfinished", None)
+        header["schema"][0]["schema"] = dict(sorted(fields.items()))
         _write_header(file, header)
 
 
