@@ -49,7 +49,7 @@ def _from_sources(path: str, name: str) -> Any:
     if f"{path}.{name}" in SOURCES and name not in _ALSO_FUNCTIONS:
         return ABSENT
     for source in _sources(path):
-        for value in namespaces.exported(source, name), vars(source).get(name, ABSENT):
+        for value in namespaces.exported([source], name), vars(source).get(name, ABSENT):
             if value is not ABSENT and not _is_our_module(value):
                 return value
     return ABSENT

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 import importlib
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -20,13 +22,24 @@ def lacking(owner: str, name: str, known: Iterable[str]) -> str:
     return f"msops has no {owner}.{name}." + (f" Did you mean {by_lower_case[nearest[0]]}?" if nearest else "")
 
 
-def modules_of(package: str) -> Iterator[ModuleType]:
-    """Import the public modules of a package, one at a time."""
+def modules_of(package: str, mentioning: Sequence[str] = ()) -> Iterator[ModuleType]:
+    """Import the public modules of a package, one at a time; or only those whose source has one of these texts."""
+    for module, source in _sources(package).items():
+        if not mentioning or not source or any(text.encode() in source for text in mentioning):
+            yield importlib.import_module(module)
+
+
+@functools.cache
+def _sources(package: str) -> dict[str, bytes]:
+    """Reading every module of a package takes less time than importing one of them."""
     import pkgutil
 
-    for found in pkgutil.iter_modules(importlib.import_module(package).__path__):
+    folder, sources = importlib.import_module(package).__path__[0], {}
+    for found in pkgutil.iter_modules([folder]):
         if not found.name.startswith("_"):
-            yield importlib.import_module(f"{package}.{found.name}")
+            path = Path(folder, f"{found.name}.py")
+            sources[f"{package}.{found.name}"] = path.read_bytes() if path.is_file() else b""
+    return sources
 
 
 class Namespace:
@@ -35,8 +48,8 @@ class Namespace:
     def __init__(self, owner: str) -> None:
         self.owner = owner
 
-    def find(self, name: str) -> Any:
-        """The value, or `ABSENT`. It imports no more than it must."""
+    def find(self, name: str, everywhere: bool) -> Any:
+        """The value, or `ABSENT`. Unless told to look everywhere, it imports only modules that mention the name."""
         raise NotImplementedError
 
     def names(self) -> list[str]:
@@ -47,7 +60,7 @@ class Namespace:
             return self.names()
         if name.startswith("__"):
             raise AttributeError(name)
-        found = self.find(name)
+        found = exported([sys.modules[self.owner]], name)
         if found is ABSENT:
             raise AttributeError(lacking(self.owner.removeprefix("msops."), name, self.names()))
         vars(sys.modules[self.owner])[name] = found
@@ -64,14 +77,18 @@ class Gathered(Namespace):
         super().__init__(owner)
         self.sources, self.modules = sources, modules
 
-    def _imported(self) -> Iterator[ModuleType]:
+    def _imported(self, mentioning: Sequence[str] = ()) -> Iterator[ModuleType]:
         for source in self.sources:
-            yield from modules_of(self.owner) if source == ".*" else [importlib.import_module(source, self.owner)]
+            if source == ".*":
+                yield from modules_of(self.owner, mentioning)
+            else:
+                yield importlib.import_module(source, self.owner)
 
-    def find(self, name: str) -> Any:
+    def find(self, name: str, everywhere: bool) -> Any:
         if name in self.modules:
             return importlib.import_module(f"{self.owner}.{name}")
-        return next((found for module in self._imported() if (found := exported(module, name)) is not ABSENT), ABSENT)
+        mentions = [] if everywhere else [f'"{name}"', f"def {name}(", f"class {name}("]
+        return _first(self._imported(mentions), name, everywhere)
 
     def names(self) -> list[str]:
         return sorted(
@@ -85,12 +102,20 @@ def gather(owner: str, *sources: str, modules: Iterable[str] = ()) -> tuple[Name
     return namespace, namespace.names
 
 
-def exported(module: ModuleType, name: str) -> Any:
-    """What the module offers under this name, or `ABSENT`."""
-    if name in vars(module).get("__all__", ()):
-        return getattr(module, name)
-    namespace = vars(module).get("__getattr__")
-    return namespace.find(name) if isinstance(namespace, Namespace) else ABSENT
+def exported(modules: Sequence[ModuleType], name: str) -> Any:
+    """What the first of the modules that has this name offers under it, or `ABSENT`."""
+    found = _first(modules, name, everywhere=False)
+    return _first(modules, name, everywhere=True) if found is ABSENT else found
+
+
+def _first(modules: Iterable[ModuleType], name: str, everywhere: bool) -> Any:
+    for module in modules:
+        if name in vars(module).get("__all__", ()):
+            return getattr(module, name)
+        namespace = vars(module).get("__getattr__")
+        if isinstance(namespace, Namespace) and (found := namespace.find(name, everywhere)) is not ABSENT:
+            return found
+    return ABSENT
 
 
 def optional(module: str, extra: str) -> Any:

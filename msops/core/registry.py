@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import itertools
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -51,9 +52,10 @@ def tensor_method(name: str) -> Callable[..., Any]:
     return getattr(importlib.import_module(methods_module), name)
 
 
-def find(name: str) -> Any:
+def find(name: str, everywhere: bool = True) -> Any:
     """A class such as "MatMul", a ready-made instance such as "add", or `ABSENT`. Families are imported as needed."""
-    families = modules_of(families_package)
+    likely = modules_of(families_package, mentioning=[f"class {name}(", f'"{name}"'])
+    families = itertools.chain(likely, modules_of(families_package) if everywhere else ())
     while name not in _classes and name not in _functions:
         if next(families, None) is None:
             return ABSENT

@@ -7,8 +7,8 @@ from ..core.namespaces import ABSENT, Namespace
 
 
 class _Classes(Namespace):
-    def find(self, name: str) -> Any:
-        return ABSENT if name[0].islower() else registry.find(name)
+    def find(self, name: str, everywhere: bool) -> Any:
+        return ABSENT if name[0].islower() else registry.find(name, everywhere)
 
     def names(self) -> list[str]:
         return sorted(registry.classes())

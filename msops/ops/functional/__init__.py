@@ -10,9 +10,9 @@ from ...core.namespaces import ABSENT, Gathered
 
 
 class _Functions(Gathered):
-    def find(self, name: str) -> Any:
-        found = super().find(name)
-        return registry.find(name) if found is ABSENT and name[0].islower() else found
+    def find(self, name: str, everywhere: bool) -> Any:
+        found = super().find(name, everywhere)
+        return registry.find(name, everywhere) if found is ABSENT and name[0].islower() else found
 
     def names(self) -> list[str]:
         return sorted({*super().names(), *registry.functions()})
