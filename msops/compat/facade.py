@@ -64,7 +64,7 @@ def _public_names(source: ModuleType) -> list[str]:
     return [name for name in names if not _is_our_module(getattr(source, name))]
 
 
-_ALSO_FUNCTIONS = {"thor", "vm_impl_registry"}
+_ALSO_FUNCTIONS = {"auc", "thor", "vm_impl_registry"}
 
 
 class Finder:

@@ -68,9 +68,21 @@ _TABLE = {
     "{,train.}amp": "train.amp train.loss_scale_manager",
     "train.loss_scale_manager": "train.loss_scale_manager",
     # Training
-    "train": "train",
+    "train": "train core.context",
+    "train.model": "train.model core.context",
+    "train.dataset_helper": "train.sinking compat.model",
+    "_c_expression": "compat.model compat.leftovers",
+    "train._utils": "compat.model compat.parallel",
+    "train.callback": "train.callbacks compat.model",
+    "train.callback._{callback,checkpoint,loss_monitor,time_monitor}": "train.callbacks compat.model",
+    "train.callback._{lr_scheduler_callback,summary_collector,history,lambda_callback}": "train.callbacks",
+    "train.callback._{early_stop,reduce_lr_on_plateau}": "train.callbacks",
+    "{nn,train}.metrics{,.metric,._evaluation,.accuracy,.precision,.recall,.fbeta,.topk,.loss,.error}": "nn.metrics",
+    "nn.metrics.{auc,roc,bleu_score,confusion_matrix,cosine_similarity,dice,perplexity}": "nn.metrics",
+    "nn.metrics.{hausdorff_distance,mean_surface_distance,root_mean_square_surface_distance}": "nn.metrics",
+    "nn.metrics.occlusion_sensitivity": "nn.metrics",
     # Checkpoints and export
-    "train.serialization": "train",
+    "train.serialization": "train compat.model",
     # Quantisation and second-order training
     "nn.layer.{combined,thor_layer}": "nn.layers",
     "nn.layer.quant": "nn.quantisation nn.quantisation.observers nn.quantisation.layers nn.layers.combined",

@@ -101,6 +101,14 @@ QUANTISED_ACTIVATIONS_AVERAGE = Conflict(
 QUANTISED_WEIGHTS_ARE_INT8 = Conflict(
     "A quantised layer's weight, without `quant_dtype`", "1.5", "INT8", "As `quant_config`"
 )
+GPU_SINKS_SINGLE_STEPS = Conflict("Step callbacks in sink mode on the GPU", "1.0", "Every step", "Once an epoch")
+PYNATIVE_CANNOT_SINK = Conflict("`sink_size` in PyNative mode", "1.0", "Ignored", "The steps of an epoch")
+LOSS_MONITOR_SUMS_UP = Conflict("`LossMonitor`'s lines", "0.5", "`step 1,` and each epoch's mean", "`step: 1,`")
+LOSS_MONITOR_IS_LENIENT = Conflict(
+    "`LossMonitor(n)`", "1.5", "Prints a float32 at multiples of `n`", "Prints a float after `n` steps; stops at NaN"
+)
+TIMES_LACK_UNITS = Conflict("`TimeMonitor`'s line", "1.0", "`Epoch time: 1.000,`", "`epoch time: 1.000 ms,`")
+TIMES_LACK_MODE = Conflict("`TimeMonitor`'s line", "1.7", "`epoch time:`", "`Train epoch time:`")
 REPEATS_ARE_EPOCHS = Conflict("`get_dataset_size()` after `repeat(n)`", "0.5", "One pass", "All `n` passes")
 SOURCES_LACK_USAGE = Conflict("`Cifar10Dataset(path, None, 4)`", "0.7", "4 workers", "4 samples")
 ITERATORS_GIVE_ARRAYS = Conflict("A data set's iterators", "0.7", "Give NumPy arrays", "Give Tensors")

@@ -10,6 +10,7 @@ __getattr__, __dir__ = namespaces.gather(
     ".losses",
     ".optim",
     ".wrappers",
+    ".metrics",
     ".quantisation",
     modules=(
         "probability",
