@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import importlib
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
@@ -22,11 +23,17 @@ def lacking(owner: str, name: str, known: Iterable[str]) -> str:
     return f"msops has no {owner}.{name}." + (f" Did you mean {by_lower_case[nearest[0]]}?" if nearest else "")
 
 
-def modules_of(package: str, mentioning: Sequence[str] = ()) -> Iterator[ModuleType]:
-    """Import the public modules of a package, one at a time; or only those whose source has one of these texts."""
+def modules_of(package: str, worth_importing: Callable[[bytes], bool] | None = None) -> Iterator[ModuleType]:
+    """Import the public modules of a package, one at a time; or only those whose source passes a test."""
     for module, source in _sources(package).items():
-        if not mentioning or not source or any(text.encode() in source for text in mentioning):
+        if not (worth_importing and source) or worth_importing(source):
             yield importlib.import_module(module)
+
+
+def _may_export(name: str, source: bytes) -> bool:
+    """False only if the module spells its `__all__` out, and the name is not in it."""
+    listed = re.search(rb'^__all__ = \[([\w\s",]*)\]$', source, re.MULTILINE)
+    return not listed or source.count(b"__all__") > 1 or f'"{name}"'.encode() in listed[1]
 
 
 @functools.cache
@@ -49,7 +56,7 @@ class Namespace:
         self.owner = owner
 
     def find(self, name: str, everywhere: bool) -> Any:
-        """The value, or `ABSENT`. Unless told to look everywhere, it imports only modules that mention the name."""
+        """The value, or `ABSENT`. Only with `everywhere` may it import every family of primitives to be sure."""
         raise NotImplementedError
 
     def names(self) -> list[str]:
@@ -77,18 +84,17 @@ class Gathered(Namespace):
         super().__init__(owner)
         self.sources, self.modules = sources, modules
 
-    def _imported(self, mentioning: Sequence[str] = ()) -> Iterator[ModuleType]:
+    def _imported(self, worth_importing: Callable[[bytes], bool] | None = None) -> Iterator[ModuleType]:
         for source in self.sources:
             if source == ".*":
-                yield from modules_of(self.owner, mentioning)
+                yield from modules_of(self.owner, worth_importing)
             else:
                 yield importlib.import_module(source, self.owner)
 
     def find(self, name: str, everywhere: bool) -> Any:
         if name in self.modules:
             return importlib.import_module(f"{self.owner}.{name}")
-        mentions = [] if everywhere else [f'"{name}"', f"def {name}(", f"class {name}("]
-        return _first(self._imported(mentions), name, everywhere)
+        return _first(self._imported(functools.partial(_may_export, name)), name, everywhere)
 
     def names(self) -> list[str]:
         return sorted(

@@ -54,7 +54,8 @@ def tensor_method(name: str) -> Callable[..., Any]:
 
 def find(name: str, everywhere: bool = True) -> Any:
     """A class such as "MatMul", a ready-made instance such as "add", or `ABSENT`. Families are imported as needed."""
-    likely = modules_of(families_package, mentioning=[f"class {name}(", f'"{name}"'])
+    declarations = f"class {name}(".encode(), f'"{name}"'.encode()
+    likely = modules_of(families_package, lambda source: any(text in source for text in declarations))
     families = itertools.chain(likely, modules_of(families_package) if everywhere else ())
     while name not in _classes and name not in _functions:
         if next(families, None) is None:

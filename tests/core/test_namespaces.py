@@ -5,12 +5,13 @@ import pytest
 
 import msops
 from msops.core.namespaces import ABSENT, optional
+from msops.ops import methods
 
 
 @pytest.mark.parametrize(
-    "module", [msops, msops.nn, msops.ops, msops.ops.functional], ids=lambda module: module.__name__
+    "module", [msops, msops.nn, msops.ops, msops.ops.functional, methods], ids=lambda module: module.__name__
 )
-def test_the_quick_search_never_finds_another_value_than_the_full_one(module):
+def test_a_quick_search_never_finds_another_value_than_a_full_one(module):
     for name in dir(module):
         quick, full = (module.__getattr__.find(name, everywhere) for everywhere in (False, True))
         assert (
