@@ -106,6 +106,11 @@ _TABLE = {
     "dataset.transforms{,.transforms}": "dataset.transforms",
     "dataset.transforms.c_transforms": "dataset.transforms.c_transforms",
     "dataset.transforms.py_transforms": "dataset.transforms.py_transforms",
+    "dataset.{vision,transforms.vision}{,.transforms}": "dataset.vision",
+    "dataset.{vision,transforms.vision}.utils": "dataset.vision.utils",
+    "dataset.{vision,transforms.vision}.c_transforms": "dataset.vision.c_transforms",
+    "dataset.{vision,transforms.vision}.py_transforms": "dataset.vision.py_transforms",
+    "dataset.{vision,transforms.vision}.py_transforms_util": "compat.vision_util",
 }
 
 

@@ -113,6 +113,7 @@ REPEATS_ARE_EPOCHS = Conflict("`get_dataset_size()` after `repeat(n)`", "0.5", "
 SOURCES_LACK_USAGE = Conflict("`Cifar10Dataset(path, None, 4)`", "0.7", "4 workers", "4 samples")
 ITERATORS_GIVE_ARRAYS = Conflict("A data set's iterators", "0.7", "Give NumPy arrays", "Give Tensors")
 MNIST_IS_BLACK_AND_WHITE = Conflict("`MnistDataset` pixels", "1.6", "0 or 255", "As in the file")
+PADDING_PAIR_IS_X_Y = Conflict("`vision.Pad((a, b))`", "1.1", "`a` left and right", "`a` left and top")
 STRINGS_ARE_BYTES = Conflict("A data set's strings, as NumPy arrays", "1.7", "`bytes_`", "`str_`")
 
 choose(os.environ.get(VARIABLE) or None)

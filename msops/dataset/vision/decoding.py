@@ -1,0 +1,65 @@
+"""An image file's bytes as RGB pixels, whatever its colours."""
+
+from __future__ import annotations
+
+import io
+
+import numpy as np
+
+from ...core.checks import describe
+from .opencv import cv
+from .pillow import pil
+
+JPEG = b"\xff\xd8\xff"
+_SIGNATURES = {JPEG: "JPEG", b"\x89PNG": "PNG", b"BM": "BMP", b"GIF8": "GIF", b"II*\0": "TIFF", b"RIFF": "WebP"}
+_FRAME_MARKERS = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
+
+
+def decode(content: np.ndarray) -> np.ndarray:
+    """uint8[H, W, 3]. Alpha is dropped and EXIF's orientation is not applied, as in MindSpore."""
+    if content.ndim != 1 or content.dtype != np.uint8:
+        found = f"{content.dtype}{list(content.shape)}"
+        raise RuntimeError(f"decoding takes the bytes of an image file, but got {found}; is it decoded already?")
+    data = content.tobytes()
+    pixels = _from_inks(data) if _jpeg_components(data) == 4 else _by_opencv(content) if data else None
+    if pixels is None:
+        raise RuntimeError(f"cannot decode the image: {_fault(data)}")
+    return pixels
+
+
+def _by_opencv(content: np.ndarray) -> np.ndarray | None:
+    cv2 = cv()
+    if hasattr(cv2, "IMREAD_COLOR_RGB"):
+        return cv2.imdecode(content, cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION)
+    pixels = cv2.imdecode(content, cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION)
+    return None if pixels is None else cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB)
+
+
+def _jpeg_components(data: bytes) -> int | None:
+    """Skip from segment to segment, as far as the frame's header."""
+    at = 2
+    while data.startswith(JPEG) and at + 9 < len(data) and data[at] == 0xFF:
+        if data[at + 1] in _FRAME_MARKERS:
+            return data[at + 9]
+        at += 2 + int.from_bytes(data[at + 2 : at + 4], "big")
+    return None
+
+
+def _from_inks(data: bytes) -> np.ndarray | None:
+    """A CMYK JPEG. OpenCV rounds these differently, and takes each for one of Adobe's, whose inks are inverted."""
+    try:
+        with pil().open(io.BytesIO(data)) as picture:
+            inks = np.asarray(picture).astype(np.uint16)
+            light = 255 - inks if "adobe" in picture.info else inks
+    except OSError:
+        return None
+    return (light[..., :3] * light[..., 3:] // 255).astype(np.uint8)
+
+
+def _fault(data: bytes) -> str:
+    if not data:
+        return "it is empty"
+    for signature, kind in _SIGNATURES.items():
+        if data.startswith(signature):
+            return f"it is a {kind} file of {len(data)} bytes that is damaged or cut short"
+    return f"it is not an image file; it starts with {describe(data[:12])}"
