@@ -1,0 +1,92 @@
+"""SciPy, Pillow, PyYAML and pandas as they were in 2020."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from .patching import alias, repairs, supply, wrap
+
+
+@repairs("scipy")
+def _scipy(scipy: Any) -> None:
+    """It repeated NumPy's namespace."""
+    np = sys.modules["numpy"]
+    names = "array asarray arange linspace zeros ones dot mean sum exp floor ceil interp pi inf nan float32 float64"
+    supply(scipy, **{name: getattr(np, name) for name in names.split()})
+
+
+@repairs("scipy.sparse")
+def _sparse(sparse: Any) -> None:
+    supply(sparse.spmatrix, A=property(lambda matrix: matrix.toarray()), H=property(lambda matrix: matrix.conj().T))
+
+
+@repairs("scipy.signal")
+def _signal(signal: Any) -> None:
+    names = "bartlett blackman blackmanharris boxcar cosine gaussian hamming hann kaiser triang tukey"
+    supply(signal, hanning=signal.windows.hann, **{name: getattr(signal.windows, name) for name in names.split()})
+
+
+@repairs("scipy.integrate")
+def _integrate(integrate: Any) -> None:
+    # Not `simps`: for an even number of points, `simpson` gives another result.
+    alias(integrate, trapz="trapezoid", cumtrapz="cumulative_trapezoid")
+
+
+@repairs("scipy.linalg")
+def _linalg(linalg: Any) -> None:
+    np = sys.modules["numpy"]
+    supply(linalg, tri=np.tri, tril=np.tril, triu=np.triu, kron=np.kron, pinv2=linalg.pinv)
+
+
+@repairs("PIL")
+def _pillow(pillow: Any) -> None:
+    alias(pillow, PILLOW_VERSION="__version__")
+
+
+@repairs("PIL.Image")
+def _image(module: Any) -> None:
+    alias(module, ANTIALIAS="LANCZOS", LINEAR="BILINEAR", CUBIC="BICUBIC")
+    supply(module, isImageType=lambda value: isinstance(value, module.Image))
+
+
+@repairs("PIL.ImageFont")
+def _fonts(module: Any) -> None:
+    def getsize(font: Any, text: str, *args: Any, **kwargs: Any) -> tuple[int, int]:
+        left, _, right, bottom = font.getbbox(text, *args, **kwargs)
+        return right - left, bottom  # the height counted the gap above the letters
+
+    for font in module.ImageFont, module.FreeTypeFont, module.TransposedFont:
+        supply(font, getsize=getsize)
+    supply(module.FreeTypeFont, getoffset=lambda font, text: font.getbbox(text)[:2])
+
+
+@repairs("PIL.ImageDraw")
+def _drawing(module: Any) -> None:
+    def textsize(draw: Any, text: str, font: Any = None, spacing: int = 4) -> tuple[int, int]:
+        font = font or draw.getfont()
+        lines = text.split("\n")
+        if len(lines) == 1:
+            return font.getsize(text)
+        line_height = font.getsize("A")[1] + spacing
+        return max(font.getsize(line)[0] for line in lines), len(lines) * line_height - spacing
+
+    supply(module.ImageDraw, textsize=textsize, multiline_textsize=textsize)
+
+
+@repairs("yaml")
+def _yaml(yaml: Any) -> None:
+    """The default of PyYAML 5.4 was FullLoader, which calls no function that a file names."""
+
+    def with_default_loader(load: Callable[..., Any], stream: Any, Loader: Any = None) -> Any:
+        return load(stream, Loader or yaml.FullLoader)
+
+    wrap(yaml, "load", with_default_loader)
+    wrap(yaml, "load_all", with_default_loader)
+
+
+@repairs("pandas")
+def _pandas(pandas: Any) -> None:
+    for table in pandas.DataFrame, pandas.Series:
+        alias(table, iteritems="items")
