@@ -29,11 +29,11 @@ class Iterator:
         shown = [name for name in dataset.get_col_names() if not name.startswith(HIDDEN)]
         if shown != dataset.get_col_names():
             dataset = dataset.project(shown)
-        self.dataset, self.num_epochs = dataset, num_epochs
+        self.num_epochs = num_epochs
         self._as_arrays = output_numpy or bool(releases.ITERATORS_GIVE_ARRAYS)
         self._names = dataset.get_col_names()
         self._run = Run(lockstep=dataset.needs_lockstep())
-        self._pipeline = dataset.opened(self._run)
+        self.dataset = dataset.opened(self._run)
         self._rows: typing.Iterator[Row] | None = None
         self._epochs_begun = 0
         weakref.finalize(self, self._run.stop)
@@ -49,7 +49,7 @@ class Iterator:
             if self._epochs_begun == self.num_epochs:
                 raise RuntimeError(f"this iterator has given its {self.num_epochs} epochs; raise 'num_epochs'")
             self._epochs_begun += 1
-            self._rows = self._run.ahead(_epoch(self._pipeline, self._run))
+            self._rows = self._run.ahead(_epoch(self.dataset, self._run))
         try:
             row = next(self._rows)
         except StopIteration:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import inspect
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
@@ -47,7 +48,7 @@ class Node(Recorded):
 
     def one_pass(self) -> Iterator[Row]:
         """The rows, made on the calling thread."""
-        return self.opened(Run(lockstep=True)).rows()
+        return self.opened(Run(lockstep=True, has_epochs=False)).rows()
 
     def needs_lockstep(self) -> bool:
         """Whether training steers the pipeline, so that no row may be made early."""
@@ -164,6 +165,13 @@ class Node(Recorded):
     @input_indexs.setter
     def input_indexs(self, value: Any) -> None:
         self._input_indexs = value
+
+    def get_args(self) -> dict[str, Any]:
+        """The constructor's arguments, by name."""
+        args, kwargs = self.arguments
+        bound = inspect.signature(self.__init__).bind(*args, **kwargs)  # type: ignore[misc]
+        bound.apply_defaults()
+        return {name: value for name, value in bound.arguments.items() if name != "input_dataset"}
 
     def reset(self) -> None:
         """Training loops call this between epochs. Iterators own all state, so there is none to clear."""

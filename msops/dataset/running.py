@@ -37,8 +37,8 @@ class Stopped(BaseException):
 class Run:
     """What the steps of one iterator share. In `lockstep`, no row is made before it is asked for."""
 
-    def __init__(self, lockstep: bool) -> None:
-        self.lockstep = lockstep
+    def __init__(self, lockstep: bool, has_epochs: bool = True) -> None:
+        self.lockstep, self.has_epochs = lockstep, has_epochs  # a pass that answers a query is no epoch
         self.stopped = False
         self.listeners: list[Any] = []  # told of `epoch_begin` and `epoch_end`
         self._pool: ThreadPoolExecutor | None = None

@@ -61,6 +61,7 @@ def test_queries():
     batches = ragged().batch(1).repeat(3)
     assert (batches.get_batch_size(), batches.get_repeat_count(), batches.num_classes()) == (1, 3, None)
     assert (batches.output_shapes(), batches.output_types()) == ([[1, 1]], [np.arange(1).dtype])
+    assert batches.get_args() == {"count": 3}
     assert batches.output_shapes(estimate=True) == [[1, None]]
     batches.set_dynamic_columns({"x": [1, None]})
     assert (batches.output_shapes(), batches.dynamic_min_max_shapes()) == ([[1, -1]], ([[1, 1]], [[1, 4]]))
@@ -146,7 +147,9 @@ def test_a_waited_callback_sees_the_step_before():
             seen.append((train_run_context, ds_run_context.cur_step_num))
 
     seen, callback = [], Noting()
-    for (x,) in numbers(3).map(lambda x: x, callbacks=callback):
+    steered = numbers(3).map(lambda x: x, callbacks=callback)
+    assert steered.output_shapes(estimate=True) == [[]]  # a query calls no callback
+    for (x,) in steered:
         callback.step_end(int(x))
     assert seen == [(0, 2), (1, 3)]
 

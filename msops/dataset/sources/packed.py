@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ...core import releases
+from ...core import log, releases
 from ...core.checks import Function, checked
 from ...formats.streams import BadFile, read_exactly, reading
 from ..rows import Row
@@ -90,7 +90,7 @@ class KMnistDataset(MnistDataset):
 def read_mnist(directory: Path, usage: str, counted: bool = True) -> tuple[np.ndarray, np.ndarray]:
     """Images and labels. With both parts, the test set comes first, as in MindSpore.
 
-    Unless `counted`, the files may hold fewer items than their headers say, but must still hold equally many.
+    Unless `counted`, the files may hold fewer items than their headers say, as MindSpore's converter allowed.
     """
     images, labels = [], []
     files = [path for path in visible(directory) if path.is_file()]
@@ -104,7 +104,11 @@ def read_mnist(directory: Path, usage: str, counted: bool = True) -> tuple[np.nd
         images.append(_read_idx(pair[0], (28, 28), counted))
         labels.append(_read_idx(pair[1], (), counted))
         if len(images[-1]) != len(labels[-1]):
-            raise BadFile(f"{pair[0]} has {len(images[-1])} images, but {pair[1]} has {len(labels[-1])} labels")
+            mismatch = f"{pair[0]} has {len(images[-1])} images, but {pair[1]} has {len(labels[-1])} labels"
+            if counted:
+                raise BadFile(mismatch)
+            log.warning(f"{mismatch}; the surplus is left out")
+            images[-1], labels[-1] = images[-1][: len(labels[-1])], labels[-1][: len(images[-1])]
     if not images:
         raise BadFile(f"{directory} has no MNIST files for usage {usage!r}, such as train-images-idx3-ubyte")
     return np.concatenate(images)[..., None], np.concatenate(labels).astype(np.uint32)

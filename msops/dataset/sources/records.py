@@ -247,8 +247,10 @@ class _ByFile(BuiltinSampler):
     def _choose(self, size: int, labels: Labels) -> Orders:
         for seed in itertools.count(self.seed + 1):
             files = [list(range(*pair)) for pair in itertools.pairwise(self.starts)]
-            for shuffled in [files] if self.level is Shuffle.FILES else files:
-                Minimal(seed).shuffle(shuffled)
+            if self.level is Shuffle.FILES:
+                Minimal(seed).shuffle(files)
+            else:
+                files = [Minimal(seed).shuffle(rows) for rows in files]
             yield [*itertools.chain(*files), *range(self.starts[-1], size)]
 
 

@@ -77,7 +77,7 @@ class MapDataset(RowForRow):
     def start(self) -> None:
         self._wiring, self._seed, self._passes = self._rewiring(), config.draw_seed(), 0
         self._is_builtin = all(map(is_builtin, self.operations)) and not self.callbacks
-        self._caller = Caller(self.callbacks)
+        self._caller = Caller(self.callbacks if self.run.has_epochs else [])
         self.run.listeners.append(self._caller)
 
     def rows(self) -> Iterator[Row]:
