@@ -41,6 +41,12 @@ _TABLE = {
     "nn.layer": "nn.layers nn.quantisation",
     "nn.layer.{activation,basic,container,conv,embedding,image,lstm,math,normalization,pooling}": "nn.layers",
     "nn.{layer.padding,layer.timedistributed,sparse,sparse.sparse}": "nn.layers",
+    "nn.reinforcement{,.tensor_array}": "nn.layers.tensor_array",
+    # Transformers
+    "{nn.transformer,parallel.nn}{,.loss}": "nn.transformer",
+    "{nn.transformer,parallel.nn}.{transformer,op_parallel_config}": "nn.transformer nn.transformer.configs",
+    "{nn.transformer,parallel.nn}.moe": "nn.transformer.configs nn.transformer.feed_forward",
+    "{nn.transformer,parallel.nn}.layers": "nn.transformer compat.transformer",
     # Probability
     "nn.probability": "",
     "nn{,.probability}.distribution{,.distribution,.transformed_distribution}": "nn.probability.distribution",

@@ -12,7 +12,9 @@ __getattr__, __dir__ = namespaces.gather(
     ".wrappers",
     ".metrics",
     ".quantisation",
+    ".transformer",
     modules=(
+        "transformer",
         "probability",
         "optim",
     ),

@@ -22,14 +22,14 @@ def _rearranged(x: Tensor, split: tuple[int, ...], order: tuple[int, ...], merge
     return op.reshape(op.transpose(op.reshape(x, split), order), merged)
 
 
-def _tiled(x: Tensor) -> Tensor:
+def tiled(x: Tensor) -> Tensor:
     """From (..., rows, columns) to (..., column of tiles, row of tiles, 16, 16)."""
     *batch, rows, columns = x.shape
     split = (-1, rows // TILE, TILE, columns // TILE, TILE)
     return _rearranged(x, split, (0, 3, 1, 2, 4), (*batch, columns // TILE, rows // TILE, TILE, TILE))
 
 
-def _untiled(x: Tensor) -> Tensor:
+def untiled(x: Tensor) -> Tensor:
     *batch, across, down, _, _ = x.shape
     return _rearranged(x, (-1, across, down, TILE, TILE), (0, 2, 3, 1, 4), (*batch, down * TILE, across * TILE))
 
@@ -63,15 +63,15 @@ class MatmulDDS(Primitive):
     ) -> tuple[Tensor, Tensor]:
         require_rank("q", q, 4)
         require_shape("k", k, q.shape)
-        q, k = (_by_block(_untiled(x), self.bs, self.heads) for x in (q, k))
+        q, k = (_by_block(untiled(x), self.bs, self.heads) for x in (q, k))
         batch, blocks, product = self.bs, q.shape[2], op.BatchMatMul(transpose_b=True)
         require_shape("local_mask", local_mask, [4 * blocks, 4 * batch, TILE, TILE])
         require_shape("global_mask", global_mask, [batch * blocks, 4 * blocks, TILE, TILE])
         merged = (batch, 1, blocks, BLOCK, -1)
-        near = _rearranged(_untiled(local_mask), (batch, BLOCK, blocks, BLOCK), (0, 2, 1, 3), merged)
-        far = _rearranged(_untiled(global_mask), (blocks, BLOCK, batch, -1), (2, 0, 1, 3), merged)
+        near = _rearranged(untiled(local_mask), (batch, BLOCK, blocks, BLOCK), (0, 2, 1, 3), merged)
+        far = _rearranged(untiled(global_mask), (blocks, BLOCK, batch, -1), (2, 0, 1, 3), merged)
         shares = op.Softmax()(op.Concat(-1)((product(q, k) + near, product(q, _global_rows(k)) + far)))
-        return _tiled(shares[..., :BLOCK]), _tiled(shares[..., BLOCK:])
+        return tiled(shares[..., :BLOCK]), tiled(shares[..., BLOCK:])
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
@@ -89,9 +89,9 @@ class DSDMatmul(Primitive):
         require_rank("v", v, 4)
         batch, heads, blocks = local_prob.shape[:3]
         require_shape("global_prob", global_prob, [batch, heads, blocks, blocks, 4, TILE, TILE])
-        v, product = _by_block(_untiled(op.transpose(v, (1, 0, 3, 2))), batch, heads), op.BatchMatMul()
-        out = product(_untiled(local_prob), v) + product(_untiled(global_prob), _global_rows(v))
-        return _tiled(op.reshape(out, (batch, heads, blocks * BLOCK, -1)))
+        v, product = _by_block(untiled(op.transpose(v, (1, 0, 3, 2))), batch, heads), op.BatchMatMul()
+        out = product(untiled(local_prob), v) + product(untiled(global_prob), _global_rows(v))
+        return tiled(op.reshape(out, (batch, heads, blocks * BLOCK, -1)))
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:

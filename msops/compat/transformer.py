@@ -1,0 +1,6 @@
+"""The private layers that language models imported from beside the transformer blocks."""
+
+from ..nn.layers.basic import Dropout
+from ..nn.transformer._parts import LayerNorm, Linear
+
+_Dropout, _LayerNorm, _Linear = Dropout, LayerNorm, Linear
