@@ -11,6 +11,7 @@ import numpy as np
 
 from . import registry
 from .checks import PositiveInt, checked, describe
+from .half import converted
 from .registry import op
 from .rules import Gradient
 from .signature import Plan, Signature
@@ -164,7 +165,7 @@ class Primitive:
 
     def _store_written(self, inputs: tuple[Any, ...], values: list[Any]) -> None:
         for position in self.written_positions(inputs):
-            inputs[position].rebind(values[position].astype(inputs[position].array.dtype, copy=False))
+            inputs[position].rebind(converted(values[position], inputs[position].array.dtype))
 
     def _composed(self, values: list[Any]) -> Any:
         with changed(tape=None, observers=(), precision=None):
@@ -241,7 +242,8 @@ def _sequence_type(items: Sequence[Any]) -> Any:
 def _wrap_all(result: Any, dtype: np.dtype | None) -> Any:
     """Tensors for the arrays in a kernel's result, with floats rounded to `dtype`."""
     if isinstance(result, (np.ndarray, np.generic)):
-        return wrap(np.asarray(result, dtype if result.dtype.kind == "f" else None))
+        result = np.asarray(result)
+        return wrap(converted(result, dtype) if dtype is not None and result.dtype.kind == "f" else result)
     if isinstance(result, (tuple, list)):
         return tuple([_wrap_all(item, dtype) for item in result])
     return result

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Union
 import numpy as np
 
 from .checks import annotations_of, describe, requirement
+from .half import HALF, SINGLE, converted
 from .operands import ANY, INT, Converted, Elements
 from .promotion import SCALARS, promote
 from .tensor import Tensor, tensors_in
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from .primitive import Primitive
 
 Conversion = Callable[[Any], Any]
-HALF, SINGLE = np.dtype(np.float16), np.dtype(np.float32)
 
 
 class Input:
@@ -157,7 +157,7 @@ class Signature:
 def _conversion(value: Any, dtype: np.dtype, working: np.dtype) -> Conversion:
     """To `dtype` first, so that a value is rounded as MindSpore rounded it, and then to the kernel's."""
     if isinstance(value, (tuple, list)):
-        return lambda tensors: [tensor.frozen().astype(working, copy=False) for tensor in tensors]
+        return lambda tensors: [converted(tensor.frozen(), working) for tensor in tensors]
     if isinstance(value, SCALARS) and dtype == working and dtype.kind == "f":
         return partial(np.array, dtype=dtype)
-    return lambda x: np.asarray(x).astype(dtype, copy=False).astype(working, copy=False)
+    return lambda x: converted(converted(np.asarray(x), dtype), working)

@@ -76,6 +76,12 @@ def test_a_network_is_exported_in_inference_mode_and_agrees_on_another_input(tmp
         np.testing.assert_allclose(theirs, ours.asnumpy(), rtol=2e-3, atol=1e-5, strict=True)
 
 
+def test_a_gradient_inside_the_network_is_exported_too():
+    slope, x = Apply(ops.GradOperation()(lambda x: ops.tanh(x) * x)), tensor([0.5, -2])
+    (found,) = run(model_of(slope, [tensor([1, 1])], [], "slope"), x)
+    np.testing.assert_allclose(found, np.tanh([0.5, -2]) + [0.5, -2] / np.cosh([0.5, -2]) ** 2, rtol=1e-5)
+
+
 def unfaithful(x):
     if x.sum() > 0:
         x = x + ops.StandardNormal()(x.shape)

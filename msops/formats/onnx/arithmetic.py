@@ -54,10 +54,12 @@ _FORMULAS: dict[str, Callable[..., Any]] = {
     "OnesLike": lambda x: op.fill(x.dtype, x.shape, 1),
     "PReLU": lambda x, w: op.select(x > 0, x, x * w.reshape([-1, *[1] * (x.ndim - 2)][: x.ndim])),
     "ReLU6": lambda x: op.minimum(op.relu(x), 6),
+    "ReluGrad": lambda dy, x: op.keep_where(x > 0, dy),
     "Rsqrt": lambda x: 1 / op.sqrt(x),
     "Softplus": lambda x: op.relu(x) + op.log(1 + op.exp(-abs(x))),
     "Square": lambda x: x * x,
     "SquaredDifference": lambda x, y: op.square(x - y),
+    "TanhGrad": lambda y, dy: dy * (1 - y * y),
     "ZerosLike": lambda x: op.fill(x.dtype, x.shape, 0),
 }
 for _name, _node in _NODES.items():

@@ -50,10 +50,13 @@ class Graph:
         """Whether it was computed from the inputs."""
         return isinstance(value, Tensor) and id(value.array) in self._variables
 
-    def bind(self, array: np.ndarray, name: str) -> Tensor:
-        tensor = wrap(array.view())
+    def declare(self, tensor: Tensor, name: str) -> Tensor:
         self._variables[id(tensor.array)] = tensor.array, name
         return tensor
+
+    def bind(self, array: np.ndarray, name: str) -> Tensor:
+        """A new variable with these values."""
+        return self.declare(wrap(array.view()), name)
 
     def name(self, value: Any) -> str:
         """Of a tensor, an array, or Python ints."""

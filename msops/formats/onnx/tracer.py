@@ -33,7 +33,7 @@ class Tracer:
         if not primitive.random and not variables:
             return output
         try:
-            with changed(precision=None, on_read=None):
+            with changed(precision=None, on_read=None, tape=None):
                 converted, lack = self._converted(primitive, inputs, output), "a further output"
         except Unsupported as error:
             converted, lack = (), str(error)
@@ -47,7 +47,10 @@ class Tracer:
                 )[0]
             elif isinstance(part, Tensor):
                 part = op.cast(part, y.dtype) if part.dtype is not y.dtype else part
-            return self.graph.bind(y.array, self.graph.name(part))
+            # The tape knows this tensor, and may have saved its array. But one that a kernel handed on has a name.
+            is_handed_on = self.graph.is_variable(y) or any(y.array is x.array for x in tensors_in(inputs))
+            y.array = y.array.view() if is_handed_on else y.array
+            return self.graph.declare(y, self.graph.name(part))
 
         return map_tensors(bound, output)
 

@@ -9,9 +9,10 @@ from typing import Annotated, Any, Literal
 
 from ...core import releases
 from ...core.checks import Must, PositiveInt
+from ...core.half import HALF
 from ...core.operands import Array, Floats, Reals, Shape
 from ...core.sampling import Call, Draw
-from ...core.signature import HALF, Plan
+from ...core.signature import Plan
 from ._resampling import Resampling, Resize, ResizeGradient
 from ._windows import Format2D, sample_sizes, shape_in_format
 
