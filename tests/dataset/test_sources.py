@@ -123,6 +123,7 @@ def test_published_pairs(write):
     assert table(ds.FlickrDataset(root, root / "token", decode=True)) == [[RED, ["one", "two"]]]
     assert table(ds.SBUDataset(root, decode=True)) == [[RED, "found"]]
     assert table(ds.Flowers102Dataset(root, usage="train", decode=True)) == [[RED, 7]]
+    assert ds.Flowers102Dataset(root).get_class_indexing()["blackberry lily"] == 101
     assert table(ds.SBDataset(root, "Segmentation", "train", decode=True)) == [[RED, [[6]]]]
     assert table(ds.USPSDataset(root, "train")) == [[[[[255]] * 16] * 16, 2]]
 

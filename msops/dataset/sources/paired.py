@@ -15,6 +15,21 @@ from ._files import ImageFiles, blaming, existing_file, folder, lines, read_json
 
 __all__ = ["CityscapesDataset", "DIV2KDataset", "FlickrDataset", "Flowers102Dataset", "SBDataset", "SBUDataset"]
 
+_FLOWERS = """
+pink primrose, hard-leaved pocket orchid, canterbury bells, sweet pea, english marigold, tiger lily, moon orchid, bird
+of paradise, monkshood, globe thistle, snapdragon, colt's foot, king protea, spear thistle, yellow iris, globe-flower,
+purple coneflower, peruvian lily, balloon flower, giant white arum lily, fire lily, pincushion flower, fritillary, red
+ginger, grape hyacinth, corn poppy, prince of wales feathers, stemless gentian, artichoke, sweet william, carnation,
+garden phlox, love in the mist, mexican aster, alpine sea holly, ruby-lipped cattleya, cape flower, great masterwort,
+siam tulip, lenten rose, barbeton daisy, daffodil, sword lily, poinsettia, bolero deep blue, wallflower, marigold,
+buttercup, oxeye daisy, common dandelion, petunia, wild pansy, primula, sunflower, pelargonium, bishop of llandaff,
+gaura, geranium, orange dahlia, pink-yellow dahlia?, cautleya spicata, japanese anemone, black-eyed susan, silverbush,
+californian poppy, osteospermum, spring crocus, bearded iris, windflower, tree poppy, gazania, azalea, water lily,
+rose, thorn apple, morning glory, passion flower, lotus, toad lily, anthurium, frangipani, clematis, hibiscus,
+columbine, desert-rose, tree mallow, magnolia, cyclamen, watercress, canna lily, hippeastrum, bee balm, ball moss,
+foxglove, bougainvillea, camellia, mallow, mexican petunia, bromelia, blanket flower, trumpet creeper, blackberry lily
+"""
+
 
 def _pngs(directory: Path) -> list[Path]:
     return [path for path in visible(directory) if path.suffix.lower() == ".png"]
@@ -230,6 +245,9 @@ class Flowers102Dataset(ImageFiles):
 
     def num_classes(self) -> int:
         return 102
+
+    def get_class_indexing(self) -> dict[str, int]:
+        return {" ".join(name.split()): label for label, name in enumerate(_FLOWERS.split(","))}
 
 
 class SBDataset(ImageFiles):
