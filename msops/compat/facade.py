@@ -22,7 +22,7 @@ class Facade(ModuleType):
             return [name for name in dir(self) if not name.startswith("_")]
         if name.startswith("__"):
             raise AttributeError(name)
-        found = _from_sources(self.__name__, name)
+        found = from_sources(self.__name__, name)
         if found is ABSENT:
             if f"{self.__name__}.{name}" not in SOURCES:
                 raise AttributeError(namespaces.lacking(self.__name__, name, dir(self)))
@@ -44,7 +44,7 @@ def _sources(path: str) -> Iterator[ModuleType]:
     return (importlib.import_module(f"msops.{source}") for source in SOURCES[path])
 
 
-def _from_sources(path: str, name: str) -> Any:
+def from_sources(path: str, name: str) -> Any:
     """Our own modules are not handed out: their layout is not MindSpore's."""
     if f"{path}.{name}" in SOURCES and name not in _ALSO_FUNCTIONS:
         return ABSENT

@@ -167,6 +167,7 @@ def renamed(**new_names: str) -> Callable[[Function], Function]:
                 kwargs[new_names[old]] = kwargs.pop(old)
             return function(*args, **kwargs)
 
+        vars(translating)["old_keywords"] = {*new_names, *getattr(function, "old_keywords", ())}
         return cast(Function, translating)
 
     return decorate

@@ -16,11 +16,16 @@ ABSENT: Any = object()
 
 def lacking(owner: str, name: str, known: Iterable[str]) -> str:
     """Say that `owner.name` does not exist, and suggest the nearest of the `known` names."""
+    suggestion = nearest(name, known)
+    return f"msops has no {owner}.{name}." + (f" Did you mean {suggestion}?" if suggestion else "")
+
+
+def nearest(name: str, known: Iterable[str]) -> str | None:
     import difflib
 
     by_lower_case = {other.lower(): other for other in known}
-    nearest = difflib.get_close_matches(name.lower(), by_lower_case, n=1, cutoff=0.7)
-    return f"msops has no {owner}.{name}." + (f" Did you mean {by_lower_case[nearest[0]]}?" if nearest else "")
+    close = difflib.get_close_matches(name.lower(), by_lower_case, n=1, cutoff=0.7)
+    return by_lower_case[close[0]] if close else None
 
 
 def modules_of(package: str, worth_importing: Callable[[bytes], bool] | None = None) -> Iterator[ModuleType]:

@@ -1,0 +1,119 @@
+import json
+from textwrap import dedent
+
+import pytest
+
+from msops.cli import main
+from msops.compat.survey import dating
+
+
+@pytest.fixture
+def check(tmp_path, capsys):
+    def run(source, *flags, files=(), path="."):
+        for name, text in {"train.py": dedent(source), **dict(files)}.items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        status = main(["check", str(tmp_path / path), *flags])
+        printed = capsys.readouterr().out
+        return status, json.loads(printed) if flags else printed
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "source, lacking",
+    [
+        ("import mindspore.nn as nn\nnn.Dens(1, 2)", ["nn.Dens"]),
+        ("import mindspore.nn\nmindspore.ops.operations.Nope()", ["ops.operations.Nope"]),
+        ("from mindspore.nope.deep import thing", ["nope"]),
+        ("import mindspore.nn.Dense", ["nn.Dense"]),
+        ("from mindspore import ops\nP = ops.operations\ndef f():\n  return P.Nope, P.Add", ["ops.operations.Nope"]),
+        ("def f():\n  return ms.nope\nimport mindspore as ms", ["nope"]),
+        ("from mindspore.context import ParallelMode as M\nM.DATA_PARALLEL, M.NOPE", ["context.ParallelMode.NOPE"]),
+        ("from mindspore import nn\nnn.Dense(1, 2, has_bias=True, biased=True)", ["nn.Dense(biased=)"]),
+        ("from mindspore import ops\nops.MaxPool(ksize=2, padding='same')", []),
+        ("from mindspore import dataset as ds\ndef f(ds):\n  return ds.nope", []),
+        ("from mindspore import dataset as ds\ndef f():\n  ds = make()\n  ds.nope\nds.never", ["dataset.never"]),
+        ("from mindspore import ops\n[ops.nope for ops in []]\nclass A:\n  ops = 1\nops.never", ["ops.never"]),
+        ("try:\n  from mindspore import nope\nexcept ImportError:\n  pass", []),
+        ("try:\n  from mindspore import nope\nexcept ImportError:\n  raise", ["nope"]),
+        ("import mindspore as ms\nms.__version__, ms.float32.nope, 'ms.nope'  # ms.nope", []),
+    ],
+)
+def test_names_are_followed_through_aliases_and_scopes(check, source, lacking):
+    status, report = check(source, "--json")
+    assert [entry["name"] for entry in report["missing"]] == [f"mindspore.{name}" for name in lacking]
+    assert status == bool(lacking) != report["ok"]
+
+
+def test_the_report_gives_file_line_and_nearest_name_and_runs_nothing(check):
+    status, printed = check("raise SystemExit", files={"src/net.py": "from mindspore.nn import (Cell,\n Dens)"})
+    assert status == 1 and "src/net.py:2: mindspore.nn.Dens (did you mean Dense?)" in printed
+
+
+def test_packages_go_by_pips_names_and_the_projects_own_are_not_listed(check):
+    source = """
+        import os, numpy, helper, src.net, imp, pywt.data
+        from . import sibling
+        try:
+            import absent_speedup
+        except ImportError:
+            pass
+        def on_the_cloud():
+            import moxing
+    """
+    files = {"src/net.py": "", "src/helper.py": "", "env/pyvenv.cfg": "", "env/lib.py": "import absent_too"}
+    status, report = check(source, "--json", files=files)
+    found = {package["name"]: package["optional"] for package in report["packages"]}
+    assert (status, found) == (1, {"absent_speedup": True, "moxing": True, "PyWavelets": False})
+    assert "pip install PyWavelets)" in check(source)[1]
+
+
+def test_one_file_is_checked_alone_but_knows_its_neighbours(check):
+    assert check("import src, moxing", files={"src/net.py": "import absent"}, path="train.py")[0] == 0
+
+
+def test_a_file_that_cannot_be_read_is_reported_and_the_rest_is_checked(check):
+    files = {
+        "two.py": "\nprint 'a'",
+        "bytes.py": b"x = '\xff'",
+        "null.py": b"\0",
+        "gbk.py": "# coding: gbk\nx = '数'".encode("gbk"),
+        "bom.py": b"\xef\xbb\xbfx = '\\d'\r\n",
+    }
+    status, report = check("import mindspore", "--json", files=files)
+    assert (status, [entry["file"] for entry in report["unread"]]) == (0, ["bytes.py", "null.py", "two.py"])
+    assert "two.py:2: " in check("")[1]
+
+
+@pytest.mark.parametrize(
+    "source, first, last, to_pass",
+    [
+        ("import mindspore", "0.5", "1.10", None),
+        ("import mindspore.dataset.transforms.vision.c_transforms", "0.5", "0.7", None),
+        ("weight.set_parameter_data(1)\ndata.create_dict_iterator()", "0.5", "0.7", "0.7"),
+        ("from mindspore import nn, ops, set_seed\nops.ControlDepend, nn.LSTM(1, 1)", "1.0", "1.1", "1.1"),
+        ("from mindspore import load_checkpoint, nn\nnn.LSTM(1, 1)", "1.1", "1.10", None),
+        ("from mindspore.train.serialization import load_checkpoint", "0.5", "1.10", None),
+    ],
+)
+def test_telltale_names_date_a_project(check, source, first, last, to_pass):
+    release = check(source, "--json")[1]["release"]
+    assert (release["first"], release["last"], release["pass"]) == (first, last, to_pass)
+
+
+def test_a_release_is_advised_only_where_it_matters(check):
+    assert "If you know its release" in check("from mindspore import Tensor\nTensor([-0.5])")[1]
+    pinned = {"requirements.txt": "numpy\nmindspore-gpu==1.2.1\n"}
+    printed = check("from mindspore import Tensor\nTensor([-0.5])", files=pinned)[1]
+    assert "written for MindSpore 1.2:\n  requirements.txt:2" in printed and "with --release 1.2" in printed
+    assert "--release" not in check("from mindspore import Tensor, float32\nTensor(0.5, float32)")[1]
+
+
+def test_every_telltale_has_known_releases():
+    assert {release for span in dating._TELLTALES for release in span} <= set(dating.RELEASES)
+
+
+def test_a_path_without_code_is_a_usage_error(tmp_path, capsys):
+    assert main(["check", str(tmp_path)]) == main(["check", str(tmp_path / "absent")]) == 2
+    assert capsys.readouterr().err.count(str(tmp_path)) == 2
