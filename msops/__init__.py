@@ -16,5 +16,5 @@ __getattr__, __dir__ = namespaces.gather(
     ".core.values",
     ".graph",
     ".train",
-    modules=("communication", "dataset", "nn", "ops", "testing", "train"),
+    modules=("communication", "dataset", "nn", "numpy", "ops", "testing", "train"),
 )

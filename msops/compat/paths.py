@@ -35,6 +35,9 @@ _TABLE = {
     "ops.functional": "ops.functional",
     "ops.composite": "ops.composite ops.functional core.seed",
     "ops.composite.{base,clip_ops,math_ops,array_ops,random_ops}": "ops.composite ops.functional",
+    "numpy{,.array_creations,.array_ops,.logic_ops,.math_ops}": "numpy",
+    "numpy.dtypes": "numpy.dtypes",
+    "numpy.{utils,utils_const}": "compat.numpy_helpers",
     # Cells
     "nn": "nn",
     "nn.{cell,grad}": "nn",

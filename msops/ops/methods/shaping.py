@@ -23,7 +23,7 @@ def _sides(arguments: tuple[Any, ...]) -> Any:
     return arguments[0] if len(arguments) == 1 and isinstance(arguments[0], (tuple, list)) else arguments
 
 
-def _as_dtype(dtype: Any) -> mstype.DType:
+def as_dtype(dtype: Any) -> mstype.DType:
     """Here a Python type or a name means 32 bits."""
     short: dict[Any, mstype.DType] = {
         int: mstype.int32,
@@ -54,7 +54,7 @@ ndimension, init_check, flush_from_cache = dim, value, data_sync
 
 
 def astype(x: Tensor, dtype: Any, copy: bool = True) -> Tensor:
-    dtype = _as_dtype(dtype)
+    dtype = as_dtype(dtype)
     return x if dtype is x.dtype and not copy else op.cast(x, dtype)
 
 

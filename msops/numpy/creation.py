@@ -1,0 +1,123 @@
+"""New tensors from data, from a shape, or by chance."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..core import dtype as mstype
+from ..core.checks import NonNegativeInt, checked
+from ..core.registry import op
+from ..core.tensor import Tensor
+from ._arguments import as_shape, as_tensor, cast
+from .dtypes import as_dtype
+from .shapes import broadcast_to, with_rank
+
+__all__ = """
+    array array_str asarray asfarray copy empty empty_like eye full full_like identity ones ones_like rand randint randn
+    tri zeros zeros_like
+""".split()  # noqa: SIM905
+
+
+def asarray(a: Any, dtype: Any = None) -> Tensor:
+    return as_tensor(a, dtype)
+
+
+def asfarray(a: Any, dtype: Any = mstype.float32) -> Tensor:
+    """A dtype that is not a float means float32."""
+    return as_tensor(a, dtype if dtype is None or as_dtype(dtype) in mstype.float_type else mstype.float32)
+
+
+@checked
+def array(obj: Any, dtype: Any = None, copy: Any = True, ndmin: int = 0) -> Tensor:
+    x = with_rank(as_tensor(obj, dtype), ndmin)
+    return op.identity(x) if copy and x is obj else x
+
+
+def copy(a: Any) -> Tensor:
+    return array(a)
+
+
+@checked
+def array_str(a: Tensor) -> str:
+    return str(a)
+
+
+def full(shape: Any, fill_value: Any, dtype: Any = None) -> Tensor:
+    return broadcast_to(as_tensor(fill_value, dtype), shape)
+
+
+def zeros(shape: Any, dtype: Any = mstype.float32) -> Tensor:
+    return op.fill(as_dtype(dtype), as_shape(shape), 0)
+
+
+def ones(shape: Any, dtype: Any = mstype.float32) -> Tensor:
+    return op.fill(as_dtype(dtype), as_shape(shape), 1)
+
+
+def full_like(a: Any, fill_value: Any, dtype: Any = None, shape: Any = None) -> Tensor:
+    a = as_tensor(a)
+    has_shape = shape is not None and as_shape(shape)
+    return full(shape if has_shape else a.shape, fill_value, dtype or a.dtype)
+
+
+def zeros_like(a: Any, dtype: Any = None, shape: Any = None) -> Tensor:
+    return full_like(a, 0, dtype, shape)
+
+
+def ones_like(a: Any, dtype: Any = None, shape: Any = None) -> Tensor:
+    return full_like(a, 1, dtype, shape)
+
+
+def empty(shape: Any, dtype: Any = mstype.float32) -> Tensor:
+    """Any values would do. Zeros keep a run repeatable."""
+    return zeros(shape, dtype)
+
+
+def empty_like(prototype: Any, dtype: Any = None, shape: Any = None) -> Tensor:
+    return zeros_like(prototype, dtype, shape)
+
+
+@checked
+def eye(N: NonNegativeInt, M: NonNegativeInt | None = None, k: int = 0, dtype: Any = mstype.float32) -> Tensor:
+    """Ones on the diagonal that lies k above the main one."""
+    return Tensor(np.eye(N, M, k, bool), as_dtype(dtype))
+
+
+def identity(n: int, dtype: Any = mstype.float32) -> Tensor:
+    return eye(n, dtype=dtype)
+
+
+@checked
+def tri(N: NonNegativeInt, M: NonNegativeInt | None = None, k: int = 0, dtype: Any = mstype.float32) -> Tensor:
+    """Ones on and below the diagonal that lies k above the main one."""
+    return Tensor(np.tri(N, M, k, bool), as_dtype(dtype))
+
+
+def _among(dtype: Any, allowed: Sequence[mstype.DType]) -> mstype.DType:
+    if as_dtype(dtype) not in allowed:
+        raise ValueError(f"'dtype' must be one of {', '.join(map(str, allowed))}, but got {dtype}")
+    return as_dtype(dtype)
+
+
+def _drawn(primitive: Any, sides: tuple[Any, ...], dtype: Any) -> Tensor:
+    shape = as_shape(sides[0] if len(sides) == 1 else sides or 1)
+    return cast(primitive(shape), _among(dtype, mstype.float_type))
+
+
+def rand(*shape: Any, dtype: Any = mstype.float32) -> Tensor:
+    """Floats spread evenly from 0 up to 1."""
+    return _drawn(op.UniformReal(), shape, dtype)
+
+
+def randn(*shape: Any, dtype: Any = mstype.float32) -> Tensor:
+    """Floats from the standard normal distribution."""
+    return _drawn(op.StandardNormal(), shape, dtype)
+
+
+@checked
+def randint(minval: int, maxval: int | None = None, shape: Any = None, dtype: Any = mstype.int32) -> Tensor:
+    """Integers from `minval` up to, and without, `maxval`; or from 0 up to a lone bound."""
+    bounds = (0, minval) if maxval is None else (minval, maxval)
+    drawn = op.UniformInt()(as_shape(1 if shape is None else shape), *map(Tensor, bounds))
+    return cast(drawn, _among(dtype, mstype.int_type))

@@ -1,0 +1,96 @@
+"""Roots, exponentials, logarithms and angles, element by element."""
+
+import math
+from typing import Any
+
+from ..core import dtype as mstype
+from ..core.registry import op
+from ..core.tensor import Tensor
+from ._arguments import as_tensor, at_least_float32, cast, floating
+from ._ufuncs import Function, binary, primitive, unary
+
+__all__ = """
+    arccos arccosh arcsin arcsinh arctan arctan2 arctanh cbrt cos cosh deg2rad exp exp2 expm1 hypot log log1p log2 log10
+    logaddexp logaddexp2 rad2deg radians sin sinh sqrt tan tanh
+""".split()  # noqa: SIM905
+
+
+def _angle(value: Any) -> Tensor:
+    """Bytes and bools become float16, and longer integers float32."""
+    x = as_tensor(value)
+    return cast(x, mstype.float16) if x.itemsize == 1 else floating(x)
+
+
+def _trigonometric(name: str) -> Function:
+    return unary(primitive(name, name.replace("arc", "a")), _angle)
+
+
+sin, cos, tan = map(_trigonometric, ("sin", "cos", "tan"))
+sinh, cosh, tanh = map(_trigonometric, ("sinh", "cosh", "tanh"))
+arcsin, arccos, arctan = map(_trigonometric, ("arcsin", "arccos", "arctan"))
+arcsinh, arccosh, arctanh = map(_trigonometric, ("arcsinh", "arccosh", "arctanh"))
+arctan2 = binary(primitive("arctan2", "atan2"), _angle)
+sqrt, exp, expm1, log, log1p = (unary(primitive(name)) for name in ("sqrt", "exp", "expm1", "log", "log1p"))
+
+
+@unary
+def deg2rad(x: Tensor) -> Tensor:
+    return x * math.pi / 180
+
+
+radians = deg2rad
+
+
+@unary
+def rad2deg(x: Tensor) -> Tensor:
+    return x * 180.0 / math.pi
+
+
+@binary
+def hypot(x1: Tensor, x2: Tensor) -> Tensor:
+    return cast(op.hypot(floating(x1), floating(x2)), x1.dtype)
+
+
+@unary
+def cbrt(x: Tensor) -> Tensor:
+    wide = cast(x, mstype.float64)  # so that the root of a cube rounds to a whole number
+    return cast(op.sign(wide) * op.abs(wide) ** (1 / 3), at_least_float32(x).dtype)
+
+
+@unary
+def exp2(x: Tensor) -> Tensor:
+    return 2**x
+
+
+def _logarithm(x: Tensor, base: float) -> Tensor:
+    """Through float64, so that a power of the base gives a whole number."""
+    return cast(op.log(cast(x, mstype.float64)) / math.log(base), floating(x).dtype)
+
+
+@unary
+def log2(x: Tensor) -> Tensor:
+    return _logarithm(x, 2)
+
+
+@unary
+def log10(x: Tensor) -> Tensor:
+    return _logarithm(x, 10)
+
+
+def _log_of_sum(x1: Tensor, x2: Tensor, power: Function, logarithm: Function) -> Tensor:
+    """The larger exponent is taken out first, so that no power overflows."""
+    larger = op.stop_gradient(op.maximum(x1, x2))
+    shift = op.select(op.isfinite(larger), larger, 0)
+    return shift + logarithm(power(x1 - shift) + power(x2 - shift))
+
+
+@binary
+def logaddexp(x1: Tensor, x2: Tensor) -> Tensor:
+    """log(exp(x1) + exp(x2))."""
+    return _log_of_sum(floating(x1), floating(x2), exp, log)
+
+
+@binary
+def logaddexp2(x1: Tensor, x2: Tensor) -> Tensor:
+    """log2(exp2(x1) + exp2(x2))."""
+    return _log_of_sum(floating(x1), floating(x2), exp2, log2)
