@@ -27,7 +27,6 @@ square = unary(primitive("square"))
 sign = unary(primitive("sign"))
 floor = unary(primitive("floor"))
 ceil = unary(primitive("ceil"), at_least_float32)
-trunc = unary(primitive("trunc"), floating)
 rint = unary(primitive("rint", "round"))
 bitwise_and = binary(primitive("bitwise_and"))
 bitwise_or = binary(primitive("bitwise_or"))
@@ -111,7 +110,12 @@ def clip(x: Any, xmin: Any, xmax: Any, dtype: Any = None) -> Tensor:
 
 def fix(x: Any) -> Tensor:
     """Round towards zero."""
-    return trunc(x)
+    x = floating(x)
+    return op.select(x < 0, op.ceil(x), op.floor(x))
+
+
+def trunc(x: Any, dtype: Any = None) -> Tensor:
+    return cast(fix(x), dtype)
 
 
 @checked

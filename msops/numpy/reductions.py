@@ -171,7 +171,7 @@ def norm(x: Any, ord: Any = None, axis: Axis = None, keepdims: bool = False) -> 
     x = floating(x)
     axes = axes_of(axis, x.ndim)
     if len(axes) == 1 or (axis is None and ord is None):
-        out = _vector_norm(x, ord, axes)
+        out = _vector_norm(x if ord in (math.inf, -math.inf) else at_least_float32(x), ord, axes)
     elif len(axes) == 2:
         out = _matrix_norm(x, ord, axes)
     else:

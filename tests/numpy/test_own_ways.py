@@ -33,6 +33,7 @@ def test_promotion(operands, expected):
         (lambda: mnp.add(tensor([1], np.float16), 1.0), [2], np.float32),
         (lambda: mnp.add(INTS, 1, dtype="float16"), [2, 3, 5], np.float16),
         (lambda: mnp.cos(tensor([0], np.int8)), [1], np.float16),
+        (lambda: mnp.norm(tensor([300, 400], np.float16)), 500, np.float32),
         (lambda: mnp.asfarray(INTS, mnp.int8), [1, 2, 4], np.float32),
         (lambda: mnp.asarray([0.1], mnp.float64), [0.1], np.float64),
         (lambda: mnp.empty_like(INTS), [0, 0, 0], np.int32),
