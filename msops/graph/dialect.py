@@ -1,4 +1,4 @@
-"""What rewritten code calls: graph mode's meaning of a division, a call, and a change to a container."""
+"""What rewritten code calls: graph mode's meaning of arithmetic on ints, a call, and a change to a container."""
 
 from __future__ import annotations
 
@@ -22,11 +22,23 @@ _STANDARD_LIBRARY = os.path.dirname(os.__file__)
 _rewriter = Rewriter(sys.modules[__name__])
 
 
+def _are_ints(a: Any, b: Any) -> bool:
+    """The compiler did their arithmetic in C++, where the result is an int too, rounded towards zero."""
+    return isinstance(a, (int, np.integer)) and isinstance(b, (int, np.integer))
+
+
 def divide(a: Any, b: Any) -> Any:
-    """Two ints give an int, rounded towards zero."""
-    if isinstance(a, (int, np.integer)) and isinstance(b, (int, np.integer)):
+    if _are_ints(a, b):
         return -(-a // b) if (a < 0) != (b < 0) else a // b
     return a / b
+
+
+def remainder(a: Any, b: Any) -> Any:
+    return a - b * divide(a, b) if _are_ints(a, b) else a % b
+
+
+def power(a: Any, b: Any) -> Any:
+    return int(int(a) ** int(b)) if _are_ints(a, b) else a**b
 
 
 def leading(values: Any, count: int) -> Any:

@@ -1,6 +1,6 @@
 """Compiles a function's source again, with the constructs whose meaning differs in graph mode spelled out:
 
-    a / b               dialect.divide(a, b)
+    a / b               dialect.divide(a, b), and likewise % and **
     f(x)                dialect.follow(f)(x)
     x += y              x = x + y
     a, b = t            a, b = dialect.leading(t, 2)
@@ -22,6 +22,7 @@ from typing import Any
 
 _DIALECT = "<the dialect module>"  # a constant in the new code, exchanged for the module once that is compiled
 _MUTATORS = {"append", "extend", "insert", "pop", "reverse", "clear", "update"}
+_ARITHMETIC = {ast.Div: "divide", ast.Mod: "remainder", ast.Pow: "power"}
 _SHADOW = "_in_graph"
 
 
@@ -158,8 +159,8 @@ class _Transformer(ast.NodeTransformer):
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
         self.generic_visit(node)
-        is_division = isinstance(node.op, ast.Div)
-        return ast.copy_location(_helper("divide", node.left, node.right), node) if is_division else node
+        name = _ARITHMETIC.get(type(node.op))
+        return ast.copy_location(_helper(name, node.left, node.right), node) if name else node
 
     def visit_AugAssign(self, node: ast.AugAssign) -> list[ast.AST]:
         current = copy.deepcopy(node.target)

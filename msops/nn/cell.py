@@ -11,6 +11,7 @@ from ..core.autodiff import with_gradient
 from ..core.checks import renamed
 from ..core.parameter import Parameter
 from ..core.state import changed, quietly, state
+from ..core.tensor import map_tensors, tensors_in
 from ..graph.dialect import in_dialect
 from ..graph.executor import GraphExecutor
 from ..graph.reuse import remember
@@ -70,7 +71,11 @@ class Cell(Placement):
         if self.__precision:
             args, kwargs = mixed_precision_cast(self.__precision, (args, kwargs))
         with changed(precision=self.__precision):
-            return self.__construct(args, kwargs)
+            output = self.__construct(args, kwargs)
+        precision = self.__precision
+        if precision and state.graph and any(x.stored for x in tensors_in(output)):  # returning is a use too
+            return map_tensors(lambda x: mixed_precision_cast(precision, x) if x.stored else x, output)
+        return output
 
     def __construct(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         construct = in_dialect(self.construct)

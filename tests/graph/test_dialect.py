@@ -47,6 +47,11 @@ def test_ints_divide_towards_zero():
     assert halve(7) == 3.5
 
 
+def test_remainders_and_powers_of_ints_are_those_of_1_1_and_1_10():
+    results = in_graph(lambda: (-7 % 3, 7 % -3, -7.5 % 2, -7 // 3, 2**-1, 2.0**-1, "%d" % 1))  # noqa: UP031
+    assert results == (-1, 1, 0.5, -3, 0, 0.5, "1")
+
+
 @pytest.mark.parametrize(
     "function",
     [logged(halve), Halver(), Halver().__call__, functools.partial(halve), lambda n: map(halve, [n])[0]],

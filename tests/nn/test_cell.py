@@ -77,6 +77,14 @@ def test_to_float_casts_on_use_and_keeps_float32_weights_and_gradients(both_mode
     assert_close(ops.GradOperation(get_by_list=True)(net, [net.w])(tensor([3]))[0], [3])
 
 
+def test_a_float16_graph_casts_a_weight_that_it_only_returns():
+    class Plain(Scale):
+        def construct(self):
+            return self.w
+
+    assert_close(Plain().to_float(ms.float16)(), [2], np.float16)
+
+
 def test_a_childs_later_precision_wins():
     net = nn.SequentialCell(Scale(), Scale()).to_float(ms.float16)
     net[1].to_float(ms.float32)

@@ -59,7 +59,6 @@ _FORMULAS: dict[str, Callable[..., Any]] = {
     "Softplus": lambda x: op.relu(x) + op.log(1 + op.exp(-abs(x))),
     "Square": lambda x: x * x,
     "SquaredDifference": lambda x, y: op.square(x - y),
-    "TanhGrad": lambda y, dy: dy * (1 - y * y),
     "ZerosLike": lambda x: op.fill(x.dtype, x.shape, 0),
 }
 for _name, _node in _NODES.items():

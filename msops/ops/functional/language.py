@@ -9,7 +9,7 @@ from typing import Any
 from ...core import dtype as mstype
 from ...core.registry import op
 from ...core.tensor import Tensor, map_tensors, tensors_in
-from ...graph.dialect import divide
+from ...graph.dialect import divide, power, remainder
 from ..composite.maps import partial
 
 
@@ -54,8 +54,8 @@ _SPELLINGS: dict[str, Callable[..., Any]] = {
     "scalar_mul": operator.mul,
     "scalar_div": divide,
     "scalar_floordiv": operator.floordiv,
-    "scalar_mod": operator.mod,
-    "scalar_pow": operator.pow,
+    "scalar_mod": remainder,
+    "scalar_pow": power,
     "scalar_log": math.log,
     "scalar_uadd": operator.pos,
     "scalar_usub": operator.neg,
