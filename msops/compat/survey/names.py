@@ -63,6 +63,8 @@ def _resolved(name: str, module: str) -> Any:
 
 def _keywords_of(value: Any) -> set[str] | None:
     """The keywords that a class or function takes; None if it may take any."""
+    if isinstance(value, type) and inspect.isfunction(value.__new__):  # it may choose another class
+        return None
     function = value.__init__ if isinstance(value, type) else value  # type: ignore[misc]
     if not inspect.isfunction(function):
         return None
