@@ -121,6 +121,7 @@ _TABLE = {
     "dataset.{vision,transforms.vision}.c_transforms": "dataset.vision.c_transforms",
     "dataset.{vision,transforms.vision}.py_transforms": "dataset.vision.py_transforms",
     "dataset.{vision,transforms.vision}.py_transforms_util": "compat.vision_util",
+    "dataset.text{,.transforms,.utils}": "dataset.text",
 }
 
 

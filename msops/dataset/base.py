@@ -181,6 +181,12 @@ class Dataset(Node):
 
         save(self.one_pass(), self.get_col_names(), os.fspath(file_name), num_files)
 
+    def build_vocab(self, *options: Any, **named_options: Any) -> Any:
+        return ds.text.Vocab.from_dataset(self, *options, **named_options)
+
+    def build_sentencepiece_vocab(self, columns: Any, *options: Any, **named_options: Any) -> Any:
+        return ds.text.SentencePieceVocab.from_dataset(self, columns, *options, **named_options)
+
     def to_json(self, filename: str = "") -> dict[str, Any]:
         return ds.serialize(self, filename)
 

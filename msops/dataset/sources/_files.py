@@ -13,7 +13,6 @@ from typing import Any
 import numpy as np
 
 from ...core.checks import describe, requirement
-from ...core.namespaces import optional
 from ...formats.streams import BadFile, reading
 from .base import MappableDataset
 
@@ -95,8 +94,9 @@ class ImageFiles(MappableDataset):
         content = np.frombuffer(self.decrypt(str(path)), np.uint8) if self.decrypt else read_bytes(path)
         if not self.decode:
             return content
-        cv2 = optional("cv2", "vision")
-        pixels = cv2.imdecode(content, cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION) if content.size else None
-        if pixels is None:
-            raise BadFile(f"cannot decode {path}: it is damaged, or not an image")
-        return cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB)
+        from ..vision.decoding import decode
+
+        try:
+            return decode(content, str(path))
+        except RuntimeError as error:
+            raise BadFile(str(error)) from None

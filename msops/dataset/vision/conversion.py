@@ -115,7 +115,8 @@ class Rescale(ImageTensorOperation):
         self.rescale, self.shift = rescale, shift
 
     def apply(self, image: np.ndarray) -> np.ndarray:
-        return image.astype(np.float32) * np.float32(self.rescale) + np.float32(self.shift)
+        rescale, shift = np.array([self.rescale, self.shift], np.float32).tolist()
+        return (image.astype(np.float64) * rescale + shift).astype(np.float32)  # OpenCV rounded only once
 
 
 class Normalize(ImageTensorOperation):

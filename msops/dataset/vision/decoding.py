@@ -15,7 +15,7 @@ _SIGNATURES = {JPEG: "JPEG", b"\x89PNG": "PNG", b"BM": "BMP", b"GIF8": "GIF", b"
 _FRAME_MARKERS = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 
 
-def decode(content: np.ndarray) -> np.ndarray:
+def decode(content: np.ndarray, name: str = "the image") -> np.ndarray:
     """uint8[H, W, 3]. Alpha is dropped and EXIF's orientation is not applied, as in MindSpore."""
     if content.ndim != 1 or content.dtype != np.uint8:
         found = f"{content.dtype}{list(content.shape)}"
@@ -23,7 +23,7 @@ def decode(content: np.ndarray) -> np.ndarray:
     data = content.tobytes()
     pixels = _from_inks(data) if _jpeg_components(data) == 4 else _by_opencv(content) if data else None
     if pixels is None:
-        raise RuntimeError(f"cannot decode the image: {_fault(data)}")
+        raise RuntimeError(f"cannot decode {name}: {_fault(data)}")
     return pixels
 
 

@@ -156,7 +156,7 @@ def adjust_hue(img: Picture, hue_factor: float) -> Picture:
 def adjust_gamma(img: Picture, gamma: float, gain: float) -> Picture:
     if len(img.getbands()) not in (1, 3):
         raise ValueError(f"gamma is for grey and RGB images, but got the mode {img.mode}")
-    return img.point(lambda level: int(255.999 * gain * (level / 255) ** gamma))
+    return img.point(lambda level: round(255.999 * gain * (level / 255) ** gamma))
 
 
 def auto_contrast(img: Picture, cutoff: float, ignore: Any) -> Picture:
