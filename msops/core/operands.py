@@ -98,6 +98,16 @@ def require_min_rank(name: str, x: np.ndarray | Tensor, rank: int) -> None:
         raise ValueError(f"'{name}' must have rank {rank} or more, but has shape {x.shape}")
 
 
+def require_columns(name: str, x: Array, *widths: int) -> None:
+    if x.ndim != 2 or x.shape[1] not in widths:
+        raise ValueError(f"'{name}' must be a matrix of {' or '.join(map(str, widths))} columns, but is {x.shape}")
+
+
+def require_square(name: str, x: np.ndarray | Tensor) -> None:
+    if x.ndim < 2 or x.shape[-1] != x.shape[-2]:
+        raise ValueError(f"'{name}' must hold square matrices, but has shape {x.shape}")
+
+
 def require_shape(name: str, x: np.ndarray | Tensor, shape: Sequence[int]) -> None:
     if x.shape != tuple(shape):
         raise ValueError(f"'{name}' must have shape {tuple(shape)}, but has {x.shape}")

@@ -103,7 +103,8 @@ def prim_attr_register(init: Callable[..., None]) -> Callable[..., None]:
 
 
 class PrimitiveWithInfer(Primitive, family=True):
-    """Its values come from its own `__call__`, `vm_impl` or `infer_value`, or from `vm_impl_registry`.
+    """Its values come from its own `__call__`, `vm_impl` or `infer_value`, from `vm_impl_registry`, or else from
+    the built-in primitive of its name: MindSpore found kernels by name.
 
     `infer_shape` and `infer_dtype` are called for their checks. A kernel that was written for a device cannot run.
     """
@@ -119,12 +120,26 @@ class PrimitiveWithInfer(Primitive, family=True):
         for compute in getattr(self, "vm_impl", None), get_vm_impl_fn(self), getattr(self, "infer_value", None):
             if compute and (output := compute(*inputs)) is not None:
                 return Tensor(output) if isinstance(output, np.ndarray) else output
+        if built_in := self._namesake():
+            return built_in(*inputs)
         if state.compiling and inferred is not None:
             return inferred
         raise NotImplementedError(f"{self.name} has no kernel that Python can run; give it a `vm_impl` method")
 
+    def _namesake(self) -> Primitive | None:
+        """The built-in primitive of this name, if it takes the same attributes."""
+        cls = registry.classes().get(self.name)
+        if cls is None or issubclass(cls, PrimitiveWithInfer):
+            return None
+        declared, taken = ({*inspect.signature(kind).parameters} - {"name"} for kind in (type(self), cls))
+        if not declared <= taken & {*vars(self)}:
+            return None
+        return cls(**{name: value for name, value in vars(self).items() if name in taken})
+
     def _inferred(self, inputs: tuple[Any, ...]) -> Any:
         """Zeros of the shapes and dtypes that the primitive promises, if it does."""
+        if hasattr(self, "__infer__"):  # MindSpore then called none of the others
+            return None
         shapes: list[Any] = [
             map_tensors(lambda x: list(x.shape), value) if tensors_in(value) else [] for value in inputs
         ]

@@ -116,3 +116,7 @@ def test_a_stack_gives_back_the_last_first():
 def test_refusals(error, cause, misuse):
     with pytest.raises(error, match=cause):
         misuse(tensor(X))
+
+
+def test_a_dropout_mask_takes_its_probability_from_a_vector_of_one():
+    assert ops.DropoutGenMask()((2, 4), tensor([1])).asnumpy()[0] == 255

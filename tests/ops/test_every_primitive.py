@@ -87,6 +87,6 @@ def test_values(cls):
             assert_agrees(output, WITNESSES[cls.name](*inputs, **case.attributes))
             for name, tensor, expected in zip(case.names, tensors, inputs):
                 if name in case.primitive().writes:
-                    assert_agrees(tensor.asnumpy(), expected)
+                    assert_agrees(map_tensors(Tensor.asnumpy, tensor), expected)
 
     check()

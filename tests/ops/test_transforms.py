@@ -89,3 +89,19 @@ def test_numpy_functions_as_operators():
 def test_assert_shows_its_data():
     with pytest.raises(RuntimeError, match=r"\[\[1.0, 2.0\]\]"):
         ops.Assert(2)(False, [tensor([1, 2, 3])])
+
+
+def test_a_declared_primitive_runs_the_built_in_kernel_of_its_name():
+    class Shift(ops.PrimitiveWithInfer):
+        @ops.prim_attr_register
+        def __init__(self, periods):
+            pass
+
+    class Rank(ops.PrimitiveWithInfer):
+        @ops.prim_attr_register
+        def __init__(self, method):
+            pass
+
+    assert_close(Shift(2)(tensor([1, 2, 3]), 9), [9, 9, 1])
+    with pytest.raises(NotImplementedError, match="vm_impl"):
+        Rank("dense")(tensor([1, 2]))

@@ -1,6 +1,7 @@
 """A formula of many steps runs faster on pieces that stay in the cache than on whole arrays."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,12 @@ import numpy as np
 from ...core.operands import Array
 
 BLOCK = 1 << 15  # elements
+
+
+def runs_of_rows(x: Array, most: int = 2 * BLOCK) -> Iterator[slice]:
+    """Slices of the first axis, each with at `most` so many elements, or else one row."""
+    height = max(most // max(math.prod(x.shape[1:]), 1), 1)
+    return (slice(start, start + height) for start in range(0, len(x), height))
 
 
 def in_blocks(fill: Callable[..., Any], *arrays: Array) -> Array:

@@ -17,6 +17,7 @@ from ._windows import (
     ValidOrSame,
     Windows,
     channels_last,
+    in_either_form,
     in_format,
     per_axis,
     sample_sizes,
@@ -111,7 +112,8 @@ class Pooling(Primitive, family=True):
     def sample_inputs(self, draw: Draw, x: Array) -> dict[str, Any]:
         """Whatever a member of the family might take, by name."""
         y = self.reduced(np.maximum, x, -np.inf)
-        return {"x": x, "y": y, "dy": draw.floats(y.shape), "ddx": draw.floats(x.shape), "size": x.shape}
+        gradients = {"dy": draw.floats(y.shape), "ddx": draw.floats(x.shape)}
+        return {"x": x, "y": y, **gradients, "size": in_either_form(draw, x.shape)}
 
 
 def pieces(windows: Windows, y: Array) -> Iterator[tuple[slice, ...]]:

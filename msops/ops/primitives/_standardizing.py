@@ -1,6 +1,5 @@
 """(x - mean) / √(variance + ε), which every normalisation shares: fused on arrays, and spelled out in primitives."""
 
-from collections.abc import Iterator
 from typing import Annotated
 
 import numpy as np
@@ -9,15 +8,9 @@ from ...core.checks import Must
 from ...core.operands import Array
 from ...core.registry import op
 from ...core.tensor import Tensor
+from ._blocks import runs_of_rows
 
 Epsilon = Annotated[float, Must("above 0 and at most 1", lambda x: 0 < x <= 1)]
-BLOCK = 1 << 16  # elements
-
-
-def blocks(matrix: Array) -> Iterator[slice]:
-    """Runs of rows that stay in the cache, so that several passes over one cost little more than the first."""
-    rows = max(BLOCK // max(matrix.shape[1], 1), 1)
-    return (slice(start, start + rows) for start in range(0, len(matrix), rows))
 
 
 class Channels:
@@ -53,7 +46,7 @@ class Channels:
     def sums(self, centre: Array, dy: Array | None = None) -> tuple[Array, Array]:
         """Σ dy and Σ dy · (x - centre), where dy is by default x - centre too. Blocks are added up in float64."""
         centre, (plain, weighted) = self.row(centre), np.zeros((2, self.rows.shape[1]))
-        for block in blocks(self.rows):
+        for block in runs_of_rows(self.rows):
             centred = self.rows[block] - centre
             weights = centred if dy is None else dy[block]
             plain += np.einsum("ij->j", weights)
@@ -63,7 +56,7 @@ class Channels:
     def affine(self, centre: Array, slope: Array, offset: Array) -> Array:
         """(x - centre) · slope + offset."""
         y, (centre, slope, offset) = np.empty_like(self.rows), map(self.row, (centre, slope, offset))
-        for block in blocks(y):
+        for block in runs_of_rows(y):
             part = np.subtract(self.rows[block], centre, out=y[block])
             part *= slope
             part += offset
@@ -72,7 +65,7 @@ class Channels:
     def input_gradient(self, dy: Array, centre: Array, slope: Array, offset: Array, gain: Array) -> Array:
         """(dy - (x - centre) · slope - offset) · gain."""
         dx, (centre, slope, offset, gain) = np.empty_like(self.rows), map(self.row, (centre, slope, offset, gain))
-        for block in blocks(dx):
+        for block in runs_of_rows(dx):
             part = np.subtract(centre, self.rows[block], out=dx[block])
             part *= slope
             part += dy[block]

@@ -13,9 +13,8 @@ from ...core.checks import describe
 from ...core.operands import FLOAT, INT, Array, Converted, Floats, require_min_rank, require_rank, require_shape
 from ...core.primitive import Primitive
 from ...core.sampling import Call, Draw
-
-#: Elements to a block. A rule makes several passes over each, so its arrays should fit in the cache together.
-BLOCK = 1 << 15
+from . import _rows
+from ._blocks import BLOCK, runs_of_rows
 
 
 def as_number(value: Any) -> float:
@@ -97,9 +96,8 @@ def blocks(**arrays: Array) -> Iterator[list[Array]]:
         return
     if all(view.flags.c_contiguous for view in views):
         views = [view.reshape(-1) for view in views]
-    height = max(1, BLOCK // views[0][0].size)
-    for start in range(0, len(views[0]), height):
-        yield [view[start : start + height] for view in views]
+    for run in runs_of_rows(views[0], BLOCK):
+        yield [view[run] for view in views]
 
 
 def rows(indices: Array, gradient: Array, *, merged: bool, **tables: Array) -> Iterator[list[Array]]:
@@ -111,7 +109,7 @@ def rows(indices: Array, gradient: Array, *, merged: bool, **tables: Array) -> I
     weight = next(iter(tables.values()))
     require_rows(weight, indices, gradient)
     gradient = gradient.astype(np.promote_types(gradient.dtype, np.float32), copy=False)
-    for chosen, part in [summed_by_row(indices, gradient)] if merged else _turns(indices, gradient):
+    for chosen, part in [_rows.merged(np.add, indices, gradient)] if merged else _turns(indices, gradient):
         copies = [table[chosen].astype(gradient.dtype, copy=False) for table in tables.values()]
         yield [*copies, part]
         for table, copy in zip(tables.values(), copies):
@@ -124,14 +122,6 @@ def require_rows(weight: Array, indices: Array, gradient: Array) -> None:
     require_shape("grad", gradient, (len(indices), *weight.shape[1:]))
     if indices.size and not 0 <= indices.min() <= indices.max() < len(weight):
         raise ValueError(f"'indices' must be from 0 to {len(weight) - 1}, but span {indices.min()} to {indices.max()}")
-
-
-def summed_by_row(indices: Array, gradient: Array) -> tuple[Array, Array]:
-    order = np.argsort(indices, kind="stable")
-    distinct, starts = np.unique(indices[order], return_index=True)
-    return (
-        (indices, gradient) if len(distinct) == len(indices) else (distinct, np.add.reduceat(gradient[order], starts))
-    )
 
 
 def _turns(indices: Array, gradient: Array) -> Iterator[tuple[Array, Array]]:

@@ -150,3 +150,8 @@ windows_over = functools.lru_cache(maxsize=1024)(Windows)
 
 def sample_sizes(draw: Draw, rank: int, high: int) -> Sides:
     return tuple(draw.integer(1, high) for _ in range(rank))
+
+
+def in_either_form(draw: Draw, sizes: Sides) -> Array | Sides:
+    """As the tensor that later operators needed, or as the tuple that earlier ones did."""
+    return np.array(sizes, np.int32) if draw.boolean() else sizes

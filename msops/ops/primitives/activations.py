@@ -200,6 +200,11 @@ class GeLUGrad(Backward, aliases=["GeluGrad"]):
         gate = (1 + op.tanh(x * (_GELU_LINEAR + _GELU_CUBIC * x * x))) / 2
         return dy * gate * (1 + (1 - gate) * x * (2 * _GELU_LINEAR + 6 * _GELU_CUBIC * x * x))
 
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        dy, x = super().sample(draw).inputs
+        return Call(dy, x, np.asarray(GeLU().kernel(x)))
+
 
 _FAST_GELU_SCALE = 1.702
 

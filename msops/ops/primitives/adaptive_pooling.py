@@ -11,7 +11,7 @@ from ...core.registry import op
 from ...core.sampling import Call, Draw
 from ...core.tensor import Tensor, wrap
 from ._resampling import Resampling, adaptive_bins
-from ._windows import Sides, sample_sizes
+from ._windows import Sides, in_either_form, sample_sizes
 from .max_pooling import added_at, flat_positions
 
 OutputSize = PositiveInt | tuple[PositiveInt | None, ...]
@@ -63,7 +63,8 @@ class Adaptive(Resampling, family=True):
         if len(names) == 1:
             return Call(x, output_size=(draw.choice(target[0], None), *target[1:]))
         argmax = draw.indices(math.prod(x.shape[len(leading) :]), dy.shape)
-        return Call(*[{"x": x, "dy": dy, "argmax": argmax, "size": x.shape, "output_size": target}[n] for n in names])
+        sizes = {"size": in_either_form(draw, x.shape), "output_size": in_either_form(draw, target)}
+        return Call(*[{"x": x, "dy": dy, "argmax": argmax, **sizes}[name] for name in names])
 
 
 class AdaptiveAvgPool2D(Adaptive):

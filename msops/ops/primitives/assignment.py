@@ -32,6 +32,22 @@ class Assign(Assignment, functions=["assign"]):
         return variable
 
 
+class InplaceAssign(Assignment):
+    """variable ← value. It gives its third input, which a fused graph made wait for the write."""
+
+    widens = False
+    own_dtype = True
+    mixes = ("result",)
+
+    def kernel(self, variable: Array, value: Array, result: Array) -> Array:
+        variable[...] = self.fitted(value, variable)
+        return result
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        return Call(*super().sample(draw).inputs, draw.floats(draw.shape()))
+
+
 class AssignAdd(Assignment, functions=["assign_add"]):
     """variable ← variable + value."""
 

@@ -7,16 +7,11 @@ from typing import Annotated
 import numpy as np
 
 from ...core.checks import Must, NonNegativeInt, Positive, Probability
-from ...core.operands import Array, Floats, Reals, require_rank, require_shape
+from ...core.operands import Array, Floats, Reals, require_columns, require_rank, require_shape
 from ...core.primitive import Primitive
 from ...core.sampling import Call, Draw
 
 Four = Annotated[tuple[float, ...] | list[float], Must("4 long", lambda values: len(values) == 4)]
-
-
-def require_rows(name: str, x: Array, *widths: int) -> None:
-    if x.ndim != 2 or x.shape[1] not in widths:
-        raise ValueError(f"'{name}' must be a matrix of {' or '.join(map(str, widths))} columns, but is {x.shape}")
 
 
 def sample_boxes(draw: Draw, count: int) -> Array:
@@ -49,8 +44,8 @@ class IOU(Primitive):
         self.mode = mode
 
     def kernel(self, anchor_boxes: Floats, gt_boxes: Floats) -> Array:
-        require_rows("anchor_boxes", anchor_boxes, 4)
-        require_rows("gt_boxes", gt_boxes, 4)
+        require_columns("anchor_boxes", anchor_boxes, 4)
+        require_columns("gt_boxes", gt_boxes, 4)
         truths = gt_boxes[:, None]
         shared, whole = _shared_area(anchor_boxes, truths, 1), _area(truths, 1)
         if self.mode == "iou":
@@ -76,7 +71,7 @@ class BoundingBoxEncode(Primitive):
         self.means, self.stds = means, stds
 
     def kernel(self, anchor_box: Floats, groundtruth_box: Floats) -> Array:
-        require_rows("anchor_box", anchor_box, 4)
+        require_columns("anchor_box", anchor_box, 4)
         require_shape("groundtruth_box", groundtruth_box, anchor_box.shape)
         centre, size = _centres_and_sizes(anchor_box)
         true_centre, true_size = _centres_and_sizes(groundtruth_box)
@@ -105,7 +100,7 @@ class BoundingBoxDecode(Primitive):
         self.max_shape, self.means, self.stds, self.wh_ratio_clip = max_shape, means, stds, wh_ratio_clip
 
     def kernel(self, anchor_box: Floats, deltas: Floats) -> Array:
-        require_rows("anchor_box", anchor_box, 4)
+        require_columns("anchor_box", anchor_box, 4)
         require_shape("deltas", deltas, anchor_box.shape)
         deltas, limit = deltas * self.stds + self.means, abs(math.log(self.wh_ratio_clip))
         centre, size = _centres_and_sizes(anchor_box)
@@ -128,7 +123,7 @@ class CheckValid(Primitive):
     blocks_gradient = True
 
     def kernel(self, bboxes: Reals, img_metas: Reals) -> Array:
-        require_rows("bboxes", bboxes, 4)
+        require_columns("bboxes", bboxes, 4)
         require_shape("img_metas", img_metas, [3])
         height, width, scale = img_metas.astype(np.result_type(img_metas, np.float32))
         last_pixel = [width * scale - 1, height * scale - 1]
@@ -173,7 +168,7 @@ class NMSWithMask(Primitive):
         self.iou_threshold = iou_threshold
 
     def kernel(self, bboxes: Floats) -> tuple[Array, Array, Array]:
-        require_rows("bboxes", bboxes, 5)
+        require_columns("bboxes", bboxes, 5)
         ranked, count = bboxes[np.argsort(-bboxes[:, 4], kind="stable")], len(bboxes)
         mask = _survivors(count, _overlaps_in(ranked), self.iou_threshold, count)
         return ranked, np.arange(count, dtype=np.int32), mask
@@ -206,7 +201,7 @@ class NonMaxSuppressionV3(Primitive):
         iou_threshold: Probability,
         score_threshold: float,
     ) -> Array:
-        require_rows("boxes", boxes, 4)
+        require_columns("boxes", boxes, 4)
         order = _candidates(scores, len(boxes), score_threshold)
         upright = np.sort(boxes[order].reshape(-1, 2, 2), axis=1).reshape(-1, 4)
         return order[_survivors(len(order), _overlaps_in(upright), iou_threshold, max_output_size)]
@@ -240,4 +235,5 @@ class NonMaxSuppressionWithOverlaps(Primitive):
     @classmethod
     def sample(cls, draw: Draw) -> Call:
         _, scores, *limits = NonMaxSuppressionV3.sample(draw).inputs
-        return Call(draw.floats([len(scores)] * 2, 0, 0.5), scores, *limits)
+        most, thresholds = np.array(limits[0], np.int32), np.array(limits[1:], scores.dtype)
+        return Call(draw.floats([len(scores)] * 2, 0, 0.5), scores, most, *map(np.array, thresholds))

@@ -5,15 +5,10 @@ import math
 import numpy as np
 
 from ...core.checks import NonNegativeInt, PositiveInt
-from ...core.operands import Array, Floats, Ints, require_rank, require_shape
+from ...core.operands import Array, Floats, Ints, require_columns, require_rank, require_shape
 from ...core.primitive import Primitive
 from ...core.sampling import Call, Draw
 from ...core.seed import stream
-
-
-def _require_columns(true_classes: Array, num_true: int) -> None:
-    require_rank("true_classes", true_classes, 2)
-    require_shape("true_classes", true_classes, (len(true_classes), num_true))
 
 
 class CandidateSampler(Primitive, family=True):
@@ -44,7 +39,7 @@ class CandidateSampler(Primitive, family=True):
         raise NotImplementedError
 
     def kernel(self, true_classes: Ints) -> tuple[Array, ...]:
-        _require_columns(true_classes, self.num_true)
+        require_columns("true_classes", true_classes, self.num_true)
         can_avoid = self.remove_accidental_hits and self.num_sampled + true_classes.size <= self.range_max
         sampled, tries = self._drawn(true_classes if can_avoid else true_classes[:0])
         chances = [self.probability(classes) for classes in (true_classes, sampled)]
@@ -114,7 +109,7 @@ class ComputeAccidentalHits(Primitive):
         self.num_true = num_true
 
     def kernel(self, true_classes: Ints, sampled_candidates: Ints) -> tuple[Array, Array, Array]:
-        _require_columns(true_classes, self.num_true)
+        require_columns("true_classes", true_classes, self.num_true)
         require_rank("sampled_candidates", sampled_candidates, 1)
         rows, _, positions = np.array(np.nonzero(true_classes[..., None] == sampled_candidates), true_classes.dtype)
         return rows, positions, np.full(len(rows), np.finfo(np.float32).min, np.float32)

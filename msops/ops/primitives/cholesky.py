@@ -10,17 +10,11 @@ import numpy as np
 
 from ...core import releases
 from ...core.checks import NonNegativeInt
-from ...core.operands import Array, Floats, require_min_rank, require_rank
+from ...core.operands import Array, Floats, require_rank, require_square
 from ...core.primitive import Primitive
 from ...core.sampling import Call, Draw
 
 BLOCK = 128  # the side of the blocks that THOR inverts
-
-
-def require_square(name: str, x: Array) -> None:
-    require_min_rank(name, x, 2)
-    if x.shape[-1] != x.shape[-2]:
-        raise ValueError(f"'{name}' must be square, but has shape {x.shape}")
 
 
 def diagonal_blocks(matrix: Array, side: int) -> Array:

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from ...core import dtype as mstype
-from ...core.operands import Array, normal_axis, require_rank
+from ...core.operands import Array, normal_axis, require_rank, require_shape
 from ...core.primitive import Primitive
 from ...core.registry import op
 from ...core.sampling import Call, Draw
-from ...core.tensor import Tensor
+from ...core.tensor import Tensor, tensors_in
 from .ordering import IndexType
 
 
@@ -24,6 +24,12 @@ def _first_appearances(x: Array) -> tuple[Array, Array]:
     return x[first[order]], _positions_like(x, np.argsort(order)[inverse])
 
 
+def _to_first_appearances(dy: Tensor, idx: Tensor) -> Tensor:
+    first = np.unique(idx.array, return_index=True)[1]
+    require_shape("dy", dy, first.shape)
+    return op.unsorted_segment_sum(dy, Tensor(first), len(idx))
+
+
 class Unique(Primitive):
     """The distinct values of a vector in the order of their first appearance, and where each element is among them."""
 
@@ -36,12 +42,25 @@ class Unique(Primitive):
         return _first_appearances(x)
 
     def grad(self, dy: Tensor, idx: Tensor) -> Tensor:
-        first = np.unique(idx.array, return_index=True)[1]
-        return op.unsorted_segment_sum(dy, Tensor(first), len(idx))
+        return _to_first_appearances(dy, idx)
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
         return Call(draw.numbers(draw.shape(1, 1, 1, 8)))
+
+
+class UniqueGrad(Primitive):
+    """The gradient of Unique's input, from the gradients of its two results, and those results."""
+
+    def kernel(self, dout: Any, out: Any) -> Array:
+        if not len(tensors_in(dout)) == len(tensors_in(out)) == 2:
+            raise TypeError("'dout' and 'out' must each be a pair of tensors, as Unique gives")
+        return _to_first_appearances(dout[0], out[1]).array
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        y, idx = _first_appearances(draw.ints(draw.shape(1, 1, 1, 6), 0, 3))
+        return Call((draw.floats(y.shape), 0 * idx), (y, idx))
 
 
 class UniqueWithPad(Primitive, functions=["unique_with_pad"]):

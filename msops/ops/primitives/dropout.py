@@ -96,12 +96,12 @@ def _kept(mask: Array, x: Array, keep_prob: float) -> Array:
 
 
 def _probability(keep_prob: Any) -> float:
-    """From a Python number, or a 0-d float array."""
+    """From a Python number, or a float array of one element."""
     if not isinstance(keep_prob, (float, np.ndarray)) or np.asarray(keep_prob).dtype.kind != "f":
         raise TypeError(f"'keep_prob' must be a float or a float tensor, but got {describe(keep_prob)}")
-    if np.ndim(keep_prob) or not 0 <= keep_prob <= 1:
+    if np.size(keep_prob) != 1 or not 0 <= keep_prob <= 1:
         raise ValueError(f"'keep_prob' must be one number from 0 to 1, but got {keep_prob}")
-    return float(keep_prob)
+    return np.asarray(keep_prob).item()
 
 
 class DropoutGenMask(Primitive):

@@ -11,8 +11,9 @@ from ...core.primitive import Primitive
 from ...core.registry import op
 from ...core.sampling import Call, Draw
 from ...core.tensor import Tensor
+from ._blocks import runs_of_rows
 from ._derived import pulled_back
-from ._standardizing import blocks, standardized, standardizing_gradient
+from ._standardizing import standardized, standardizing_gradient
 
 
 def _matrix(x: Array, axis: int) -> Array:
@@ -61,13 +62,13 @@ class LayerNorm(OverLayer):
         rows = _matrix(x, first)
         y, ones = np.empty_like(rows), np.ones(rows.shape[1], x.dtype)
         mean, variance = np.empty((2, len(rows), 1), x.dtype)
-        for block in blocks(rows):
+        for block in runs_of_rows(rows):
             mean[block] = _row_means(rows[block], ones)
             part = np.subtract(rows[block], mean[block], out=y[block])
             variance[block] = _row_means(part, part)
             part *= 1 / np.sqrt(variance[block] + self.epsilon)
         y = _matrix(y.reshape(x.shape), first_of_gamma)
-        for block in blocks(y):
+        for block in runs_of_rows(y):
             part = y[block]
             part *= gamma.ravel()
             part += beta.ravel()
@@ -105,13 +106,13 @@ class LayerNormGrad(LayerGradient):
 
         dy, columns = _matrix(dy, first_of_gamma), _matrix(standard.reshape(x.shape), first_of_gamma)
         dx, (dgamma, dbeta) = np.empty_like(dy), np.zeros((2, gamma.size))
-        for block in blocks(dy):
+        for block in runs_of_rows(dy):
             dgamma += np.einsum("ij,ij->j", dy[block], columns[block])
             dbeta += np.einsum("ij->j", dy[block])
             np.multiply(dy[block], gamma.ravel(), out=dx[block])
 
         dx, ones = dx.reshape(rows.shape), np.ones(rows.shape[1], x.dtype)
-        for block in blocks(dx):
+        for block in runs_of_rows(dx):
             part, along = dx[block], standard[block]
             along *= _row_means(part, along)
             part -= _row_means(part, ones)

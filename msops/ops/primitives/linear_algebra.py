@@ -13,16 +13,12 @@ from ...core.operands import (
     require_min_rank,
     require_rank,
     require_shape,
+    require_square,
 )
 from ...core.primitive import Primitive
 from ...core.registry import op
 from ...core.sampling import Call, Draw
 from ...core.tensor import Tensor, wrap
-
-
-def _require_square(name: str, x: Array | Tensor) -> None:
-    if x.ndim < 2 or x.shape[-1] != x.shape[-2]:
-        raise ValueError(f"'{name}' must hold square matrices, but has shape {x.shape}")
 
 
 def _adjoint(x: Array) -> Array:
@@ -65,7 +61,7 @@ class MatrixInverse(OnSquares):
         self.adjoint = adjoint
 
     def kernel(self, x: Inexact) -> Array:
-        _require_square("x", x)
+        require_square("x", x)
         return np.linalg.inv(_adjoint(x) if self.adjoint else x)
 
     def grad(self, dout: Tensor, out: Tensor) -> Tensor:
@@ -81,7 +77,7 @@ class MatrixDeterminant(OnSquares, functions=["matrix_determinant"]):
     """The determinant of each matrix."""
 
     def kernel(self, x: Inexact) -> Array:
-        _require_square("x", x)
+        require_square("x", x)
         return np.linalg.det(x)
 
     def grad(self, dout: Tensor, x: Tensor, out: Tensor) -> Tensor:
@@ -94,7 +90,7 @@ class LogMatrixDeterminant(OnSquares, functions=["log_matrix_determinant"]):
     outputs = ("sign", "log")
 
     def kernel(self, x: Inexact) -> tuple[Array, Array]:
-        _require_square("x", x)
+        require_square("x", x)
         sign, log = np.linalg.slogdet(x)
         return sign, log.astype(x.dtype)
 
@@ -108,7 +104,7 @@ class MatrixExp(OnSquares, functions=["matrix_exp"]):
     def kernel(self, x: Inexact) -> Array:
         from scipy.linalg import expm
 
-        _require_square("x", x)
+        require_square("x", x)
         return expm(x).astype(x.dtype)
 
     def grad(self, dout: Tensor, x: Tensor) -> Tensor:
@@ -125,7 +121,7 @@ class MatrixSolve(OnSquares):
         self.adjoint = adjoint
 
     def kernel(self, matrix: Inexact, rhs: Inexact) -> Array:
-        _require_square("matrix", matrix)
+        require_square("matrix", matrix)
         require_min_rank("rhs", rhs, 2)
         require_shape("rhs", rhs, (*rhs.shape[:-2], matrix.shape[-1], rhs.shape[-1]))
         return np.linalg.solve(_adjoint(matrix) if self.adjoint else matrix, rhs)
@@ -152,7 +148,7 @@ class FromCholesky(OnSquares, family=True):
 
     def whole(self, factor: Tensor) -> Tensor:
         """The matrix that has this factor."""
-        _require_square("factor", factor)
+        require_square("factor", factor)
         triangle = _triangle(factor, self.upper)
         return _product(triangle, triangle, self.upper, not self.upper)
 
@@ -247,7 +243,7 @@ class Lstsq(OnSquares):
     def sample(cls, draw: Draw) -> Call:
         square = cls.sample_matrix(draw)
         x = square.reshape(-1, square.shape[-1])
-        return Call(x, _right_sides(draw, x), l2_regularizer=draw.number(0, 1))
+        return Call(x, _right_sides(draw, x), l2_regularizer=draw.choice(0.0, draw.number(0, 1)))
 
 
 class Svd(Primitive):

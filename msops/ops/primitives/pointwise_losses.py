@@ -240,6 +240,11 @@ class BinaryCrossEntropyGrad(PointwiseGrad):
         slope = (logits - labels) / op.maximum(logits * (1 - logits), _TINY)
         return self._loss.shared(dy, logits.shape) * _weighted(slope, "weight", weight)
 
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        call = super().sample(draw)
+        return Call(*call.inputs, draw.choice(None, draw.floats(call.inputs[0].shape, 0, 2)), **call.attributes)
+
 
 class BCEWithLogitsLoss(Reducing):
     """-weight · (pos_weight · label · log p + (1 - label) · log(1 - p)), where p = sigmoid(logits)."""

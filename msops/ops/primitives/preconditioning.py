@@ -9,11 +9,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...core.checks import NonNegativeInt
-from ...core.operands import Array, Floats, require_rank, require_shape
+from ...core.operands import Array, Floats, require_rank, require_shape, require_square
 from ...core.primitive import Primitive
 from ...core.registry import op
 from ...core.sampling import Call, Draw
-from .cholesky import require_square
 
 TILE = 16  # Ascend multiplies tiles of 16 by 16, and keeps channels in groups of 16
 

@@ -12,6 +12,7 @@ from ...core.primitive import Primitive
 from ...core.sampling import Call, Draw
 from ...core.seed import stream
 from ...core.state import state
+from ._windows import in_either_form
 from .special import special
 
 
@@ -47,7 +48,8 @@ class Random(Primitive, family=True):
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
-        return Call((draw.integer(300, 400), *draw.shape(max_rank=1, min_side=1)), *cls.sample_parameters(draw))
+        shape = (draw.integer(300, 400), *draw.shape(max_rank=1, min_side=1))
+        return Call(in_either_form(draw, shape), *cls.sample_parameters(draw))
 
     @staticmethod
     def sample_parameters(draw: Draw) -> list[Any]:
@@ -283,6 +285,10 @@ class RandomCategorical(Multinomial):
         require_rank("logits", logits, 2)
         weights = np.exp(logits - logits.max(-1, keepdims=True))
         return _categories(stream(self.name, seed), weights, num_sample).astype(self.dtype.numpy)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        return Call(*super().sample(draw).inputs, 0)
 
 
 class RandomChoiceWithMask(Random):

@@ -17,13 +17,15 @@ from ...core.operands import (
     Ints,
     Reals,
     Shape,
+    require_columns,
     require_rank,
     require_shape,
 )
 from ...core.primitive import Primitive
 from ...core.sampling import Call, Draw
 from ...core.tensor import Tensor
-from .boxes import require_rows, sample_boxes
+from ._windows import in_either_form
+from .boxes import sample_boxes
 
 Method = Annotated[str, one_of("bilinear", "nearest", "bilinear_v2")]
 
@@ -91,7 +93,7 @@ class ROIAlign(Primitive):
         return self.regions(rois, features.shape).read(features.transpose(0, 2, 3, 1)).transpose(0, 3, 1, 2)
 
     def regions(self, rois: Array, shape: Sequence[int]) -> Regions:
-        require_rows("rois", rois, 4, 5)
+        require_columns("rois", rois, 4, 5)
         owners = np.rint(rois[:, 0]).astype(int) if rois.shape[1] == 5 else np.zeros(len(rois), int)
         x1, y1, x2, y2 = rois[:, -4:].T
         down = self._weights(y1, y2, self.pooled_height, shape[2])
@@ -183,7 +185,7 @@ class Crops:
     """Where the boxes read their images. `points` and `inside` each hold the rows' and then the columns'."""
 
     def __init__(self, method: str, boxes: Array, owners: Array, size: Sequence[int], shape: Sequence[int]) -> None:
-        require_rows("boxes", boxes, 4)
+        require_columns("boxes", boxes, 4)
         require_shape("box_index", owners, [len(boxes)])
         if len(size) != 2 or len(shape) != 4 or min(size) < 1:
             raise ValueError(f"it needs NHWC images and a positive height and width, but got {shape} and {size}")
@@ -262,7 +264,9 @@ class CropAndResizeGradImage(Primitive):
         call = CropAndResize.sample(draw)
         x, boxes, owners, size = call.inputs
         grads = draw.floats((len(boxes), *size, x.shape[3])).astype(boxes.dtype)
-        return Call(grads, boxes, owners, x.shape, T=Tensor(grads).dtype, method=call.attributes["method"])
+        return Call(
+            grads, boxes, owners, in_either_form(draw, x.shape), T=Tensor(grads).dtype, method=call.attributes["method"]
+        )
 
 
 class CropAndResizeGradBoxes(Primitive):

@@ -14,7 +14,7 @@ from ...core.operands import Array, Floats, Reals, Shape
 from ...core.sampling import Call, Draw
 from ...core.signature import Plan
 from ._resampling import Resampling, Resize, ResizeGradient
-from ._windows import Format2D, sample_sizes, shape_in_format
+from ._windows import Format2D, in_either_form, sample_sizes, shape_in_format
 
 Size = Annotated[Sequence[PositiveInt], Must("a height and a width", lambda size: len(size) == 2)]
 
@@ -34,7 +34,7 @@ class Interpolation(Resampling, family=True):
         batch, channels = sample_sizes(draw, 2, 2)
         data_format = attributes.get("data_format", "NCHW")
         x, dy = (draw.floats(shape_in_format((batch, *sides, channels), data_format)) for sides in (source, target))
-        inputs = {"x": x, "dy": dy, "size": source if "dy" in names else target}
+        inputs = {"x": x, "dy": dy, "size": in_either_form(draw, source if "dy" in names else target)}
         if len(names) == 1:
             attributes = {**attributes, "size": target}
         return Call(*[inputs[name] for name in names], **attributes)

@@ -46,12 +46,12 @@ def _states(projected: Array, h0: Array, w_hh: Array, gates: int) -> Array:
     return np.empty((steps, *h0.shape), h0.dtype)
 
 
-def _earlier(first: Tensor, states: Tensor) -> Tensor:
+def one_step_earlier(first: Tensor, states: Tensor) -> Tensor:
     """The state that each step starts from."""
     return op.Concat(0)((op.expand_dims(first, 0), states[:-1]))
 
 
-def _weight_gradient(dproducts: Tensor, earlier: Tensor) -> Tensor:
+def weight_gradient(dproducts: Tensor, earlier: Tensor) -> Tensor:
     rows = [op.reshape(x, (-1, x.shape[-1])) for x in (dproducts, earlier)]
     return op.MatMul(transpose_a=True)(*rows)
 
@@ -89,7 +89,7 @@ class RNNScan(Primitive):
 
     def grad(self, dout: Tensor, out: Tensor, h0: Tensor, w_hh: Tensor) -> tuple[Tensor, ...]:
         dprojected, dh0 = RNNScanGrad(self.nonlinearity)([dout], [out, w_hh])
-        return dprojected, dh0, _weight_gradient(dprojected, _earlier(h0, out))
+        return dprojected, dh0, weight_gradient(dprojected, one_step_earlier(h0, out))
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
@@ -153,7 +153,7 @@ class LSTMScan(Primitive):
         w_hh: Tensor,
     ) -> tuple[Tensor, ...]:
         dprojected, dh0, dc0 = LSTMScanGrad(self.gate_order)([dh, dc, dgates], [c0, c, gates, w_hh])
-        return dprojected, dh0, dc0, _weight_gradient(dprojected, _earlier(h0, h))
+        return dprojected, dh0, dc0, weight_gradient(dprojected, one_step_earlier(h0, h))
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
@@ -225,9 +225,9 @@ class GRUScan(Primitive):
     def grad(
         self, dh: Tensor, dgates: Tensor, h: Tensor, gates: Tensor, h0: Tensor, w_hh: Tensor
     ) -> tuple[Tensor, ...]:
-        earlier = _earlier(h0, h)
+        earlier = one_step_earlier(h0, h)
         dprojected, drecurrent, dh0 = GRUScanGrad(self.gate_order)([dh, dgates], [earlier, gates, w_hh])
-        return dprojected, dh0, _weight_gradient(drecurrent, earlier), op.reduce_sum(drecurrent, (0, 1))
+        return dprojected, dh0, weight_gradient(drecurrent, earlier), op.reduce_sum(drecurrent, (0, 1))
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:

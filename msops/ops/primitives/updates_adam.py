@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ...core.operands import Array, Floats, Ints
+from ._rows import merged
 from ._updates import (
     LockingUpdate,
     Number,
@@ -18,7 +19,6 @@ from ._updates import (
     require_alike,
     require_rows,
     rows,
-    summed_by_row,
 )
 
 
@@ -100,7 +100,7 @@ class FusedSparseAdam(AdamUpdate, aliases=["SparseApplyAdam"]):
     ) -> tuple[Array, ...]:
         require_alike(var=var, m=m, v=v)
         require_rows(var, indices, gradient)
-        chosen, g = summed_by_row(indices, gradient)
+        chosen, g = merged(np.add, indices, gradient)
         m *= beta1
         v *= beta2
         m[chosen] += (1 - beta1) * g

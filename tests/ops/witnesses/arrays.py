@@ -207,3 +207,9 @@ witness("ArgminV2")(lambda x, axis: extremum(False)(x, axis)[0])
 witness("HammingWindow")(lambda length, periodic: np.hamming(length[0] + periodic)[: length[0]])
 witness("LeftShift")(lambda x, y: x * 2 ** y.astype(int))
 witness("RightShift")(lambda x, y: x // 2 ** y.astype(int))
+
+
+@witness("UniqueGrad")
+def unique_grad(dout, out):
+    idx = out[1].tolist()
+    return np.array([0 if value in idx[:position] else dout[0][value] for position, value in enumerate(idx)])

@@ -99,7 +99,7 @@ def bias_add_grad(dy, data_format="NCHW"):
 
 
 @witness("GeLUGrad")
-def gelu_grad(dy, x):
+def gelu_grad(dy, x, y):
     z = x + 1e-20j  # the complex step gives a derivative without cancellation
     return dy * (z / 2 * (1 + np.tanh(math.sqrt(2 / math.pi) * (z + 0.044715 * z**3)))).imag * 1e20
 
@@ -109,3 +109,9 @@ def dropout(result, x, keep_prob):
     out, mask = result
     for y, kept, value in itertools.zip_longest(out.flat, mask.flat, x.flat):
         assert kept in (0, 1) and math.isclose(y, kept * value / keep_prob, rel_tol=2e-3, abs_tol=1e-6)
+
+
+@witness("InplaceAssign")
+def inplace_assign(variable, value, result):
+    variable[...] = value
+    return result

@@ -45,7 +45,7 @@ def resize(
 
 def nearest_grad(dy, size, data_format="NCHW", **attributes):
     dy = first(dy, data_format)
-    dx = transposed(lambda x: resize(x, dy.shape[2:], True, **attributes), dy.shape[:2] + size, dy)
+    dx = transposed(lambda x: resize(x, dy.shape[2:], True, **attributes), (*dy.shape[:2], *size), dy)
     return back(dx, data_format)
 
 

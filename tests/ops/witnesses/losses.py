@@ -38,7 +38,8 @@ def enter(name, each):
         return reduced(each(*inputs, **attributes), reduction)
 
     @witness(f"{name}Grad")
-    def gradient(x, labels, dy, reduction="none", **attributes):
+    def gradient(x, labels, dy, weight=None, reduction="none", **attributes):
+        dy = dy if weight is None else dy * weight
         return dy * each(x + 1e-20j, labels, **attributes).imag * 1e20 / divisor(x, reduction)
 
 

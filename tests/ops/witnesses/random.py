@@ -16,7 +16,7 @@ def assert_drawn_from(distribution, out):
 def distributed(name, make, extra_axes=()):
     @judge(name)
     def check(out, shape, *parameters):
-        assert out.shape == shape + extra_axes
+        assert out.shape == (*shape, *extra_axes)
         assert_drawn_from(make(*(parameter.item() for parameter in parameters)), out)
 
 
@@ -48,7 +48,7 @@ def multinomial(out, weights, count):
         assert_drawn_from(stats.rv_discrete(values=(range(len(row)), row / row.sum())), drawn)
 
 
-judge("RandomCategorical")(lambda out, logits, count: multinomial(out, np.exp(logits), count))
+judge("RandomCategorical")(lambda out, logits, count, seed: multinomial(out, np.exp(logits), count))
 
 
 @judge("RandomChoiceWithMask")

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.linalg import block_diag
 from scipy.special import softmax
 
-from . import witness
+from . import judge, witness
 
 
 @witness("Cholesky")
@@ -156,3 +156,35 @@ def attention(near, far, v):
     rows = attended(joined(v).T, *near.shape[:2])
     blocks = np.array([joined(near[index]) @ own + joined(far[index]) @ shared for index, own, shared in rows])
     return blocks.reshape(*near.shape[:2], 1, -1, 16, 16)
+
+
+def assert_adjoint(linear, inputs, incoming, gradients):
+    """For a function that is linear in each input: ⟨gradient, d⟩ is ⟨incoming, the change along d⟩."""
+    inputs, generator = [x.astype(np.float64) for x in inputs], np.random.default_rng(0)
+    for position, gradient in enumerate(gradients):
+        direction = generator.normal(size=gradient.shape)
+        change = linear(*[x + direction if n == position else x for n, x in enumerate(inputs)]) - linear(*inputs)
+        rounding = 50 * np.finfo(gradient.dtype).eps * np.linalg.norm(gradient.astype(np.float64)) + 1e-9
+        assert abs(np.sum(gradient * direction) - np.sum(incoming * change)) <= rounding
+
+
+@judge("DSDGrad")
+def attention_grad(gradients, near, far, v, y, dy):
+    assert_adjoint(lambda *inputs: attention(*inputs).reshape(dy.shape), (near, far, v), dy, gradients)
+
+
+@judge("MatmulDDSGrad")
+def attention_shares_grad(gradients, q, k, *parts):
+    near, far, dnear, dfar = (part.astype(np.float64) for part in parts)
+    batch, heads = near.shape[:2]
+
+    def scores(q, k):
+        pairs = zip(*[attended(joined(x), batch, heads) for x in (q, k)])
+        return np.array([queries @ np.vstack([own, shared]).T for (_, queries, _), (_, own, shared) in pairs])
+
+    def side_by_side(*halves):
+        return np.array([np.hstack([joined(x[index]) for x in halves]) for index in np.ndindex(near.shape[:3])])
+
+    p, dp = side_by_side(near, far), side_by_side(dnear, dfar)
+    dq, dk = gradients
+    assert_adjoint(scores, (q, k), p * (dp - (p * dp).sum(-1, keepdims=True)), (dq, dk.transpose(1, 0, 3, 2)))

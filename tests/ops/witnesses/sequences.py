@@ -226,3 +226,27 @@ def cell_weight_grad(x, h, dgate):
 @witness("BasicLSTMCellInputGrad")
 def cell_input_grad(dgate, w, keep_prob):
     return tuple(dgate @ part.T for part in np.split(w, [len(w) - w.shape[1] // 4]))
+
+
+def at_the_end(sequence, state):
+    return sequence + np.eye(len(sequence))[-1][:, None, None] * state
+
+
+def over_steps(inputs, dproduct):
+    return np.einsum("tbi,tbj->ij", inputs, dproduct)
+
+
+@witness("DynamicRNNGrad")
+def dynamic_rnn_grad(x, w, b, y, h0, c0, h, c, dy, dh, dc, i, j, f, o, squashed):
+    gates, (w_x, w_h) = np.dstack([i, j, f, o]), np.split(w, [x.shape[2]])
+    incoming = at_the_end(dy, dh), at_the_end(0 * c, dc), 0 * gates
+    dgates, dh0, dc0 = lstm_scan_grad(incoming, (c0, c, gates, w_h.T), "igfo")
+    dw = np.vstack([over_steps(x, dgates), over_steps([h0, *h[:-1]], dgates)])
+    return dw, dgates.sum((0, 1)), dgates @ w_x.T, dh0, dc0
+
+
+@witness("DynamicGRUV2Grad")
+def dynamic_gru_grad(x, w_x, w_h, y, h0, h, dy, dh, z, r, n, m, lengths, mask, gate_order):
+    gates, earlier = np.dstack([r, z, n, m]), np.array([h0, *h[:-1]])
+    of_x, of_h, dh0 = gru_scan_grad((at_the_end(dy, dh), 0 * gates), (earlier, gates, w_h.T), gate_order)
+    return over_steps(x, of_x), over_steps(earlier, of_h), of_x.sum((0, 1)), of_h.sum((0, 1)), of_x @ w_x.T, dh0
