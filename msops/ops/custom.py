@@ -128,8 +128,8 @@ class PrimitiveWithInfer(Primitive, family=True):
 
     def _namesake(self) -> Primitive | None:
         """The built-in primitive of this name, if it takes the same attributes."""
-        cls = registry.classes().get(self.name)
-        if cls is None or issubclass(cls, PrimitiveWithInfer):
+        cls = registry.find(self.name)
+        if not isinstance(cls, type) or issubclass(cls, PrimitiveWithInfer):
             return None
         declared, taken = ({*inspect.signature(kind).parameters} - {"name"} for kind in (type(self), cls))
         if not declared <= taken & {*vars(self)}:
