@@ -33,7 +33,7 @@ def as_tensor(value: Any, dtype: Any = None) -> Tensor:
         return cast(value if isinstance(value, Tensor) else Tensor(value), dtype)
     if not isinstance(value, (*SCALARS, list, tuple, range)):
         raise TypeError(f"a number, a list, a tuple or a tensor is needed, but got {describe(value)}")
-    if tensors_in(value):
+    if isinstance(value, (list, tuple)) and tensors_in(value):
         x = op.Stack()(promoted(*(as_tensor(item, dtype) for item in value)))
     else:
         try:

@@ -80,7 +80,7 @@ def column_stack(tup: Tensors) -> Tensor:
 def array_split(x: Tensor, indices_or_sections: Sections, axis: int = 0) -> Sequence[Tensor]:
     """A list of the parts between the given places, or a tuple of so many parts, the longer ones first."""
     length = x.shape[normal_axis(axis, x.ndim)]
-    if isinstance(indices_or_sections, (tuple, list)):
+    if isinstance(indices_or_sections, Sequence):
         cuts = [0, *indices_or_sections, length]
         return [part(x, axis, start, stop) for start, stop in zip(cuts, cuts[1:])]
     short, longer = divmod(length, indices_or_sections)
