@@ -41,9 +41,11 @@ def power(a: Any, b: Any) -> Any:
     return int(int(a) ** int(b)) if _are_ints(a, b) else a**b
 
 
-def leading(values: Any, count: int) -> Any:
-    """Unpacking took items by position, and so never noticed that a tuple had more."""
-    return values[:count] if isinstance(values, (tuple, list)) else values
+def leading(values: Any, count: int, needed: int) -> Any:
+    """Unpacking took only the `needed` items, by position, and so never noticed that a tuple had more or fewer."""
+    if not isinstance(values, (tuple, list)) or len(values) < needed:
+        return values
+    return (*values[:count], *[None] * (count - len(values)))
 
 
 def unshared(value: Any, depth: int) -> Any:

@@ -124,17 +124,18 @@ def _mutated_by_calls(node: ast.AST) -> Iterator[tuple[str, int]]:
             yield name, depth + 1
 
 
-def _unpacked_count(node: ast.Assign) -> int:
-    """2 for `a, b = t`; 0 for any other kind of assignment, or with a starred name."""
+def _unpacked(node: ast.Assign) -> list[ast.expr]:
+    """a and b for `a, b = t`; nothing for any other kind of assignment, or with a starred name."""
     target, *others = node.targets
     if others or not isinstance(target, (ast.Tuple, ast.List)):
-        return 0
-    return 0 if any(isinstance(item, ast.Starred) for item in target.elts) else len(target.elts)
+        return []
+    return [] if any(isinstance(item, ast.Starred) for item in target.elts) else target.elts
 
 
 class _Transformer(ast.NodeTransformer):
     def __init__(self) -> None:
         self.locals: set[str] = set()
+        self.read: set[str] = set()
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
         own = list(_own_nodes(node))
@@ -147,6 +148,7 @@ class _Transformer(ast.NodeTransformer):
             if isinstance(inner, ast.Name) and inner.id in borrowed:
                 inner.id += _SHADOW
         node.body[:0] = [_assignment(name + _SHADOW, ast.Name(name, ast.Load()), node.body[0]) for name in borrowed]
+        self.read |= {n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
         outer, self.locals = self.locals, (names - declared) | {name + _SHADOW for name in borrowed}
         self.generic_visit(node)
         self.locals = outer
@@ -176,8 +178,10 @@ class _Transformer(ast.NodeTransformer):
             if name in self.locals
         ]
         self.generic_visit(node)
-        if isinstance(node, ast.Assign) and (count := _unpacked_count(node)):
-            node.value = ast.copy_location(_helper("leading", node.value, ast.Constant(count)), node.value)
+        if isinstance(node, ast.Assign) and (targets := _unpacked(node)):
+            used = [n for n, item in enumerate(targets, 1) if not isinstance(item, ast.Name) or item.id in self.read]
+            counts = ast.Constant(len(targets)), ast.Constant(max(used, default=0))
+            node.value = ast.copy_location(_helper("leading", node.value, *counts), node.value)
         return [*copies, node]
 
     visit_Expr = visit_Delete = visit_Return = visit_AnnAssign = visit_Assign

@@ -165,6 +165,22 @@ def test_the_release_decides_the_conflicts():
         releases.choose("2.0")
 
 
+def test_unpacking_misses_only_the_items_that_are_read():
+    class First(nn.Cell):
+        def construct(self, x):
+            first, _, _ = x, x + 1
+            return first
+
+    class Third(nn.Cell):
+        def construct(self, x):
+            _, _, third = x, x + 1
+            return third
+
+    assert_close(First()(tensor([1])), [1])
+    with pytest.raises(ValueError, match="expected 3, got 2"):
+        Third()(tensor([1]))
+
+
 def test_unpacking_ignores_further_items():
     class Second(nn.Cell):
         def construct(self, x):

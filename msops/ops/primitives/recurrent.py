@@ -156,6 +156,8 @@ class BasicLSTMCell(Inlined):
     ) -> tuple[Tensor, ...]:
         require_rank("x", x, 2)
         require_rank("h", h, 2)
+        if w.shape[2:] == (1, 1) and b.shape[1:] == (1, 1, 1):  # up to 0.7, laid out as a 1x1 convolution
+            w, b = op.transpose(op.reshape(w, w.shape[:2]), (1, 0)), op.reshape(b, (-1,))
         h, c, *others = (steps[0] for steps in _packed_lstm(op.expand_dims(x, 0), w, b, h, c, self.forget_bias))
         return c, h, *others
 

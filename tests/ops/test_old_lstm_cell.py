@@ -1,0 +1,14 @@
+import numpy as np
+from scipy.special import expit
+
+from msops import ops
+from tests.helpers import assert_close, randn, tensor
+
+
+def test_basic_lstm_cell_takes_the_four_dimensional_weights_of_early_releases():
+    x, h, c, w, b = randn(2, 1), randn(2, 3), randn(2, 3, seed=1), randn(12, 4), randn(12)
+    i, j, f, o = np.split(np.hstack([x, h]) @ w.T + b, 4, axis=1)
+    expected = c * expit(f + 1) + expit(i) * np.tanh(j)
+    state, output, *_ = ops.BasicLSTMCell()(*map(tensor, [x, h, c, w[..., None, None], b[:, None, None, None]]))
+    assert_close(state, expected)
+    assert_close(output, expit(o) * np.tanh(expected))
