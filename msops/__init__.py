@@ -16,5 +16,6 @@ __getattr__, __dir__ = namespaces.gather(
     ".core.values",
     ".graph",
     ".train",
-    modules=("communication", "dataset", "nn", "numpy", "ops", "testing", "train"),
+    ".explain.profiler",
+    modules=("communication", "dataset", "explain", "nn", "numpy", "ops", "testing", "train"),
 )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 _TABLE = {
     # Values and settings
-    "": "core.values graph compat.leftovers train",
+    "": "core.values graph compat.leftovers train explain.profiler",
     "version": "",
     "common": "core.values graph",
     "{,common.}dtype": "core.dtype",
@@ -90,6 +90,7 @@ _TABLE = {
     "nn.metrics.{auc,roc,bleu_score,confusion_matrix,cosine_similarity,dice,perplexity}": "nn.metrics",
     "nn.metrics.{hausdorff_distance,mean_surface_distance,root_mean_square_surface_distance}": "nn.metrics",
     "nn.metrics.occlusion_sensitivity": "nn.metrics",
+    "profiler{,.profiling}": "explain.profiler",
     # Checkpoints and export
     "train.serialization": "train compat.model",
     # Quantisation and second-order training

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import os
 import sys
 from pathlib import Path
@@ -11,6 +12,7 @@ from . import aged
 from .facade import Facade, Finder
 
 STARTUP = str(Path(__file__).with_name("startup"))
+DETECT_NAN, PROFILE = "MSOPS_DETECT_NAN", "MSOPS_PROFILE"
 
 
 def install(release: str | None = None) -> None:
@@ -24,6 +26,32 @@ def install(release: str | None = None) -> None:
     if not any(isinstance(finder, Finder) for finder in sys.meta_path):
         sys.meta_path.insert(0, Finder())
         aged.restore()
+
+
+def load_ipython_extension(_shell: object) -> None:
+    """What `%load_ext msops` calls."""
+    install()
+
+
+def start_tools() -> None:
+    """Act on `msops run --detect-nan` and `--profile`. Child processes inherit only the first."""
+    if os.environ.pop(PROFILE, ""):
+        from ..core.state import attach
+        from ..explain.profiling import Profile
+
+        costs, owner = Profile(), os.getpid()
+        attach(costs)
+
+        @atexit.register
+        def report() -> None:
+            if os.getpid() == owner:  # not a fork
+                print(costs, file=sys.stderr)
+
+    if os.environ.get(DETECT_NAN):  # the later observer is the outer one, so the profile does not count its time
+        from ..core.state import attach
+        from ..explain.nans import NanDetector
+
+        attach(NanDetector())
 
 
 def environment() -> dict[str, str]:

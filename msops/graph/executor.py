@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from ..core import seed
@@ -12,24 +13,31 @@ from ..core.tensor import Tensor
 from .scope import run_graph
 
 
+@contextmanager
+def effects_undone(root: Any) -> Iterator[None]:
+    """After the block, random streams, the weights of `root`, and whatever an operator wrote to are as they were."""
+    before = {parameter: parameter.frozen() for parameter in getattr(root, "get_parameters", tuple)()}
+
+    def note_writes(primitive: Primitive, inputs: tuple[Any, ...], proceed: Callable[[], Any]) -> Any:
+        for position in primitive.written_positions(inputs):
+            before.setdefault(inputs[position], inputs[position].frozen())
+        return proceed()
+
+    try:
+        with observing(note_writes), seed.streams_kept():
+            yield
+    finally:
+        for tensor, array in before.items():
+            tensor.rebind(array)
+
+
 class GraphExecutor:
     def compile(
         self, obj: Any, *args: Any, phase: str = "predict", do_convert: bool = True, auto_parallel_mode: bool = False
     ) -> tuple[str, bool]:
         """Raise what running would, and leave every weight and every random stream as it was."""
-        before = {parameter: parameter.frozen() for parameter in getattr(obj, "get_parameters", tuple)()}
-
-        def note_writes(primitive: Primitive, inputs: tuple[Any, ...], proceed: Callable[[], Any]) -> Any:
-            for position in primitive.written_positions(inputs):
-                before.setdefault(inputs[position], inputs[position].frozen())
-            return proceed()
-
-        try:
-            with observing(note_writes), changed(compiling=True), seed.streams_kept():
-                run_graph(obj, obj, args, {})
-        finally:
-            for tensor, array in before.items():
-                tensor.rebind(array)
+        with effects_undone(obj), changed(compiling=True):
+            run_graph(obj, obj, args, {})
         return phase, True
 
     def __call__(self, obj: Any, *args: Tensor, phase: str = "predict") -> Any:

@@ -24,6 +24,7 @@ def start() -> None:
             sys.modules["msops"] = importlib.util.module_from_spec(spec)
             spec.loader.exec_module(sys.modules["msops"])
         sys.modules["msops"].install()
+        importlib.import_module("msops.compat.switch").start_tools()
 
 
 if __name__ == "sitecustomize":

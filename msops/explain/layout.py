@@ -1,0 +1,108 @@
+"""A layered drawing of a graph: which row each box is in, and in what order.
+
+It knows no sizes, so a box may open and close without another layout. Every edge joins two neighbouring rows: a
+longer one is cut into pieces, and has a narrow box of its own, a lane, in each row that it passes. So no edge crosses
+a box.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from statistics import fmean
+from typing import NamedTuple
+
+SWEEPS = 3
+
+
+class Box:
+    """Anything in a drawing. A cell's box has rows and edges of its own."""
+
+    def __init__(self, kind: str, title: str = "") -> None:
+        self.kind, self.title = kind, title
+        self.lines: list[Line] = []
+        self.rows: list[list[Box]] = []
+        self.edges: list[Edge] = []
+        self.is_open = False
+
+
+class Line(NamedTuple):
+    role: str  # "type", "value", "gradient" or "source"
+    text: str
+    value: str = ""  # the name of the value that it describes
+
+
+class Edge(NamedTuple):
+    source: Box
+    target: Box
+    value: str
+    readers: list[Box]  # where it ends at last
+    entry: float = 0.5  # how far along the target's top it arrives
+
+
+def arrange(parent: Box, boxes: list[Box], links: list[tuple[Box, Box, str]]) -> None:
+    """Give `parent` rows and edges. A link is (source, target, value); its source precedes its target in `boxes`."""
+    levels = _levels(boxes, links)
+    parent.rows = [[] for _ in range(max(levels.values(), default=-1) + 1)]
+    for box in boxes:
+        parent.rows[levels[box]].append(box)
+
+    lanes: dict[tuple[str, int], Box] = {}
+    pieces: dict[tuple[Box, Box, str], list[Box]] = defaultdict(list)
+    for source, target, value in links:
+        path = [source]
+        for level in range(levels[source] + 1, levels[target]):
+            if (value, level) not in lanes:
+                lanes[value, level] = Box("lane")
+                parent.rows[level].append(lanes[value, level])
+            path.append(lanes[value, level])
+        for upper, lower in zip(path, [*path[1:], target]):
+            pieces[upper, lower, value].append(target)
+    edges = [Edge(*piece, readers) for piece, readers in pieces.items()]
+    parent.edges = _with_entries(edges, _untangle(parent.rows, edges))
+
+
+def _levels(boxes: list[Box], links: list[tuple[Box, Box, str]]) -> dict[Box, int]:
+    """Each box lies below all that it reads, and then as near to its first reader as it can."""
+    readers: dict[Box, list[Box]] = defaultdict(list)
+    for source, target, _ in links:
+        readers[source].append(target)
+    levels = dict.fromkeys(boxes, 0)
+    for box in boxes:
+        for reader in readers[box]:
+            levels[reader] = max(levels[reader], levels[box] + 1)
+    for box in reversed(boxes):
+        if readers[box] and box.kind != "port":
+            levels[box] = min(levels[reader] for reader in readers[box]) - 1
+    return levels
+
+
+def _untangle(rows: list[list[Box]], edges: list[Edge]) -> dict[Box, float]:
+    """Sort each row by where its neighbours are, sweeping up and down. Returns each box's distance from the middle."""
+    above: dict[Box, list[Box]] = defaultdict(list)
+    below: dict[Box, list[Box]] = defaultdict(list)
+    for edge in edges:
+        above[edge.target].append(edge.source)
+        below[edge.source].append(edge.target)
+
+    def offsets(row: list[Box]) -> dict[Box, float]:
+        return {box: index - (len(row) - 1) / 2 for index, box in enumerate(row)}
+
+    places = {box: offset for row in rows for box, offset in offsets(row).items()}
+    for order, neighbours in [(rows, above), (rows[::-1], below)] * SWEEPS:
+        for row in order:
+            wishes = {box: fmean(places[other] for other in neighbours[box] or [box]) for box in row}
+            row.sort(key=wishes.__getitem__)
+            places.update(offsets(row))
+    return places
+
+
+def _with_entries(edges: list[Edge], places: dict[Box, float]) -> list[Edge]:
+    """Spread the edges into a box along its top, in the order of their sources."""
+    arriving: dict[Box, list[Edge]] = defaultdict(list)
+    for edge in sorted(edges, key=lambda edge: places[edge.source]):
+        arriving[edge.target].append(edge)
+    return [
+        edge._replace(entry=(index + 1) / (len(siblings) + 1))
+        for siblings in arriving.values()
+        for index, edge in enumerate(siblings)
+    ]
