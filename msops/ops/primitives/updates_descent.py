@@ -108,6 +108,8 @@ class ApplyKerasMomentum(MomentumUpdate):
 class SGD(Update):
     """Momentum with decay and dampening. Where `stat` is positive no step was taken yet, and the velocity is g."""
 
+    mixes = ("gradient", "accum", "stat")
+
     def __init__(self, dampening: float = 0.0, weight_decay: NonNegative = 0.0, nesterov: bool = False) -> None:
         if nesterov and dampening:
             raise ValueError(f"For 'SGD', 'dampening' must be 0 with 'nesterov', but got {dampening}")

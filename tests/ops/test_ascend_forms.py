@@ -2,7 +2,7 @@ import numpy as np
 from scipy.special import expit
 
 from msops import ops
-from tests.helpers import assert_close, randn, tensor
+from tests.helpers import assert_close, randn, tensor, weight
 
 
 def test_basic_lstm_cell_takes_the_four_dimensional_weights_of_early_releases():
@@ -12,3 +12,10 @@ def test_basic_lstm_cell_takes_the_four_dimensional_weights_of_early_releases():
     state, output, *_ = ops.BasicLSTMCell()(*map(tensor, [x, h, c, w[..., None, None], b[:, None, None, None]]))
     assert_close(state, expected)
     assert_close(output, expit(o) * np.tanh(expected))
+
+
+def test_sgd_updates_a_half_precision_weight_from_a_single_precision_gradient():
+    w, velocity, fresh = (weight([value], dtype=np.float16) for value in (1, 0, 1))
+    ops.SGD()(w, tensor([2]), tensor(0.25), velocity, tensor(0.5), fresh)
+    assert_close(w, [0.5], np.float16)
+    assert_close(velocity, [2], np.float16)
