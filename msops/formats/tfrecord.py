@@ -36,10 +36,19 @@ def corrupt(path: str, position: int, error: Exception) -> BadFile:
 def _verified(data: bytes) -> bytes:
     """All but the checksum at the end. Writers made for MindSpore, which skipped most checksums, may leave it 0."""
     content, stored = data[:-4], int.from_bytes(data[-4:], "little")
-    crc = crc32c(content)
-    if stored and stored != ((crc >> 15 | crc << 17) + 0xA282EAD8) % 2**32:
+    if stored and stored != _checksum(content):
         raise ValueError("its checksum is wrong")
     return content
+
+
+def framed(content: bytes) -> bytes:
+    """A record, as it stands in a file."""
+    return b"".join(part + struct.pack("<I", _checksum(part)) for part in (struct.pack("<Q", len(content)), content))
+
+
+def _checksum(data: bytes) -> int:
+    crc = crc32c(data)
+    return ((crc >> 15 | crc << 17) + 0xA282EAD8) % 2**32
 
 
 @functools.cache

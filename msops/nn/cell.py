@@ -99,7 +99,13 @@ class Cell(Placement):
 
     @phase.setter
     def phase(self, name: str) -> None:
+        """Each phase with a name of its own was compiled once, so going back to one brings back its flags."""
         self._phase = name
+        if isinstance(name, str) and name not in ("train", "eval", "predict") and context.in_graph_mode():
+            flags = {flag: value for flag, value in self.__flags.items() if flag not in ("training", "fp16", "fp32")}
+            compiled = vars(self).setdefault("_flags_by_phase", {}).setdefault(name, flags)
+            if compiled != flags:
+                self.add_flags_recursive(**compiled)
 
     def set_grad(self, requires_grad: bool = True, *, mode: bool | None = None) -> Any:
         """Record each call, so that a gradient at the same arguments need not run it again."""

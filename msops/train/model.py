@@ -21,9 +21,9 @@ from ..nn.metrics.base import Loss
 from ..nn.metrics.by_name import get_metrics
 from ..nn.wrappers.feeding import DataWrapper
 from ..nn.wrappers.steps import WithEvalCell, WithLossCell
-from . import amp
 from ._progress import ProgressBar
-from .callbacks.base import Callback, CallbackList, RunContext, RunState, as_list
+from .amp import build_train_network
+from .callbacks.base import CallbackList, RunContext, RunState, as_list
 from .callbacks.monitors import TimeMonitor
 from .sinking import DatasetHelper, SinkSize, connect_network_with_dataset, sinking_is_possible
 
@@ -75,7 +75,7 @@ class Model:
     def _build_train_network(self) -> Cell:
         if self._optimizer is not None:
             parts = self._network, self._optimizer, self._loss_fn
-            return amp.build_train_network(*parts, level=self._amp_level, **self._amp_settings)
+            return build_train_network(*parts, level=self._amp_level, **self._amp_settings)
         return self._network if self._loss_fn is None else WithLossCell(self._network, self._loss_fn)
 
     def _build_eval_network(self, metrics: Any, eval_network: Any, eval_indexes: Any) -> None:
@@ -197,7 +197,8 @@ class Model:
                 run.train_dataset_element = inputs
                 listeners.call("on_train_step_begin", run_context)
                 run.net_outputs = self._train_step(network, inputs, helper.sinks)
-                listeners.call("on_train_step_end", run_context)
+                if self._is_reported(run):
+                    listeners.call("on_train_step_end", run_context)
                 if run_context.get_stop_requested() and not helper.sinks:
                     break
             if epoch in run.get("valid_epochs", ()):
@@ -225,6 +226,22 @@ class Model:
         self._progress.advance(outputs)
         return outputs
 
+    def _is_reported(self, run: RunState) -> bool:
+        """Whether callbacks hear that this step has ended."""
+        return True
+
+    def _exec_preprocess(
+        self, network: Any = None, *, is_train: bool, dataset: Any, dataset_sink_mode: bool, **given: Any
+    ) -> tuple[DatasetHelper, Cell]:
+        """For a subclass's own loop: what to iterate over, and the cell to call with each item."""
+        network = network or (self._train_network if is_train else self._eval_network)
+        if dataset_sink_mode and not is_train:
+            dataset.__loop_size__ = 1
+        helper = given.get("dataset_helper") or DatasetHelper(dataset, dataset_sink_mode, given.get("sink_size", -1))
+        if dataset_sink_mode:
+            network = connect_network_with_dataset(network, helper)
+        return helper, network.set_train(is_train)
+
     def _resume_training(self, network: Cell) -> None:
         """A callback may have evaluated the same cells. A graph never noticed, since it was compiled already."""
         if not self._is_training:
@@ -247,7 +264,7 @@ class Model:
 
     def _validate(self, training: RunState) -> None:
         """Of our own callbacks only TimeMonitor hears of this, since the others would take it for training."""
-        theirs = [each for each in training.list_callback if not type(each).__module__.startswith(_OUR_CALLBACKS)]
+        theirs = [each for each in training.list_callback if not type(each).__module__.startswith("msops.train")]
         timers = [TimeMonitor() for each in training.list_callback if type(each) is TimeMonitor]
         run = RunState(training, list_callback=[*timers, *theirs], eval_results={})
         self._evaluate(run.valid_dataset, run, run.valid_dataset_sink_mode, are_open=True)
@@ -337,9 +354,6 @@ class Model:
 
     def infer_predict_layout(self, *predict_data: Any) -> dict[str, Any]:
         return self._predict_network.parameter_layout_dict
-
-
-_OUR_CALLBACKS = Callback.__module__.rpartition(".")[0]
 
 
 @contextmanager

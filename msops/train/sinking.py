@@ -59,7 +59,7 @@ class DatasetHelper:
     ) -> None:
         self.dataset, self.sinks = dataset, dataset_sink_mode
         #: Whether a pass yields the rows themselves.
-        self.gives_rows = not dataset_sink_mode or (_is_on("GPU") and bool(releases.GPU_SINKS_SINGLE_STEPS))
+        self.gives_rows = not dataset_sink_mode or self._sinks_single_steps()
         if not dataset_sink_mode and not releases.REPEATS_ARE_EPOCHS:
             self.queue, self._iterator = None, dataset.create_tuple_iterator()
             return
@@ -71,6 +71,9 @@ class DatasetHelper:
         else:
             loop_size, self.calls = steps, 1
         self.queue = Queue(endless_rows(dataset), loop_size)
+
+    def _sinks_single_steps(self) -> bool:
+        return _is_on("GPU") and bool(releases.GPU_SINKS_SINGLE_STEPS)
 
     def __iter__(self) -> Iterator[Row]:
         if self.queue is None:
@@ -120,7 +123,8 @@ def connect_network_with_dataset(network: Cell, dataset_helper: Any) -> Cell:
         queue = dataset_helper.queue
     if isinstance(network, DataWrapper):
         network = network.network
-    return DataWrapper(network, *dataset_helper.types_shapes(), queue.queue_name)
+    types, shapes = dataset_helper.types_shapes()
+    return DataWrapper(network, types, shapes, queue.queue_name)
 
 
 @checked

@@ -68,6 +68,8 @@ class OnArrays(Metric):
 
     #: What `update` takes.
     _takes: tuple[str, ...] = ("prediction", "label")
+    #: Whether earlier batches still count.
+    _is_cumulative = True
 
     def __init__(self) -> None:
         self.clear()
@@ -79,7 +81,13 @@ class OnArrays(Metric):
     def update(self, *inputs: Any) -> None:
         if len(inputs) != len(self._takes):
             raise ValueError(f"{type(self).__name__} takes ({', '.join(self._takes)}), but got {len(inputs)} inputs")
-        self._batches.append(self._measure(*map(self._convert_data, inputs)))
+        measured = self._measure(*self._converted(inputs))
+        if not self._is_cumulative:
+            self._batches.clear()
+        self._batches.append(measured)
+
+    def _converted(self, inputs: tuple[Any, ...]) -> tuple[Any, ...]:
+        return tuple(map(self._convert_data, inputs))
 
     def eval(self) -> Any:
         self._require_batches()

@@ -69,7 +69,7 @@ class EvaluationBase(OnArrays):
 class Accuracy(EvaluationBase):
     """The share of samples that are right; with "multilabel", right in every class."""
 
-    def _measure(self, prediction: np.ndarray, labels: np.ndarray) -> tuple[int, int]:
+    def _measure(self, prediction: np.ndarray, labels: np.ndarray) -> tuple[Any, int]:
         is_right = np.equal(*self._samples(prediction, labels))
         return np.count_nonzero(is_right.all(axis=1) if is_right.ndim == 2 else is_right), len(is_right)
 
@@ -80,7 +80,7 @@ class HitRate(EvaluationBase):
     def _measure(self, prediction: np.ndarray, labels: np.ndarray) -> np.ndarray:
         predicted, actual = self._samples(prediction, labels)
         if self._type == "multilabel":
-            return np.sum([predicted * actual, predicted, actual], axis=-1, dtype=np.float64)
+            return np.array([predicted * actual, predicted, actual], np.float64).sum(axis=-1)
         if not np.isin(actual, np.arange(self._class_num)).all():
             raise ValueError(f"For '{type(self).__name__}', labels must be classes from 0 to {self._class_num - 1}")
         groups = predicted[predicted == actual], predicted, actual.astype(np.int64)
@@ -121,6 +121,10 @@ class Fbeta(HitRate):
         super().__init__()
         self.beta = beta
 
+    def _measure(self, prediction: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        is_a_column = labels.ndim == prediction.ndim and labels.shape[1:2] == (1,)
+        return super()._measure(prediction, labels[:, 0] if is_a_column else labels)
+
     def _chances(self, predicted: np.ndarray, actual: np.ndarray) -> np.ndarray:
         return (self.beta**2 * actual + predicted) / (1 + self.beta**2)
 
@@ -138,7 +142,7 @@ class TopKCategoricalAccuracy(OnArrays):
         super().__init__()
         self.k = k
 
-    def _measure(self, scores: np.ndarray, labels: np.ndarray) -> tuple[int, int]:
+    def _measure(self, scores: np.ndarray, labels: np.ndarray) -> tuple[Any, int]:
         labels = class_numbers(self, scores, labels).reshape(-1, 1)
         if scores.ndim != 2 or len(labels) != len(scores):
             raise ValueError(f"scores of shape {scores.shape} must be a row for each of the {len(labels)} labels")

@@ -22,6 +22,16 @@ _COUNTERS = {"epoch_num": "cur_epoch_num", "step_num": "cur_step_num"}
 class CheckpointConfig:
     """When to save, and what to keep. Steps overrule seconds, and a number of files overrules minutes."""
 
+    # MindSpore had these on the class too, as properties.
+    save_checkpoint_steps: int | None = None
+    save_checkpoint_seconds: int | None = None
+    keep_checkpoint_max: int | None = None
+    keep_checkpoint_per_n_minutes: int | None = None
+    saved_network: Cell | None = None
+    append_dict: dict[str, Any] | None = None
+    integrated_save, async_save = True, False
+    enc_key, enc_mode, model_type = None, "AES-GCM", "normal"
+
     @checked
     def __init__(
         self,
