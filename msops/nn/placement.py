@@ -11,6 +11,7 @@ from .tree import CellTree
 class Placement(CellTree):
     pipeline_stage = cell_type = cell_init_args = None
     param_prefix = ""
+    __scope: str | None = None
     parameter_broadcast_done = False
     parameter_layout_dict: dict[str, Any] = {}  # every parameter is whole
     parallel_parameter_name_list = ()
@@ -38,6 +39,13 @@ class Placement(CellTree):
         recompute_slice_activation: bool = False,
     ) -> None:
         """It traded time for a device's memory."""
+        if self.__scope is not None:
+            raise RuntimeError(f"recompute was already called on this {type(self).__name__}")
+        self.__scope = "recompute_" if mode else ""
+
+    def get_scope(self) -> str | None:
+        """The prefix by which the compiler knew this cell's operators."""
+        return self.__scope or None
 
     def infer_param_pipeline_stage(self) -> list[Any]:
         """The parameters of this process's stage, which is the whole pipeline."""

@@ -129,3 +129,11 @@ def test_a_new_parameter_tuple_replaces_its_namesakes():
     cell.weights = ParameterTuple([weight([1])])
     cell.weights = ParameterTuple([new])
     assert [id(parameter) for parameter in cell.get_parameters()] == [id(new)]
+
+
+def test_recompute_is_asked_for_once():
+    net = nn.ReLU()
+    net.recompute()
+    assert net.get_scope() == "recompute_"
+    with pytest.raises(RuntimeError, match="already"):
+        net.recompute()
