@@ -28,7 +28,7 @@ _TABLE = {
     "ops.operations.comm_ops": "ops.operations ops.custom",
     "ops.composite.multitype_ops{,.zeros_like_impl,.ones_like_impl}": "ops.composite",
     "ops.operations": "ops.operations ops.custom compat.operations",
-    "ops.operations.{array,math,nn,other,random,debug,control,image,sparse,inner}_ops": "ops.operations",
+    "ops.operations.{array,math,nn,other,random,debug,control,image,sparse,inner,rl}_ops": "ops.operations",
     "ops.operations.{_grad,_quant,_thor}_ops": "ops.operations",
     "ops.operations._inner_ops": "compat.inner_ops ops.operations",
     "ops._selected_ops": "ops.operations",

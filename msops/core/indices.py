@@ -25,7 +25,7 @@ def for_reading(index: Any) -> Any:
     if kind_of(index) == "b":
         raise IndexError("a bool tensor cannot be an index to read with; use ops.masked_select or ops.select")
     for part in index if isinstance(index, tuple) else [index]:
-        if part is False or (isinstance(part, (list, tuple)) and not part):
+        if part is False or (isinstance(part, (list, tuple)) and all(item is False for item in part)):
             raise IndexError(f"{part} cannot be an index to read with, since it would select nothing")
     return index
 

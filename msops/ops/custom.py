@@ -179,7 +179,7 @@ def _zeros(shape: Any, dtype: Any) -> Any:
 
 
 class PyFunc(PrimitiveWithInfer, family=True):
-    """Calls a function on NumPy arrays, and gives a tuple of tensors of the declared dtypes and shapes."""
+    """Calls a function on the arrays of a tuple of tensors, and gives a tuple of the declared dtypes and shapes."""
 
     def __init__(
         self,
@@ -194,7 +194,7 @@ class PyFunc(PrimitiveWithInfer, family=True):
         self.out_types, self.out_shapes = out_types, out_shapes
 
     def vm_impl(self, *inputs: Tensor) -> tuple[Tensor, ...]:
-        result = self.fn(*map_tensors(lambda x: x.array.copy(), inputs))
+        result = self.fn(*[x.array.copy() for x in tensors_in(inputs)])
         if not self.out_types:
             return (Tensor([0], mstype.int32),)
         results = zip(result if isinstance(result, tuple) else [result], self.out_types, self.out_shapes, strict=True)

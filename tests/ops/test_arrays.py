@@ -120,3 +120,18 @@ def test_refusals(error, cause, misuse):
 
 def test_a_dropout_mask_takes_its_probability_from_a_vector_of_one():
     assert ops.DropoutGenMask()((2, 4), tensor([1])).asnumpy()[0] == 255
+
+
+def test_a_vector_of_one_can_be_assigned_to_one_place():
+    def assigned(x, value):
+        x[1] = value
+        return x * x
+
+    dx, dvalue = ops.grad(assigned, (0, 1))(tensor([1, 2]), tensor([3]))
+    assert_close(dx, [2, 0])
+    assert_close(dvalue, [6])
+
+
+def test_a_list_that_selects_nothing_cannot_be_read_with():
+    with pytest.raises(IndexError, match="select nothing"):
+        tensor([1, 2])[[False, False]]

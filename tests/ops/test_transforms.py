@@ -79,7 +79,7 @@ def test_a_primitive_that_only_infers_compiles_but_cannot_run():
 
 
 def test_numpy_functions_as_operators():
-    (result,) = ops.PyFunc(np.cumsum, [ms.float32], [(2,)], [ms.int32], [(2,)])(tensor([1, 2]))
+    (result,) = ops.PyFunc(np.cumsum, [ms.float32], [(2,)], [ms.int32], [(2,)])((tensor([1, 2]),))
     assert_close(result, [1, 3], np.int32)
     sine = ops.Custom(np.sin, lambda x: x, lambda x: x, "pyfunc", lambda x, out, dout: (dout * 7,))
     assert_close(sine(tensor([1])), np.sin([1]))

@@ -82,7 +82,7 @@ class SetItem(Primitive, functions=["setitem"]):
         if _masks_value(index, x.shape, value.shape):
             np.copyto(out, value, "unsafe", index[0])
         else:
-            out[index] = value
+            out[index] = value.reshape(()) if value.size == 1 else value  # NumPy puts no vector in one place
         return out
 
     def grad_x(self, dout: Tensor, index: Any) -> Tensor:
