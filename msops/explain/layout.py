@@ -7,11 +7,12 @@ a box.
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from statistics import fmean
 from typing import NamedTuple
 
 SWEEPS = 3
+ABREAST = 2  # an operator's further weights go a row up, which keeps a BatchNorm narrow
 
 
 class Box:
@@ -62,7 +63,7 @@ def arrange(parent: Box, boxes: list[Box], links: list[tuple[Box, Box, str]]) ->
 
 
 def _levels(boxes: list[Box], links: list[tuple[Box, Box, str]]) -> dict[Box, int]:
-    """Each box lies below all that it reads, and then as near to its first reader as it can."""
+    """Each box lies below all that it reads, and then as near to its first reader as it can. Ports go on top."""
     readers: dict[Box, list[Box]] = defaultdict(list)
     for source, target, _ in links:
         readers[source].append(target)
@@ -71,9 +72,16 @@ def _levels(boxes: list[Box], links: list[tuple[Box, Box, str]]) -> dict[Box, in
         for reader in readers[box]:
             levels[reader] = max(levels[reader], levels[box] + 1)
     for box in reversed(boxes):
-        if readers[box] and box.kind != "port":
+        if readers[box]:
             levels[box] = min(levels[reader] for reader in readers[box]) - 1
-    return levels
+
+    crowds: Counter[Box] = Counter()
+    for box in boxes:
+        if box.kind in ("parameter", "constant") and readers[box]:
+            levels[box] -= crowds[readers[box][0]] // ABREAST
+            crowds[readers[box][0]] += 1
+    top = min(levels.values(), default=0)
+    return {box: 0 if box.kind == "port" and readers[box] else level - top for box, level in levels.items()}
 
 
 def _untangle(rows: list[list[Box]], edges: list[Edge]) -> dict[Box, float]:
