@@ -15,6 +15,7 @@ _ON_PICTURES = """
 """.split()  # noqa: SIM905
 _TRANSFORMS = {
     "five_crop": "FiveCrop",
+    "hsv_to_rgb": "HsvToRgb",
     "hsv_to_rgbs": "HsvToRgb",
     "hwc_to_chw": "HWC2CHW",
     "linear_transform": "LinearTransformation",
@@ -26,6 +27,9 @@ _TRANSFORMS = {
     "random_rotation": "RandomRotation",
     "random_sharpness": "RandomSharpness",
     "random_vertical_flip": "RandomVerticalFlip",
+    "rgb_to_bgr": "RgbToBgr",
+    "rgb_to_bgrs": "RgbToBgr",
+    "rgb_to_hsv": "RgbToHsv",
     "rgb_to_hsvs": "RgbToHsv",
     "ten_crop": "TenCrop",
     "to_tensor": "ToTensor",

@@ -117,6 +117,8 @@ REPEATS_ARE_EPOCHS = Conflict("`get_dataset_size()` after `repeat(n)`", "0.5", "
 SOURCES_LACK_USAGE = Conflict("`Cifar10Dataset(path, None, 4)`", "0.7", "4 workers", "4 samples")
 ITERATORS_GIVE_ARRAYS = Conflict("A data set's iterators", "0.7", "Give NumPy arrays", "Give Tensors")
 MNIST_IS_BLACK_AND_WHITE = Conflict("`MnistDataset` pixels", "1.6", "0 or 255", "As in the file")
+RESIZE_ROUNDS = Conflict("The longer side after `vision.Resize(n)` of an array", "1.7", "Rounded", "Rounded down")
+PADDING_IS_BGR = Conflict("`vision.Pad(fill_value=(r, g, b))` of an array", "1.7", "Fills with (b, g, r)", "As given")
 PADDING_PAIR_IS_X_Y = Conflict("`vision.Pad((a, b))`", "1.1", "`a` left and right", "`a` left and top")
 STRINGS_ARE_BYTES = Conflict("A data set's strings, as NumPy arrays", "1.7", "`bytes_`", "`str_`")
 

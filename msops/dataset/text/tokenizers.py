@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import enum
 import functools
 import itertools
 import re
@@ -23,7 +22,6 @@ from .vocabulary import Vocab
 __all__ = [
     "BasicTokenizer",
     "BertTokenizer",
-    "JiebaMode",
     "PythonTokenizer",
     "RegexTokenizer",
     "UnicodeCharTokenizer",
@@ -36,12 +34,6 @@ ByteCount = Annotated[int, Must("from 0 to 2**32 - 1", lambda n: 0 <= n < 2**32)
 
 _MARKERS = r"\[(?:CLS|SEP|UNK|PAD|MASK)\]"
 _IDEOGRAPHS = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0002a6df\U0002a700-\U0002ceaf\U0002f800-\U0002fa1f"
-
-
-class JiebaMode(enum.IntEnum):
-    """Scripts import this beside other names. msops has no JiebaTokenizer: give `jieba.lcut` to PythonTokenizer."""
-
-    MIX, MP, HMM = range(3)
 
 
 def _runs(text: str, kind_of: Callable[[str], Any]) -> Iterator[tuple[str, Any]]:

@@ -96,8 +96,8 @@ class Vocab:
         special_first: bool = True,
     ) -> Vocab:
         """The `top_k` commonest words whose counts are in `freq_range`. Ties are in alphabetical order."""
-        low, high = freq_range or (None, None)
-        low, high = low or 0, math.inf if high is None else high
+        least, most = freq_range or (None, None)
+        low, high = least or 0, math.inf if most is None else most
         counts = collections.Counter(strings_of(dataset, columns))
         words = sorted((word for word in counts if low <= counts[word] <= high), key=lambda word: (-counts[word], word))
         return cls._numbered(words[:top_k], special_tokens, special_first, RuntimeError)

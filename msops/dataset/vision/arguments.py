@@ -49,14 +49,15 @@ def several(name: str, value: Any, *lengths: int) -> tuple[Any, ...]:
     return tuple(value)
 
 
-def pair(name: str, value: Any) -> tuple[Any, ...]:
-    return several(name, value, 2)
+def pair(name: str, value: Any) -> tuple[Any, Any]:
+    first, second = several(name, value, 2)
+    return first, second
 
 
 def colour(fill_value: Any) -> tuple[int, ...]:
     return several("fill_value", fill_value, 3)
 
 
-def interval(name: str, value: Any, middle: float = 0, least: float = -LARGEST) -> tuple[float, ...]:
+def interval(name: str, value: Any, middle: float = 0, least: float = -LARGEST) -> tuple[float, float]:
     """(low, high). A single number is the distance of both from `middle`."""
     return pair(name, value) if isinstance(value, (list, tuple)) else (max(middle - value, least), middle + value)

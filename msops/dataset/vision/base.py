@@ -9,6 +9,7 @@ import numpy as np
 from ...core.checks import Probability, checked, describe
 from ..transforms.base import PyTensorOperation, TensorOperation
 from . import opencv, pillow
+from .arguments import colour
 from .utils import Image, get_image_size, is_pil
 
 __all__ = ["ImageTensorOperation"]
@@ -24,6 +25,9 @@ class ImageTensorOperation(TensorOperation):
     """A transform of arrays. A Pillow image becomes an array first, unless the class `keeps_pictures`."""
 
     keeps_pictures = False
+
+    def fill(self, fill_value: Any) -> Any:
+        return colour(fill_value)
 
     def run(self, *columns: Any) -> Any:
         if self.keeps_pictures and any(map(is_pil, columns)):
@@ -53,6 +57,10 @@ class EitherKind(ImageTensorOperation):
 
 class PicturesOnly(PyTensorOperation):
     """A transform of Pillow images."""
+
+    def fill(self, fill_value: Any) -> Any:
+        """One number reached Pillow as it was, and in an RGB image that means a shade of red."""
+        return colour(fill_value) if isinstance(fill_value, tuple) else int(fill_value)
 
     def run(self, *columns: Any) -> Any:
         return self.apply(*map(pillow.picture, columns))

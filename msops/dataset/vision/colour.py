@@ -134,7 +134,7 @@ class RandomAdjustment(EitherKind):
 
     @checked
     def __init__(self, degrees: Factors = (0.1, 1.9)) -> None:
-        self.degrees = degrees
+        self.degrees = pair("degrees", degrees)
 
     def apply(self, image: Image) -> Image:
         return adjusted(image, self.quality, self.rng.uniform(*self.degrees))

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...core.checks import NonNegativeInt, Probability, checked
 from . import opencv, pillow
-from .arguments import LARGEST, Byte, Fill, Length, Padding, Ratios, Scales, Size, between, colour, pair
+from .arguments import LARGEST, Byte, Fill, Length, Padding, Ratios, Scales, Size, between, pair
 from .base import ImageTensorOperation, PicturesOnly
 from .conversion import Decoding
 from .decoding import decode
@@ -110,7 +110,7 @@ class Pad(Geometric):
 
     @checked
     def __init__(self, padding: Padding, fill_value: Fill = 0, padding_mode: Border = Border.CONSTANT) -> None:
-        self.padding, self.fill_value, self.padding_mode = parse_padding(padding), colour(fill_value), padding_mode
+        self.padding, self.fill_value, self.padding_mode = parse_padding(padding), self.fill(fill_value), padding_mode
 
     def move(self, scene: Scene) -> None:
         scene.pad(self.padding, self.fill_value, self.padding_mode)

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ...core import releases
 from ...core.namespaces import optional
 from . import pillow
 from .utils import Border, Inter, get_image_num_channels
@@ -61,7 +62,8 @@ def look_up(image: np.ndarray, table: np.ndarray) -> np.ndarray:
 def resize(image: np.ndarray, size: Any, interpolation: Inter) -> np.ndarray:
     height, width = image.shape[:2]
     if not isinstance(size, tuple):
-        longer = nearest(np.float32(max(height, width)) / np.float32(min(height, width)) * np.float32(size))
+        exact = np.float32(max(height, width)) / np.float32(min(height, width)) * np.float32(size)
+        longer = nearest(float(exact)) if releases.RESIZE_ROUNDS else int(exact)
         size = (size, longer) if height < width else (longer, size)
     if size[0] > height * _MOST_ENLARGEMENT or size[1] > width * _MOST_ENLARGEMENT:
         raise RuntimeError(f"cannot enlarge {(height, width)} to {size}: that is over {_MOST_ENLARGEMENT} times")
@@ -88,7 +90,8 @@ def pad(image: np.ndarray, padding: Sequence[int], fill_value: tuple[int, ...], 
     if not any(padding):
         return image
     left, top, right, bottom = padding
-    padded = cv().copyMakeBorder(image, top, bottom, left, right, _BORDERS[padding_mode], value=fill_value[::-1])
+    fill = fill_value[::-1] if releases.PADDING_IS_BGR else fill_value
+    padded = cv().copyMakeBorder(image, top, bottom, left, right, _BORDERS[padding_mode], value=fill)
     return _with_channels_of(image, padded)
 
 
@@ -120,7 +123,7 @@ def rotate(
         extent = np.abs(matrix[:, :2]) @ (width, height)
         matrix[:, 2] += (extent - (width, height)) / 2
         width, height = map(round, extent)
-    return _warp(image, matrix, (height, width), resample, fill_value[::-1])
+    return _warp(image, matrix, (height, width), resample, fill_value[::-1])  # MindSpore swapped red and blue here
 
 
 def affine(
@@ -223,8 +226,8 @@ def posterize(image: np.ndarray, bits: int) -> np.ndarray:
 
 
 def solarize(image: np.ndarray, low: float, high: float) -> np.ndarray:
-    """Invert the levels from `low` to `high`, or all from `low` up if the two are equal. Black stays black."""
-    chosen = (image >= low) & (image <= (math.inf if low == high else high)) & (image != 0)
+    """Invert the levels from `low` to `high`, or all from `low` up if the two are equal."""
+    chosen = (image >= low) & (image <= (math.inf if low == high else high))
     return np.where(chosen, 255 - image, image)
 
 

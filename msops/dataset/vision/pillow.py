@@ -12,6 +12,7 @@ import numpy as np
 
 from ...core.checks import describe
 from ...core.namespaces import optional
+from .arguments import colour
 from .utils import Border, Inter, Picture, is_pil, parse_padding
 
 NOT_A_PICTURE = "this takes a Pillow image, but got {}; put Decode() or ToPIL() before it"
@@ -36,9 +37,7 @@ def _filter(interpolation: int) -> Any:
 
 
 def _ink(img: Picture, fill_value: Any) -> Any:
-    if len(img.getbands()) == 1:
-        return fill_value[0] if isinstance(fill_value, tuple) else fill_value
-    return fill_value if isinstance(fill_value, tuple) else (fill_value,) * 3
+    return fill_value[0] if isinstance(fill_value, tuple) and len(img.getbands()) == 1 else fill_value
 
 
 def decode(img: Any) -> Picture:
@@ -100,7 +99,7 @@ def vertical_flip(img: Picture) -> Picture:
 
 
 def rotate(img: Picture, angle: float, resample: Inter, expand: bool, center: Any, fill_value: Any) -> Picture:
-    return img.rotate(angle, _filter(resample), expand, center, fillcolor=_ink(img, fill_value))
+    return img.rotate(angle, _filter(resample), expand, center, fillcolor=_ink(img, colour(fill_value)))
 
 
 def affine(

@@ -98,7 +98,7 @@ class RandomAffine(EitherKind):
         self.degrees, self.scale = interval("degrees", degrees), pair("scale", 1 if scale is None else scale)
         self.translate = self._two_ranges("translate", translate)
         self.shear = self._two_ranges("shear", shear)
-        self.resample, self.fill_value = resample, colour(fill_value)
+        self.resample, self.fill_value = resample, self.fill(fill_value)
 
     @staticmethod
     def _two_ranges(name: str, value: Any) -> np.ndarray:
@@ -111,7 +111,7 @@ class RandomAffine(EitherKind):
             raise RuntimeError(f"for an array, 'translate' holds ranges (low, high), but got {shares.tolist()}")
         rng = self.rng
         angle, scale, shear = rng.uniform(*self.degrees), rng.uniform(*self.scale), rng.uniform(*self.shear.T)
-        shift = rng.uniform(*shares.T) * get_image_size(image)[::-1]
+        shift = np.multiply(rng.uniform(*shares.T), get_image_size(image)[::-1])
         return backend(image).affine(image, angle, shift, scale, shear, self.resample, self.fill_value)
 
 
