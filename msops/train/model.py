@@ -326,6 +326,8 @@ class Model:
         """The network's output, in inference mode."""
         if any(isinstance(data, np.ndarray) for data in predict_data):
             raise ValueError("Model.predict takes tensors, but got a NumPy array; wrap it in Tensor(...)")
+        if any(getattr(data, "size", None) == 0 for data in predict_data):
+            raise ValueError("Model.predict got a tensor without elements")
         self._is_training = False
         return self._predict_network.set_train(False)(*predict_data)
 

@@ -71,6 +71,8 @@ def test_train_eval_and_predict(both_modes):
     w = (1 - 0.2) * (1 - 0.2 * 4)
     assert model.eval(rows(2)) == pytest.approx({"loss": 2.5 * w**2, "mae": 1.5 * w})
     assert_close(model.predict(tensor([[2]])), [[2 * w]])
+    with pytest.raises(ValueError, match="without elements"):
+        model.predict(tensor([]))
 
 
 def test_an_eval_network_and_its_indexes():

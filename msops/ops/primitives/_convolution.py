@@ -167,7 +167,7 @@ class FilterGradient(Convolution, family=True):
         return np.ascontiguousarray(in_format(filters, self.data_format))
 
     def grad_dy(self, dout: Tensor, x: Tensor) -> Tensor:
-        return self.convolved(x, dout)
+        return self.convolved(x, op.cast(dout, x.dtype))
 
     def grad_x(self, dout: Tensor, dy: Tensor, x_shape: Sides) -> Tensor:
-        return self.input_gradient(dy, dout, x_shape)
+        return self.input_gradient(dy, op.cast(dout, dy.dtype), x_shape)

@@ -144,10 +144,9 @@ class CheckBprop(SameTypeShape, functions=["check_bprop"]):
 class Print(Statement, aliases=["Debug"], functions=["print_"]):
     """Prints each input on a line of its own."""
 
-    def run(self, *inputs: Any) -> bool:
+    def run(self, *inputs: Any) -> None:
         for value in () if state.compiling else inputs:
             print(repr(value.snapshot()) if isinstance(value, Tensor) else value)
-        return True
 
 
 class Assert(Primitive):

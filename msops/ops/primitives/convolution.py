@@ -100,7 +100,9 @@ class Conv3DBackpropInput(Volumetric, InputGradient):
 
 
 class Conv3DBackpropFilter(Volumetric, FilterGradient):
-    """The gradient of Conv3D's filters, whose shape is `size`."""
+    """The gradient of Conv3D's filters, whose shape is `size`. That of float16 is float32."""
+
+    own_dtype = True
 
     def kernel(self, x: Floats, dy: Floats, size: Shape) -> Array:
         return self.summed(dy, x, size)

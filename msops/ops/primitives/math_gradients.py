@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from ...core.checks import PositiveInt
 from ...core.operands import FloatTensor, NumberTensor, Shape, require_shape
 from ...core.primitive import Primitive
@@ -172,7 +174,7 @@ class TraceGrad(Primitive):
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
-        return Call(draw.numbers(()), draw.shape(2, 2))
+        return Call(draw.numbers(()), np.array(draw.shape(2, 2), np.int32))
 
 
 class CdistGrad(Primitive):

@@ -55,7 +55,7 @@ class ApplyAdagradV2(ApplyAdagrad):
 
 
 class SparseApplyAdagrad(AdagradUpdate):
-    """ApplyAdagrad on the rows at `indices`."""
+    """ApplyAdagrad on the rows at `indices`. The gradients of a repeated index are added first."""
 
     widens = False
 
@@ -63,7 +63,7 @@ class SparseApplyAdagrad(AdagradUpdate):
         self.lr, self.update_slots, self.use_locking = lr, update_slots, use_locking
 
     def kernel(self, var: Written, accum: Squares, grad: Floats, indices: Ints) -> tuple[Array, ...]:
-        self.apply(rows(indices, grad, merged=False, var=var, accum=accum), self.lr)
+        self.apply(rows(indices, grad, merged=True, var=var, accum=accum), self.lr)
         return var, accum
 
 

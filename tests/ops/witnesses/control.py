@@ -5,7 +5,8 @@ from . import judge, witness
 
 witness("AllReduce", "AllGather", "ReduceScatter", "Broadcast", "AlltoAll")(lambda x, **_: x)  # in a group of one
 witness("Load", "SameTypeShape", "CheckBprop")(lambda x, y: x)
-witness("ControlDepend", "Print")(lambda *_: True)
+witness("ControlDepend")(lambda *_: True)
+witness("Print")(lambda *_: None)
 witness("GetNext")(lambda **_: ([3, 4],))  # the row in the queue of its sample
 witness("Assert")(lambda *_: [1])
 witness("IsSubClass")(lambda dtype, kind: dtype is int32)

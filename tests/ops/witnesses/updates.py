@@ -139,7 +139,7 @@ def adagrad(w, total, rate, g, update_slots, epsilon=0):
 
 @witness("SparseApplyAdagrad", "SparseApplyAdagradV2")
 def sparse_adagrad(w, total, g, indices, lr, **options):
-    return row_by_row(lambda w, total, g: adagrad(w, total, lr, g, **options), [w, total], g, indices)
+    return row_by_row(lambda w, total, g: adagrad(w, total, lr, g, **options), [w, total], g, indices, merged=True)
 
 
 @witness("ApplyProximalAdagrad")
