@@ -9,6 +9,9 @@ import functools
 
 import numpy as np
 
+from . import context
+from .state import state
+
 HALF, SINGLE = np.dtype(np.float16), np.dtype(np.float32)
 _FEWEST, _BLOCK = 1 << 11, 1 << 15  # elements: below the first NumPy is quicker, and the second fits in the cache
 
@@ -23,6 +26,18 @@ def converted(x: np.ndarray, dtype: np.dtype) -> np.ndarray:
         for block, out in blocks:
             convert(block, out)
         return blocks.operands[1]
+
+
+def as_result(x: np.ndarray, dtype: np.dtype) -> np.ndarray:
+    """`converted`, as the device did it. Where float16 overflows, Ascend gave ±65504 and raised its flag."""
+    result = converted(x, dtype)
+    if dtype != HALF or result is x or context.get_context("device_target") != "Ascend":
+        return result
+    is_infinite = (result.view(np.uint16) & 0x7FFF) == 0x7C00
+    if not is_infinite.any() or not (overflowed := is_infinite & np.isfinite(x)).any():
+        return result
+    state.saturated = True
+    return np.where(overflowed, np.copysign(np.finfo(HALF).max, result), result)
 
 
 @functools.cache

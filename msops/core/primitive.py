@@ -11,7 +11,7 @@ import numpy as np
 
 from . import registry
 from .checks import PositiveInt, checked, describe
-from .half import converted
+from .half import as_result, converted
 from .registry import op
 from .rules import Gradient
 from .signature import Plan, Signature
@@ -243,7 +243,7 @@ def _wrap_all(result: Any, dtype: np.dtype | None) -> Any:
     """Tensors for the arrays in a kernel's result, with floats rounded to `dtype`."""
     if isinstance(result, (np.ndarray, np.generic)):
         result = np.asarray(result)
-        return wrap(converted(result, dtype) if dtype is not None and result.dtype.kind == "f" else result)
+        return wrap(as_result(result, dtype) if dtype is not None and result.dtype.kind == "f" else result)
     if isinstance(result, (tuple, list)):
         return tuple([_wrap_all(item, dtype) for item in result])
     return result

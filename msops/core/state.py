@@ -28,6 +28,7 @@ class State(threading.local):
         self.compiling = False  # a trial run, whose effects must not show
         self.on_read: Callable[[Any], None] | None = None  # told when Python takes values out of a tensor
         self.observers: tuple[Observer, ...] = ()
+        self.saturated = False  # a float16 result was held at its limit: see `half.as_result`
         self.running = False  # inside a cell, a gradient or a primitive: see `quietly`
 
 

@@ -104,6 +104,7 @@ def test_telltale_names_date_a_project(check, source, first, last, to_pass):
 
 def test_a_release_is_advised_only_where_it_matters(check):
     assert "If you know its release" in check("from mindspore import Tensor\nTensor([-0.5])")[1]
+    assert "strings" in check("name = str(row['name'], encoding='utf-8')")[1]
     pinned = {"requirements.txt": "numpy\nmindspore-gpu==1.2.1\n"}
     printed = check("from mindspore import Tensor\nTensor([-0.5])", files=pinned)[1]
     assert "written for MindSpore 1.2:\n  requirements.txt:2" in printed and "with --release 1.2" in printed

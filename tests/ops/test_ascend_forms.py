@@ -1,7 +1,8 @@
 import numpy as np
+import pytest
 from scipy.special import expit
 
-from msops import ops
+from msops import context, float16, ops
 from tests.helpers import assert_close, randn, tensor, weight
 
 
@@ -19,3 +20,17 @@ def test_sgd_updates_a_half_precision_weight_from_a_single_precision_gradient():
     ops.SGD()(w, tensor([2]), tensor(0.25), velocity, tensor(0.5), fresh)
     assert_close(w, [0.5], np.float16)
     assert_close(velocity, [2], np.float16)
+
+
+@pytest.mark.parametrize("device, limit", [("Ascend", 65504), ("GPU", np.inf)])
+def test_float16_saturates_on_ascend_and_still_raises_the_flag(device, limit):
+    context.set_context(device_target=device)
+    status = ops.NPUAllocFloatStatus()()
+    x = tensor([6e4, -6e4, 1], np.float16)
+    for values, expected, raised in (x, [limit, -limit, 2], 1), (x[2:], [2], 0):
+        ops.NPUClearFloatStatus()(status)
+        assert_close(values + values, expected, np.float16)
+        ops.NPUGetFloatStatus()(status)
+        assert_close(status, [raised] * 8)
+    assert_close(ops.cast(tensor([-1e9, np.inf]), float16), [-limit, np.inf], np.float16)
+    assert_close(ops.cast(tensor(1e9), float16), limit, np.float16)

@@ -52,7 +52,7 @@ _TOUCHED_BY = {
     releases.O2_KEEPS_ONLY_BATCH_NORM: "LayerNorm BatchNorm3d",
     releases.REPEATS_ARE_EPOCHS: ".repeat",
     releases.ITERATORS_GIVE_ARRAYS: ".create_dict_iterator .create_tuple_iterator",
-    releases.STRINGS_ARE_BYTES: "dataset.text TextFileDataset CSVDataset CLUEDataset MindDataset",
+    releases.STRINGS_ARE_BYTES: ".str(encoding=) .decode dataset.text TextFileDataset CSVDataset CLUEDataset",
 }
 
 

@@ -11,7 +11,7 @@ _CATCHES_IMPORTS = {"ImportError", "ModuleNotFoundError", "AttributeError", "Exc
 
 
 class Use(NamedTuple):
-    """`name` is a path such as `mindspore.nn.Dense`, or `.name` for an attribute of something unknown."""
+    """`name` is a path such as `mindspore.nn.Dense`, or `.name` for a method or function of unknown origin."""
 
     name: str
     file: str
@@ -93,6 +93,8 @@ class _Reader(ast.NodeVisitor):
             self.visit(node.value)
         elif not is_read:
             self.aliases.pop(node.id, None)
+        elif call:
+            self.note(f".{node.id}", node.lineno, call=call)
 
     visit_Name = visit_Attribute = visit_reference
 

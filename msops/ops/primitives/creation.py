@@ -8,7 +8,7 @@ import numpy as np
 from ...core import dtype as mstype
 from ...core.checks import NonNegativeInt, PositiveInt, describe
 from ...core.dtype import DType
-from ...core.half import converted
+from ...core.half import as_result
 from ...core.operands import Array, Axes, Ints, Shape, normal_axis
 from ...core.primitive import Primitive
 from ...core.promotion import SCALARS
@@ -33,7 +33,7 @@ class Cast(Primitive, functions=["cast"]):
 
     def kernel(self, x: Array, dtype: DType) -> Array:
         drops_imaginary = x.dtype.kind == "c" and dtype.numpy.kind not in "cb"
-        return converted(x.real if drops_imaginary else x, dtype.numpy)
+        return as_result(x.real if drops_imaginary else x, dtype.numpy)
 
     def grad(self, dout: Tensor, x_dtype: DType, dtype: DType) -> Tensor | None:
         return None if mstype.bool_ in (x_dtype, dtype) else dout

@@ -38,10 +38,12 @@ class OverflowFlag:
     def of_this_thread(cls) -> "OverflowFlag":
         if not any(isinstance(observer, cls) for observer in state.observers):
             attach(cls())
+            state.saturated = False
         return next(observer for observer in state.observers if isinstance(observer, cls))
 
     def __call__(self, primitive: Primitive, inputs: tuple[Any, ...], proceed: Callable[[], Any]) -> Any:
         output = proceed()
+        self.raised |= state.saturated
         if not self.raised:
             if primitive.name == "Cast":  # it moves an infinity, but makes one of a value that is too large
                 self.raised = not _is_finite(output) and _is_finite(inputs)
@@ -84,7 +86,7 @@ class NPUClearFloatStatus(FlagAccess):
 
     def kernel(self, x: Floats) -> Array:
         require_shape("x", x, STATUS_SHAPE)
-        OverflowFlag.of_this_thread().raised = False
+        OverflowFlag.of_this_thread().raised = state.saturated = False
         return np.zeros(STATUS_SHAPE, np.float32)
 
 

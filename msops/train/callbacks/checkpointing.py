@@ -150,7 +150,7 @@ class ModelCheckpoint(Callback):
     def __init__(self, prefix: Any = "CKP", directory: Any = None, config: CheckpointConfig | None = None) -> None:
         if not is_prefix(prefix):
             raise ValueError(f"'prefix' must be a str without '/', but got {prefix!r}")
-        self._directory = os.getcwd() if directory is None else make_directory(directory, "directory")
+        self._directory = os.getcwd() if directory in (None, "") else make_directory(directory, "directory")
         self._given_prefix, self._prefix = prefix, unused_prefix(self._directory, prefix)
         self._config, self._manager = config or CheckpointConfig(), CheckpointManager()
         self._last_time, self._last_triggered_step = time.time(), 0
