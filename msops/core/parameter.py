@@ -77,10 +77,10 @@ class Parameter(Tensor):
             array, common = data.frozen(), promote([ours, data.array.dtype])
         else:
             array, common = np.full(self.shape if self.size == 1 else (), data), promote([ours], [type(data)])
-        if common != ours:
-            raise TypeError(f"{self.name} is {self.dtype}, and cannot hold {describe(data)}; cast the value")
         if array.shape != self.shape and not slice_shape:
             raise ValueError(f"{self.name} has shape {self.shape}, but the new value has {array.shape}")
+        if common != ours:
+            raise TypeError(f"{self.name} is {self.dtype}, and cannot hold {describe(data)}; cast the value")
         self.rebind(array.astype(ours, copy=False))
         return self
 

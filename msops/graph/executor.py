@@ -36,6 +36,8 @@ class GraphExecutor:
         self, obj: Any, *args: Any, phase: str = "predict", do_convert: bool = True, auto_parallel_mode: bool = False
     ) -> tuple[str, bool]:
         """Raise what running would, and leave every weight and every random stream as it was."""
+        if hasattr(obj, "check_names"):
+            obj.check_names()
         with effects_undone(obj), changed(compiling=True):
             run_graph(obj, obj, args, {})
         return phase, True

@@ -31,6 +31,7 @@ class Cell(Placement):
     """
 
     training = requires_grad = bprop_debug = False
+    _phase = "train"  # unlike `training`, it starts so, and `set_train` does not pass it down; models read it
     updates_weights = False  # true of optimizers
     __precision: mstype.DType | None = None
     __hooks: Hooks | None = None
@@ -91,11 +92,12 @@ class Cell(Placement):
         return type(self).__name__
 
     def set_train(self, mode: bool = True) -> Any:
+        self._phase = "train" if mode else "predict"
         return self.add_flags_recursive(training=mode)
 
     @property
     def phase(self) -> str:
-        return vars(self).get("_phase") or ("train" if self.training else "predict")
+        return self._phase
 
     @phase.setter
     def phase(self, name: str) -> None:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 from ..core.checks import NonNegativeInt, checked
+from ..core.registry import op
 from .tree import CellTree
 
 
@@ -61,3 +63,8 @@ class Placement(CellTree):
 
     def update_cell_type(self, cell_type: str) -> None:
         self.cell_type = cell_type  # type: ignore[assignment]
+
+
+def spare_operator(name: str) -> Any:
+    """An operator that MindSpore's layer held and ours does without. Models reach for it, to shard it."""
+    return functools.cached_property(lambda _: getattr(op, name)())

@@ -135,7 +135,7 @@ def test_set_data_keeps_dtype_and_shape():
     w = weight([1, 2])
     assert_close(w.set_data(tensor([3, 4], np.float16)), [3, 4])
     with pytest.raises(ValueError, match=r"shape \(2,\)"):
-        w.set_data(tensor([1]))
+        w.set_data(tensor([1], np.float64))
     with pytest.raises(TypeError, match="cannot hold"):
         w.set_data(tensor([1, 2], np.float64))
 

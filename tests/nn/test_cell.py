@@ -137,3 +137,21 @@ def test_recompute_is_asked_for_once():
     assert net.get_scope() == "recompute_"
     with pytest.raises(RuntimeError, match="already"):
         net.recompute()
+
+
+def test_the_phase_starts_as_train_and_is_not_passed_down():
+    net = Holder(child=nn.ReLU())
+    assert (net._phase, net.training) == ("train", False)
+    net.set_train(False)
+    assert (net.phase, net._phase, net.child.phase) == ("predict", "predict", "train")
+
+
+def test_compiling_refuses_two_parameters_of_one_name():
+    with pytest.raises(ValueError, match="second to be named 'w'"):
+        Holder(first=weight([1]), second=weight([2])).compile()
+
+
+def test_a_layer_has_the_operators_that_models_shard():
+    embedding, dropout = nn.Embedding(3, 2), nn.Dropout()
+    assert embedding.expand.shard(((1, 1),)) is embedding.expand is not nn.Embedding(3, 2).expand
+    assert isinstance(dropout.dropout_do_mask, ops.DropoutDoMask)

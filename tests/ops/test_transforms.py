@@ -105,3 +105,9 @@ def test_a_declared_primitive_runs_the_built_in_kernel_of_its_name():
     assert_close(Shift(2)(tensor([1, 2, 3]), 9), [9, 9, 1])
     with pytest.raises(NotImplementedError, match="vm_impl"):
         Rank("dense")(tensor([1, 2]))
+
+
+@pytest.mark.parametrize("product", [nn.Jvp, nn.Vjp])
+def test_a_lone_vector_is_not_a_tuple(product):
+    with pytest.raises(TypeError, match="not a tuple"):
+        product(ops.square)(tensor([1]), (tensor([1]),))

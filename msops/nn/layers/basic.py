@@ -10,6 +10,7 @@ from ...core.registry import op
 from ...core.tensor import Tensor
 from ...ops.primitives.dropout import KeepProbability
 from ..cell import Cell
+from ..placement import spare_operator
 from .activations import as_activation
 
 __all__ = ["Dense", "Dropout", "Flatten"]
@@ -17,6 +18,8 @@ __all__ = ["Dense", "Dropout", "Flatten"]
 
 class Dense(Cell):
     """activation(x · weightᵀ + bias), over the last axis."""
+
+    reshape, shape_op = spare_operator("Reshape"), spare_operator("Shape")
 
     @checked
     def __init__(
@@ -52,6 +55,8 @@ class Dense(Cell):
 
 class Dropout(Cell):
     """In training, keeps each element with probability `keep_prob`, divided by that. Otherwise changes nothing."""
+
+    dropout_gen_mask, dropout_do_mask = spare_operator("DropoutGenMask"), spare_operator("DropoutDoMask")
 
     @checked
     def __init__(

@@ -17,7 +17,10 @@ class Jvp(Cell):
         self.fn = fn
 
     def construct(self, *inputs_and_v: Any) -> tuple[Any, Any]:
-        return jvp(self.fn, inputs_and_v[:-1], inputs_and_v[-1])
+        *inputs, v = inputs_and_v
+        if len(inputs) == 1 and isinstance(v, (tuple, list)):
+            raise TypeError("there is one input, so 'v' must be one tensor and not a tuple")
+        return jvp(self.fn, inputs, v)
 
 
 class Vjp(Jvp):

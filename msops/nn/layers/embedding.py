@@ -12,6 +12,7 @@ from ...core.parameter import Parameter
 from ...core.registry import op
 from ...core.tensor import Tensor
 from ..cell import Cell
+from ..placement import spare_operator
 
 __all__ = ["Embedding", "EmbeddingLookUpSplitMode", "EmbeddingLookup", "MultiFieldEmbeddingLookup"]
 
@@ -20,6 +21,9 @@ Target = Literal["CPU", "DEVICE"]
 
 class Embedding(Cell):
     """The table's row for each id. Row `padding_idx` starts as zeros, but is trained like any other."""
+
+    expand, one_hot, array_mul = spare_operator("ExpandDims"), spare_operator("OneHot"), spare_operator("MatMul")
+    reshape, reshape_flat = spare_operator("Reshape"), spare_operator("Reshape")
 
     @checked
     def __init__(

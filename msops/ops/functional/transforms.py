@@ -66,6 +66,8 @@ def vjp(fn: Callable[..., Any], inputs: Any, v: Any) -> tuple[Any, Any]:
 
     def run(*args: Any) -> tuple[Any, Any]:
         forward, output = record(fn, args, {})
+        if isinstance(output, Tensor) and isinstance(v, (tuple, list)):
+            raise TypeError("there is one output, so 'v' must be one tensor and not a tuple")
         found = gradients_of(forward.inputs, forward.steps, output, v)
         return output, found if isinstance(inputs, (tuple, list)) else found[0]
 
