@@ -135,3 +135,8 @@ def test_a_vector_of_one_can_be_assigned_to_one_place():
 def test_a_list_that_selects_nothing_cannot_be_read_with():
     with pytest.raises(IndexError, match="select nothing"):
         tensor([1, 2])[[False, False]]
+
+
+def test_the_second_seed_overrides_the_first():
+    first, same, other = (ops.UniformReal(*seeds)((4,)).asnumpy() for seeds in [(3, 7), (0, 7), (3, 0)])
+    assert (first == same).all() and (first != other).all()

@@ -35,7 +35,7 @@ def _seeds(seed: int | None) -> tuple[int, int]:
     """A primitive's two seeds, which move on with each call. Here 0 is a seed, whereas to a primitive it is none."""
     if seed is None:
         return 0, 0
-    return 1 if state.running else int(stream("seeds", 1, seed).integers(1, 2**31)), seed
+    return seed, 1 if state.running else int(stream("seeds", 1, seed).integers(1, 2**31))
 
 
 @checked

@@ -41,10 +41,10 @@ class Random(Primitive, family=True):
 
     @property
     def generator(self) -> np.random.Generator:
-        """An operator with seeds of its own starts their stream afresh, as its kernel did."""
+        """An operator with seeds of its own starts afresh from the last that is not 0, as its kernel did."""
         if self._is_temporary or not (self.seed or self.seed2):
             return stream(self.name, self.seed, self.seed2)
-        return vars(self).setdefault("_generator", np.random.default_rng([abs(self.seed), abs(self.seed2)]))
+        return vars(self).setdefault("_generator", np.random.default_rng(abs(self.seed2 or self.seed)))
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
