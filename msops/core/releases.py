@@ -70,6 +70,7 @@ UNINDEXED_CHILDREN = Conflict("Names in a root `SequentialCell`, or after `appen
 STATELESS_BATCH_NORM = Conflict("`P.BatchNorm(is_training=True)`", "1.1", "Leaves the statistics", "Updates them")
 SCALARS_HAVE_GRADIENTS = Conflict("A Python scalar input under `get_all`", "1.1", "Has a gradient", "Has no entry")
 GRAPHS_RETURN_TENSORS = Conflict("A Python scalar returned from a graph", "1.3", "A Tensor", "A scalar")
+UNSET_ATTRIBUTES_ARE_NONE = Conflict("`self.x` in a graph, if it was never set", "1.7", "None", "An error")
 PATCHES_ARE_NHWC = Conflict("`ExtractImagePatches`, if its sizes fit both", "1.0", "NHWC", "NCHW")
 CONV_BN_ACT_MOMENTUM_IS_LOW = Conflict("The default momentum of `nn.Conv2dBnAct`", "1.0", "0.9", "0.997")
 RESIZE_WIDENS_FLOAT16 = Conflict("`ResizeBilinear` of float16", "1.3", "float32", "float16")

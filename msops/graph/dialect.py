@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from ..core import releases
 from ..core.state import state
 from ..core.tensor import Tensor
 from .rewrite import Rewriter
@@ -39,6 +40,18 @@ def remainder(a: Any, b: Any) -> Any:
 
 def power(a: Any, b: Any) -> Any:
     return int(int(a) ** int(b)) if _are_ints(a, b) else a**b
+
+
+def member(owner: Any, name: str) -> Any:
+    """Early compilers read an attribute that was never set as None, and models came to rely on it."""
+    try:
+        return getattr(owner, name)
+    except AttributeError as error:
+        if hasattr(type(owner), name):  # a property that failed
+            raise
+        if releases.UNSET_ATTRIBUTES_ARE_NONE:
+            return None
+        raise AttributeError(f"{error}.{releases.UNSET_ATTRIBUTES_ARE_NONE.hint()}") from None
 
 
 def leading(values: Any, count: int, needed: int) -> Any:

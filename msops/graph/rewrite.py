@@ -2,6 +2,7 @@
 
     a / b               dialect.divide(a, b), and likewise % and **
     f(x)                dialect.follow(f)(x)
+    self.name           dialect.member(self, "name"), unless it is called, indexed or has an attribute read
     x += y              x = x + y
     a, b = t            a, b = dialect.leading(t, 2)
     x[i] = v            x = dialect.unshared(x, 1); x[i] = v
@@ -103,6 +104,11 @@ def _root(target: ast.AST) -> tuple[str, int]:
     return (target.id if isinstance(target, ast.Name) else ""), depth
 
 
+def _is_member(node: ast.Attribute) -> bool:
+    """`self.name`, unless Python may mangle that name."""
+    return isinstance(node.value, ast.Name) and node.value.id == "self" and not node.attr.startswith("__")
+
+
 def _own_nodes(node: ast.AST) -> Iterator[ast.AST]:
     """Everything inside a node that belongs to its scope."""
     for child in ast.iter_child_nodes(node):
@@ -136,6 +142,7 @@ class _Transformer(ast.NodeTransformer):
     def __init__(self) -> None:
         self.locals: set[str] = set()
         self.read: set[str] = set()
+        self.required: set[ast.AST] = set()  # expressions that would fail anyway if they were None
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
         own = list(_own_nodes(node))
@@ -154,7 +161,18 @@ class _Transformer(ast.NodeTransformer):
         self.locals = outer
         return node
 
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        if _is_member(node) and isinstance(node.ctx, ast.Load) and node not in self.required:
+            return ast.copy_location(_helper("member", node.value, ast.Constant(node.attr)), node)
+        self.required.add(node.value)
+        return self.generic_visit(node)
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
+        self.required.add(node.value)
+        return self.generic_visit(node)
+
     def visit_Call(self, node: ast.Call) -> ast.AST:
+        self.required.add(node.func)
         self.generic_visit(node)
         node.func = ast.copy_location(_helper("follow", node.func), node.func)
         return node

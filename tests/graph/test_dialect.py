@@ -188,3 +188,15 @@ def test_unpacking_ignores_further_items():
             return second
 
     assert_close(Second()(tensor([1])), [2])
+
+
+class Forgetful(nn.Cell):
+    def construct(self, x):
+        return x + x if self.past is None else x
+
+
+def test_an_attribute_that_was_never_set_is_none_in_early_graphs():
+    with pytest.raises(AttributeError, match="'past'.*--release"):
+        Forgetful()(tensor([3]))
+    releases.choose("1.3")
+    assert_close(Forgetful()(tensor([3])), [6])
