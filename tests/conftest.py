@@ -4,6 +4,7 @@ import os
 
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 from msops.core import context, releases, seed
 from msops.core.state import state
@@ -12,6 +13,8 @@ for profile, examples in {"quick": 6, "thorough": 100}.items():
     settings.register_profile(
         profile, max_examples=examples, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
     )
+# Hypothesis also draws literals from whichever modules are imported, so examples would depend on the order of tests.
+providers._get_local_constants = lambda: providers._local_constants
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 
