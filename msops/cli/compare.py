@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import argparse
 import contextlib
+import io
 import os
 import shlex
 from collections import Counter
@@ -46,7 +47,8 @@ def main(options: argparse.Namespace) -> int:
             with contextlib.suppress(ValueError):  # a later release is compared with our newest
                 releases.choose(reference.release)
             for cls in primitives:
-                comparison = Comparison(cls, reference, options.calls)
+                with contextlib.redirect_stdout(io.StringIO()):  # Print is one of the operators
+                    comparison = Comparison(cls, reference, options.calls)
                 verdicts[comparison.verdict] += 1
                 details = "\n    ".join(comparison.details())
                 print(f"{cls.name} {comparison.verdict}{': ' * bool(details)}{details}", flush=True)

@@ -128,12 +128,14 @@ def pytype_to_dtype(obj: Any) -> Any:
 
 
 def get_py_obj_dtype(obj: Any) -> Type:
-    """The type of a value."""
+    """The type of a value, or that which a Python class stands for."""
     if isinstance(obj, Type):
         return type_type
     if hasattr(obj, "asnumpy"):
         return TensorType(obj.dtype)
-    return function if callable(obj) and not isinstance(obj, type) else pytype_to_dtype(type(obj))
+    if isinstance(obj, type):
+        return pytype_to_dtype(obj)
+    return function if callable(obj) else pytype_to_dtype(type(obj))
 
 
 def dtype_to_nptype(type_: DType) -> Any:

@@ -166,3 +166,7 @@ def test_clone_takes_an_initializer_or_an_old_prefix():
 def test_mistakes_are_explained(mistake, error, words):
     with pytest.raises(error, match=words):
         mistake()
+
+
+def test_a_python_class_stands_for_its_dtype():
+    assert ms.get_py_obj_dtype(float) == ms.get_py_obj_dtype(1.5) == ms.float64
