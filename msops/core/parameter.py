@@ -38,6 +38,10 @@ class Parameter(Tensor):
     ) -> None:
         if isinstance(default_input, bool):
             raise ValueError("For 'Parameter', 'default_input' cannot be a bool; wrap it in Tensor(...)")
+        if not isinstance(layerwise_parallel, bool):
+            raise TypeError(
+                f"For 'Parameter', 'layerwise_parallel' must be a bool, but got {describe(layerwise_parallel)}"
+            )
         scalar_types: dict[type, mstype.DType] = {int: mstype.int32, float: mstype.float32}
         super().__init__(default_input, scalar_types.get(type(default_input)))
         self.name, self.requires_grad = name, requires_grad  # type: ignore[assignment]

@@ -170,3 +170,8 @@ def test_mistakes_are_explained(mistake, error, words):
 
 def test_a_python_class_stands_for_its_dtype():
     assert ms.get_py_obj_dtype(float) == ms.get_py_obj_dtype(1.5) == ms.float64
+
+
+def test_layerwise_parallel_is_a_bool():
+    with pytest.raises(TypeError, match="layerwise_parallel"):
+        ms.Parameter(tensor([1]), "w", layerwise_parallel=1)
