@@ -129,7 +129,7 @@ class PrimitiveWithInfer(Primitive, family=True):
     def _namesake(self) -> Primitive | None:
         """The built-in primitive of this name, if it takes the same attributes."""
         cls = registry.find(self.name)
-        if not isinstance(cls, type) or issubclass(cls, PrimitiveWithInfer):
+        if not (isinstance(cls, type) and issubclass(cls, Primitive)) or issubclass(cls, PrimitiveWithInfer):
             return None
         declared, taken = ({*inspect.signature(kind).parameters} - {"name"} for kind in (type(self), cls))
         if not declared <= taken & {*vars(self)}:

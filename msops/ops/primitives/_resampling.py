@@ -14,7 +14,7 @@ from ._windows import Sides, channels_last, in_format, shape_channels_last
 
 def _coordinates(alignment: str, source: int, target: int, dtype: type) -> Array:
     """Where each position of the result lies in the source."""
-    positions = np.arange(target, dtype=dtype)
+    positions: Array = np.arange(target, dtype=dtype)
     if alignment == "align_corners":
         return positions * (dtype(source - 1) / dtype(max(target - 1, 1)))
     scale = dtype(source) / dtype(target)
