@@ -7,7 +7,7 @@ from typing import Literal
 
 from ..core import context
 from ..core.checks import checked
-from . import groups
+from . import groups, job
 from .groups import HCCL_WORLD_COMM_GROUP, MCCL_WORLD_COMM_GROUP, NCCL_WORLD_COMM_GROUP
 
 __all__ = [
@@ -40,12 +40,15 @@ class GlobalComm:
 
 @checked
 def init(backend_name: Literal["hccl", "nccl", "mccl"] | None = None) -> None:
-    """The back end only names the world group."""
+    """Join the launcher's other ranks, if there are any. Every back end is MPI, and only names the world group."""
+    if (here := groups.place()).size > 1 and not job.is_child_of_a_rank():
+        job.connected(here)
     GlobalComm.BACKEND = backend_name or _BACKEND_OF[context.get_context("device_target")]
     GlobalComm.WORLD_COMM_GROUP, GlobalComm.INITED = f"{GlobalComm.BACKEND}_world_group", True
 
 
 def release() -> None:
+    """Forget the groups. MPI cannot start twice, so it stays up until the process ends."""
     groups.created.clear()
     GlobalComm.INITED = False
 
@@ -60,24 +63,55 @@ def get_group_size(group: str = DEFAULT_WORLD_COMM_GROUP) -> int:
     return groups.find(group).size
 
 
-get_local_rank, get_local_rank_size = get_rank, get_group_size
+@checked
+def get_local_rank(group: str = DEFAULT_WORLD_COMM_GROUP) -> int:
+    """This rank's number among those of the group that are on its machine."""
+    return groups.find(group).neighbours().index(get_rank(group))
+
+
+@checked
+def get_local_rank_size(group: str = DEFAULT_WORLD_COMM_GROUP) -> int:
+    return len(groups.find(group).neighbours())
 
 
 @checked
 def create_group(group: str, rank_ids: Sequence[int]) -> None:
-    if list(rank_ids) != [0]:
-        raise ValueError(f"there is only rank 0, but group {group!r} asks for {rank_ids}")
-    groups.created[group] = groups.Group()
+    """Name some ranks, which count from 0 in this order. Those outside the group need not call this."""
+    ranks = groups.checked_ranks(rank_ids)
+    if group in groups.WORLD_NAMES or groups.created.setdefault(group, ranks) != ranks:
+        raise ValueError(f"there is a group {group!r} already, of the ranks {list(groups.members(group))}")
 
 
+@checked
 def destroy_group(group: str) -> None:
     if groups.created.pop(group, None) is None:
         raise ValueError(f"{group!r} is not a group that create_group made")
 
 
+@checked
 def get_world_rank_from_group_rank(group: str, group_rank_id: int) -> int:
-    return groups.find(group).world_ranks[group_rank_id]
+    ranks = groups.members(group)
+    if not 0 <= group_rank_id < len(ranks):
+        raise ValueError(f"group {group!r} has {len(ranks)} ranks, so none is number {group_rank_id}")
+    return ranks[group_rank_id]
 
 
+@checked
 def get_group_rank_from_world_rank(world_rank_id: int, group: str) -> int:
-    return groups.find(group).world_ranks.index(world_rank_id)
+    ranks = groups.members(group)
+    if world_rank_id not in ranks:
+        raise ValueError(f"rank {world_rank_id} is not in group {group!r}, which has {list(ranks)}")
+    return ranks.index(world_rank_id)
+
+
+def device_count() -> int:
+    """Among how many devices a batch is shared: `device_num` if that is set, or else all ranks."""
+    if context.parallel.get("parallel_mode") == context.ParallelMode.STAND_ALONE:
+        return 1
+    return context.parallel.given.get("device_num") or get_group_size()
+
+
+def device_rank() -> int:
+    if context.parallel.get("parallel_mode") == context.ParallelMode.STAND_ALONE:
+        return 0
+    return context.parallel.given.get("global_rank", get_rank())

@@ -2,25 +2,39 @@
 
 from collections.abc import Sequence
 
+from ..communication.management import get_group_size
 from ..core import dtype as mstype
 from ..core.checks import PositiveInt
 from ..core.operands import Array, Ints, require_shape
 from ..core.primitive import Primitive
 from ..ops.primitives import gather
+from ..ops.primitives.collectives import Receive, Send
 from ..ops.primitives.ranges import LinSpaceAt as LinSpace
 from ..ops.primitives.ranges import RangeAt as Range
 
-__all__ = ["EmbeddingLookup", "LinSpace", "Range", "StackDestroy", "StackInit", "StackPop", "StackPush"]
+__all__ = [
+    "EmbeddingLookup",
+    "LinSpace",
+    "Range",
+    "Receive",
+    "Send",
+    "StackDestroy",
+    "StackInit",
+    "StackPop",
+    "StackPush",
+]
 
 _stacks: dict[int, list[Array]] = {}
 
 
 class EmbeddingLookup(gather.EmbeddingLookup, family=True):
-    """In 0.5 it could also share its result out among devices, of which there is one."""
+    """In 0.5 it could also share its result out among devices, of which there must be only one."""
 
     def kernel(
         self, params: Array, indices: Ints, offset: int, reduce_scatter_flag: bool = False, split_num: int = 2
     ) -> Array:
+        if reduce_scatter_flag and get_group_size() > 1:
+            raise NotImplementedError("'reduce_scatter_flag' needs a single rank; apply ReduceScatter to the result")
         return super().kernel(params, indices, offset)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..communication.management import get_group_size, get_rank
+from ..communication.management import device_count, device_rank
 from ..core import context
 from ..core.context import Settings
 from ..core.tensor import Tensor
@@ -19,16 +19,7 @@ _get_parameter_broadcast = partial(context.parallel.get, "parameter_broadcast")
 _get_enable_parallel_optimizer = partial(context.parallel.get, "enable_parallel_optimizer")
 _get_pipeline_stages = partial(context.parallel.get, "pipeline_stages")
 _get_full_batch = partial(context.parallel.get, "full_batch")
-
-
-def _get_device_num() -> int:
-    alone = _get_parallel_mode() == context.ParallelMode.STAND_ALONE
-    return 1 if alone else context.parallel.given.get("device_num") or get_group_size()
-
-
-def _get_global_rank() -> int:
-    alone = _get_parallel_mode() == context.ParallelMode.STAND_ALONE
-    return 0 if alone else context.parallel.given.get("global_rank", get_rank())
+_get_device_num, _get_global_rank = device_count, device_rank
 
 
 def _device_number_check(parallel_mode: str, device_number: int) -> None:

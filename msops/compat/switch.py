@@ -7,6 +7,8 @@ import os
 import sys
 from pathlib import Path
 
+from ..communication.job import end_the_job_on_error
+from ..communication.launcher import rank_variables
 from ..core import releases
 from . import aged
 from .facade import Facade, Finder
@@ -21,7 +23,8 @@ def install(release: str | None = None) -> None:
         raise RuntimeError("a real MindSpore is already imported; call msops.install() before `import mindspore`")
     if release is not None:
         releases.choose(release)
-    os.environ.update(environment())
+    os.environ.update(environment() | rank_variables())
+    end_the_job_on_error()
     _default_to_one_device()
     if not any(isinstance(finder, Finder) for finder in sys.meta_path):
         sys.meta_path.insert(0, Finder())

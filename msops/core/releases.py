@@ -102,6 +102,7 @@ QUANTISED_ACTIVATIONS_AVERAGE = Conflict(
 QUANTISED_WEIGHTS_ARE_INT8 = Conflict(
     "A quantised layer's weight, without `quant_dtype`", "1.5", "INT8", "As `quant_config`"
 )
+REDUCER_AVERAGES = Conflict("`DistributedGradReducer` without `mean`", "1.7", "Averages", "As `gradients_mean`")
 GPU_SINKS_SINGLE_STEPS = Conflict("Step callbacks in sink mode on the GPU", "1.0", "Every step", "Once an epoch")
 PYNATIVE_CANNOT_SINK = Conflict("`sink_size` in PyNative mode", "1.0", "Ignored", "The steps of an epoch")
 LOSS_MONITOR_SUMS_UP = Conflict("`LossMonitor`'s lines", "0.5", "`step 1,` and each epoch's mean", "`step: 1,`")

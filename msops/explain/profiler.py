@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from ..communication import launcher
 from ..core.checks import checked, describe
 from ..core.state import attach, detach, state
 from ..nn.cell import Cell
@@ -63,7 +64,7 @@ class Profiler:
     def analyse(self) -> None:
         """Stop, print the tables, and write them in full to `output_path`/profiler, under this process's rank."""
         detach(self._costs)
-        rank = os.environ.get("OMPI_COMM_WORLD_RANK") or os.environ.get("PMI_RANK") or os.environ.get("RANK_ID", "0")
+        rank = here.rank if (here := launcher.place()) else os.environ.get("RANK_ID", "0")
         for kind, costs in ("operator", self._costs.operators), ("cell", self._costs.cells):
             with open(self._folder / f"{kind}s_{rank}.csv", "w", newline="", encoding="utf-8") as file:
                 writer = csv.DictWriter(file, [kind, *_figures(Cost())])

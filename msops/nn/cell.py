@@ -45,6 +45,8 @@ class Cell(Placement):
         raise NotImplementedError(f"{self.cls_name} cannot be called, since it does not define `construct`")
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if context.parallel.given:
+            self._join_ranks()
         if state.graph is None:
             if context.in_graph_mode():
                 return run_graph(self, self.__forward, args, kwargs)

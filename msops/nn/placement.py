@@ -1,12 +1,16 @@
-"""The methods with which a cell advised the compiler on devices, memory and communication. None changes a number."""
+"""A cell among several ranks, and the methods with which it advised the compiler, none of which changes a number."""
 
 from __future__ import annotations
 
 import functools
 from typing import Any
 
+from ..communication import groups
+from ..core import context
 from ..core.checks import NonNegativeInt, checked
 from ..core.registry import op
+from ..core.state import state
+from ..graph.sharding import strategies_apply
 from .tree import CellTree
 
 
@@ -17,6 +21,27 @@ class Placement(CellTree):
     parameter_broadcast_done = False
     parameter_layout_dict: dict[str, Any] = {}  # every parameter is whole
     parallel_parameter_name_list = ()
+
+    def _join_ranks(self) -> None:
+        """Before a call, do what the parallel context asks for."""
+        if strategies_apply() and (size := groups.place().size) > 1:
+            raise NotImplementedError(
+                f"msops does not split operators among ranks, so in {context.parallel.get('parallel_mode')} mode "
+                f"these {size} would train apart. Use ParallelMode.DATA_PARALLEL, or run one process"
+            )
+        if context.parallel.get("parameter_broadcast") and not (self.parameter_broadcast_done or state.compiling):
+            self.__take_weights_of_rank_0()
+
+    def __take_weights_of_rank_0(self) -> None:
+        """A train step takes them all. Other cells skip the parts that have run, so a rank may evaluate alone."""
+        cells: list[Any] = [cell for _, cell in self.cells_and_names()]
+        trains = any(cell.updates_weights for cell in cells)
+        due = [cell for cell in cells if trains or not cell.parameter_broadcast_done]
+        for weight in dict.fromkeys(weight for cell in due for weight in cell.get_parameters(expand=False)):
+            if not weight.layerwise_parallel:
+                weight.rebind(groups.find(groups.HCCL_WORLD_COMM_GROUP).broadcast(weight.frozen(), root=0))
+        for cell in due:
+            cell.parameter_broadcast_done = True
 
     def _accepting(self, *advice: Any, **named_advice: Any) -> Any:
         return self

@@ -11,10 +11,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..communication.management import get_group_size, get_rank
+from ..communication.management import device_count, device_rank
 from ..core import context, log
 from ..core.checks import NonNegativeInt, PositiveInt, checked, describe, renamed
-from ..core.context import ParallelMode
 from ..core.tensor import Tensor
 from ..nn.cell import Cell
 from ..nn.metrics.base import Loss
@@ -63,9 +62,7 @@ class Model:
         self._loss_scale_manager = kwargs.get("loss_scale_manager")
         self._parallel_mode = context.get_auto_parallel_context("parallel_mode")
         self._parameter_broadcast = context.get_auto_parallel_context("parameter_broadcast")
-        alone = self._parallel_mode == ParallelMode.STAND_ALONE
-        self._device_number = 1 if alone else context.parallel.given.get("device_num") or get_group_size()
-        self._global_rank = 0 if alone else context.parallel.given.get("global_rank", get_rank())
+        self._device_number, self._global_rank = device_count(), device_rank()
         self._train_network = self._build_train_network()
         self._build_eval_network(metrics, eval_network, eval_indexes)
         self._predict_network = network

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, Any
 
-from ...communication.management import get_group_size, get_rank
+from ...communication.management import create_group, get_group_size, get_rank
 from ...core import releases
 from ...core.checks import Must, NonNegative, NonNegativeInt, PositiveInt, Probability, checked
 from ...core.initializer import initializer
@@ -122,8 +122,11 @@ class SyncBatchNorm(_BatchNorm):
                 f"For '{self.cls_name}', the groups need distinct ranks below {len(everyone)}, not {process_groups}"
             )
         self.process_groups = process_groups
-        if any(get_rank() in group and len(group) > 1 for group in process_groups or [everyone]):
-            self.bn_train = op.SyncBatchNorm(eps, self.momentum)
+        for group in process_groups or [everyone]:
+            if get_rank() in group and len(group) > 1:
+                name = f"sync_bn_group{group}"
+                create_group(name, group)
+                self.bn_train = op.SyncBatchNorm(eps, self.momentum, name, len(group))
 
 
 class GlobalBatchNorm(SyncBatchNorm):

@@ -11,6 +11,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from ...communication.management import device_count
 from ...core import context
 from ...core import dtype as mstype
 from ...core.checks import Must, NonNegative, PositiveInt, checked
@@ -134,7 +135,7 @@ class Thor(Momentum):
         setting = context.get_auto_parallel_context
         if setting("parallel_mode") == ParallelMode.STAND_ALONE:
             return x
-        return op.AllReduce()(x) / (setting("device_num") if setting("gradients_mean") else 1)
+        return op.AllReduce()(x) / (device_count() if setting("gradients_mean") else 1)
 
     def _preconditioned(self, weight: Parameter, gradient: Tensor, damping: float) -> Tensor:
         if weight in self._diagonal:

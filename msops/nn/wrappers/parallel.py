@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
+
 from ...communication.management import DEFAULT_WORLD_COMM_GROUP, get_group_size
-from ...core import context
+from ...core import context, log, releases
 from ...core import dtype as mstype
 from ...core.checks import PositiveInt, checked, describe
 from ...core.parameter import Parameter
@@ -17,6 +19,22 @@ from ...core.tensor import Tensor
 from ..cell import Cell
 
 __all__ = ["DistributedGradReducer", "MicroBatchInterleaved", "PipelineCell", "VirtualDatasetCellTriple"]
+
+_MESSAGE_SIZE = 2**20  # values: enough to hide the cost of a message, few enough to stay in cache
+
+
+def _in_messages(gradients: dict[int, Tensor]) -> Iterator[dict[int, Tensor]]:
+    """Runs of neighbours that fit in one message. A larger gradient travels alone."""
+    message: dict[int, Tensor] = {}
+    size = 0
+    for position, gradient in gradients.items():
+        if message and size + gradient.array.size > _MESSAGE_SIZE:
+            yield message
+            message, size = {}, 0
+        message[position] = gradient
+        size += gradient.array.size
+    if message:
+        yield message
 
 
 class DistributedGradReducer(Cell):
@@ -36,8 +54,11 @@ class DistributedGradReducer(Cell):
         super().__init__(auto_prefix=False)
         if degree is not None and not (isinstance(degree, int) and degree > 0):
             raise ValueError(f"For 'DistributedGradReducer', 'degree' must be an int above 0, but got {degree!r}")
-        self.mean = context.get_auto_parallel_context("gradients_mean") if mean is None else mean
-        self.degree = degree or get_group_size()
+        if mean is None:
+            mean = bool(releases.REDUCER_AVERAGES) or context.get_auto_parallel_context("gradients_mean")
+        self.mean, self.degree = mean, degree or get_group_size()
+        if mean and self.degree != (ranks := get_group_size(group)):
+            log.warning(f"the gradients of {ranks} ranks are divided by {self.degree}; is 'device_num' right?")
         self.allreduce_filter = tuple(not weight.layerwise_parallel for weight in parameters)
         self.allreduce = op.AllReduce("sum", group).add_prim_attr("fusion", fusion_type)
         self.allgather = op.AllGather(group)
@@ -45,13 +66,28 @@ class DistributedGradReducer(Cell):
     def construct(self, grads: Sequence[Any]) -> tuple[Any, ...]:
         if len(grads) != len(self.allreduce_filter):
             raise ValueError(f"the reducer needs {len(self.allreduce_filter)} gradients, but got {len(grads)}")
-        return tuple(self._reduced(g) if shared else g for g, shared in zip(grads, self.allreduce_filter))
+        shared = {position: grads[position] for position, is_shared in enumerate(self.allreduce_filter) if is_shared}
+        reduced: dict[int, Any] = {i: self._joined(g) for i, g in shared.items() if isinstance(g, RowTensor)}
+        for message in _in_messages({i: g for i, g in shared.items() if i not in reduced}):
+            reduced.update(zip(message, self._summed(list(message.values()))))
+        return tuple(reduced.get(position, gradient) for position, gradient in enumerate(grads))
 
-    def _reduced(self, gradient: Tensor | RowTensor) -> Tensor | RowTensor:
-        if isinstance(gradient, RowTensor):
-            values = self._averaged(self.allgather(gradient.values))
-            return RowTensor(self.allgather(gradient.indices), values, gradient.dense_shape)
-        return op.cast(self._averaged(self.allreduce(op.cast(gradient, mstype.float32))), gradient.dtype)
+    def _summed(self, gradients: list[Tensor]) -> Iterator[Tensor]:
+        vectors = [op.reshape(op.cast(gradient, mstype.float32), (gradient.array.size,)) for gradient in gradients]
+        total = self._averaged(self.allreduce(op.Concat()(vectors) if len(vectors) > 1 else vectors[0]))
+        start = 0
+        for gradient in gradients:
+            end = start + gradient.array.size
+            yield op.cast(op.reshape(total[start:end], gradient.shape), gradient.dtype)
+            start = end
+
+    def _joined(self, gradient: RowTensor) -> RowTensor:
+        """Every rank's rows, of which each may have a different number."""
+        indices, values = (
+            Tensor(np.concatenate(self.allgather.peers().all_gather(part.frozen(), ragged=True)))
+            for part in (gradient.indices, gradient.values)
+        )
+        return RowTensor(indices, self._averaged(values), gradient.dense_shape)
 
     def _averaged(self, total: Tensor) -> Tensor:
         return total * (1 / self.degree) if self.mean and self.degree > 1 else total

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ...communication.management import get_group_size
+from ...communication.management import device_count
 from ...core import context
 from ...core import dtype as mstype
 from ...core.checks import checked, describe
@@ -123,7 +123,7 @@ class TrainOneStepCell(Cell):
         self.grad_reducer: Callable[..., Any] = _as_they_are
         if self.reducer_flag:
             self.mean = context.get_auto_parallel_context("gradients_mean")
-            self.degree = context.parallel.given.get("device_num") or get_group_size()
+            self.degree = device_count()
             self.grad_reducer = DistributedGradReducer(self.weights, self.mean, self.degree)
 
     def construct(self, *inputs: Any) -> Any:

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ...communication import management
+from ...communication import groups
 from ...core import releases
 from ...core.checks import NonNegative, PositiveInt, Probability
 from ...core.operands import Array, Floats, FloatTensor, require_min_rank, require_shape
@@ -86,6 +86,9 @@ class BatchNorm(OverBatch):
     def writes(self) -> tuple[str, ...]:  # type: ignore[override]
         return ("mean", "variance") if self.is_training and not releases.STATELESS_BATCH_NORM else ()
 
+    def moments(self, channels: Channels) -> tuple[Array, Array]:
+        return channels.moments()
+
     def kernel(
         self, x: Floats, scale: Floats, bias: Floats, mean: Floats | None, variance: Floats | None
     ) -> tuple[Array, ...]:
@@ -93,7 +96,7 @@ class BatchNorm(OverBatch):
             mean = variance = None
         channels = self.channels(x, scale=scale, bias=bias, mean=mean, variance=variance)
         if self.is_training:
-            used = channels.moments()
+            used = self.moments(channels)
             move_towards(mean, used[0], self.momentum)
             move_towards(variance, used[1], self.momentum)
         elif mean is None or variance is None:
@@ -140,13 +143,13 @@ class FusedBatchNormEx(FusedBatchNorm):
         self.data_format = data_format.upper()
 
 
-def _require_group_of_one(name: str) -> None:
-    if management.get_group_size() > 1:
-        raise NotImplementedError(f"{name} cannot share statistics between processes")
+def _peers(group: str) -> groups.Group:
+    """A process that runs alone needs no group to have been made."""
+    return groups.find(group) if groups.place().size > 1 else groups.Group()
 
 
 class SyncBatchNorm(FusedBatchNorm):
-    """FusedBatchNorm over the batches of a group of processes, of which there must be only one."""
+    """FusedBatchNorm over the batches of all ranks of a group, which may differ in size."""
 
     def __init__(
         self,
@@ -155,8 +158,16 @@ class SyncBatchNorm(FusedBatchNorm):
         group: str = "sync_bn_group0",
         device_num: PositiveInt = 2,
     ) -> None:
-        _require_group_of_one(self.name)
         self.epsilon, self.momentum, self.group, self.device_num = epsilon, momentum, group, device_num
+
+    def moments(self, channels: Channels) -> tuple[Array, Array]:
+        own = np.stack([*channels.moments(), np.full(channels.channels, channels.count)])
+        means, variances, counts = np.stack(_peers(self.group).all_gather(own), axis=1)
+        mean = np.average(means, 0, counts)
+        return mean, np.average(variances + (means - mean) ** 2, 0, counts)
+
+    def grad(self, dout: Tensor, x: Tensor, scale: Tensor, used_mean: Tensor, used_variance: Tensor) -> Any:
+        return SyncBatchNormGrad(self.epsilon, self.group, self.device_num)(dout, x, scale, used_mean, used_variance)
 
 
 class BatchGradient(OverBatch, family=True):
@@ -165,14 +176,19 @@ class BatchGradient(OverBatch, family=True):
     constants = ("mean", "variance", "reserve")
     surrogate_gradient = True  # in training, the given statistics are differentiated as the functions of x they are
 
+    def pooled(self, sums: Array) -> Array:
+        """Sums over the batch, as they are after any exchange with other ranks."""
+        return sums
+
     def gradients(self, dy: Array, x: Array, scale: Array, mean: Array, variance: Array) -> tuple[Array, Array, Array]:
         channels = self.channels(x, scale=scale, mean=mean, variance=variance)
         require_shape("dy", dy, x.shape)
         rows, inverse = channels.matrix(channels_last(dy, self.data_format)), 1 / np.sqrt(variance + self.epsilon)
-        dbias, weighted = channels.sums(mean, rows)
+        sums = np.stack([*channels.sums(mean, rows), np.full(channels.channels, channels.count)])
+        dbias, weighted, count = self.pooled(sums)
         dscale = weighted * inverse
         if self.is_training:
-            slope, offset = dscale * inverse / channels.count, dbias / channels.count
+            slope, offset = dscale * inverse / count, dbias / count
             dx = channels.input_gradient(rows, mean, slope, offset, scale * inverse)
         else:
             dx = (rows * channels.row(scale * inverse)).reshape(channels.shape)
@@ -226,11 +242,28 @@ class FusedBatchNormGrad(BatchNormGrad, aliases=["FusedBatchNormGradEx"]):
 
 
 class SyncBatchNormGrad(BatchNormGrad):
-    """The gradients of SyncBatchNorm's x, scale and bias."""
+    """The gradients of SyncBatchNorm's x, scale and bias. The last two are averaged over the ranks, as on Ascend."""
 
     def __init__(self, epsilon: NonNegative = 1e-5, group: str = "group0", device_num: PositiveInt = 2) -> None:
-        _require_group_of_one(self.name)
         self.epsilon, self.group, self.device_num = epsilon, group, device_num
+
+    def pooled(self, sums: Array) -> Array:
+        return _peers(self.group).all_reduce(sums, "sum") / _peers(self.group).size
+
+    def spelled_out(self, dy: Tensor, x: Tensor, scale: Tensor, mean: Tensor, variance: Tensor) -> tuple[Tensor, ...]:
+        ranks = _peers(self.group).size
+
+        def pooled_sum(values: Tensor) -> Tensor:
+            own = op.reduce_sum(values, self.other_axes(x.ndim))
+            return op.AllReduce("sum", self.group)(own) / ranks if ranks > 1 else own
+
+        count = pooled_sum(op.ones_like(x))
+        centred = x - self.along(pooled_sum(x) / count, x)
+        deviation = self.along(op.sqrt(pooled_sum(op.square(centred)) / count + self.epsilon), x)
+        standard = centred / deviation
+        dscale, dbias = pooled_sum(dy * standard), pooled_sum(dy)
+        remainder = dy - self.along(dbias / count, x) - standard * self.along(dscale / count, x)
+        return remainder * self.along(scale, x) / deviation, dscale, dbias
 
 
 class FusedBatchNormGradCPU(BatchGradient):

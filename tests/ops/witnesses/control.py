@@ -4,6 +4,8 @@ from msops.ops.primitives.control import pending_summaries
 from . import judge, witness
 
 witness("AllReduce", "AllGather", "ReduceScatter", "Broadcast", "AlltoAll")(lambda x, **_: x)  # in a group of one
+witness("HostAllGather", "HostReduceScatter", "AllSwap")(lambda x, *_, **__: x)
+witness("NeighborExchange")(lambda xs, **_: xs)
 witness("Load", "SameTypeShape", "CheckBprop")(lambda x, y: x)
 witness("ControlDepend")(lambda *_: True)
 witness("Print")(lambda *_: None)
