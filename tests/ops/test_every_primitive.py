@@ -19,14 +19,8 @@ TOLERANCES = {"float16": 4e-3, "float32": 2e-5, "complex64": 2e-5, "float64": 1e
 each_primitive = pytest.mark.parametrize("cls", registry.primitives(), ids=lambda cls: cls.name)
 
 
-@each_primitive
-def test_inputs_and_dtypes(cls):
-    @given(calls(cls))
-    def check(case):
-        properties.keeps_inputs_and_dtypes(case)
-        properties.depends_on_values_alone(case)
-
-    check()
+def has_derivatives_or_a_composition(cls):
+    return hasattr(cls, "compose") or (hasattr(cls, "kernel") and not cls.blocks_gradient and cls.gradient().rules)
 
 
 @each_primitive
@@ -40,7 +34,9 @@ def test_refusals(cls):
     check()
 
 
-@each_primitive
+@pytest.mark.parametrize(
+    "cls", [*filter(has_derivatives_or_a_composition, registry.primitives())], ids=lambda cls: cls.name
+)
 def test_derivatives(cls):
     @given(calls(cls, dtypes=["float64"]))
     def check(case):
@@ -66,27 +62,34 @@ def assert_agrees(actual, expected):
         assert actual == expected
 
 
+def agrees_with_its_witness(case):
+    name, tensors = case.cls.name, case.tensors()
+    output = map_tensors(Tensor.asnumpy, case.run(tensors))
+    if name in JUDGES:
+        JUDGES[name](output, *case.inputs, **case.attributes)
+    else:
+        inputs = map_arrays(lambda x: x.astype(np.float64 if x.dtype.kind == "f" else x.dtype), case.inputs)
+        assert_agrees(output, WITNESSES[name](*inputs, **case.attributes))
+        for input_name, tensor, expected in zip(case.names, tensors, inputs):
+            if input_name in case.primitive().writes:
+                assert_agrees(map_tensors(Tensor.asnumpy, tensor), expected)
+
+
 @each_primitive
-def test_values(cls):
+def test_values_inputs_and_dtypes(cls):
+    """They share their examples, since drawing one costs more than checking it."""
     recording = RECORDED / f"{cls.name}.json"
     entries = recordings.load(recording)[cls.name] if recording.exists() else []
     for entry in entries:
         recordings.replay(cls.name, entry)
-    if cls.name not in WITNESSES and cls.name not in JUDGES:
-        assert entries, "a primitive needs an independent witness for its values: see docs/testing.md"
-        return
+    has_witness = cls.name in WITNESSES or cls.name in JUDGES
+    assert has_witness or entries, "a primitive needs an independent witness for its values: see docs/testing.md"
 
     @given(calls(cls))
     def check(case):
-        tensors = case.tensors()
-        output = map_tensors(Tensor.asnumpy, case.run(tensors))
-        if cls.name in JUDGES:
-            JUDGES[cls.name](output, *case.inputs, **case.attributes)
-        else:
-            inputs = map_arrays(lambda x: x.astype(np.float64 if x.dtype.kind == "f" else x.dtype), case.inputs)
-            assert_agrees(output, WITNESSES[cls.name](*inputs, **case.attributes))
-            for name, tensor, expected in zip(case.names, tensors, inputs):
-                if name in case.primitive().writes:
-                    assert_agrees(map_tensors(Tensor.asnumpy, tensor), expected)
+        properties.keeps_inputs_and_dtypes(case)
+        properties.depends_on_values_alone(case)
+        if has_witness:
+            agrees_with_its_witness(case)
 
     check()

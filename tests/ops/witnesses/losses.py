@@ -55,7 +55,7 @@ def smooth_l1_as_a_vector(x, labels, beta, reduction):
 
 
 kl_gradient = WITNESSES["KLDivLossGrad"]
-WITNESSES["KLDivLossGrad"] = lambda dy, x, labels, reduction: kl_gradient(x, labels, dy, reduction)
+WITNESSES["KLDivLossGrad"] = lambda dy, x, labels, reduction: kl_gradient(x, labels, dy, reduction=reduction)
 
 
 @witness("BCEWithLogitsLoss")
