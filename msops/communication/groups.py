@@ -64,12 +64,13 @@ class MpiGroup(Group):
 
     def _agreed(self, action: str, x: np.ndarray, ragged: bool = False) -> Any:
         """The communicator, once every rank has arrived with the same action and the same kind of array."""
-        ours = f"{action} {x.dtype} in " + (f"rows of shape {x.shape[1:]}" if ragged else f"shape {x.shape}")
+        layout = f"rows of shape {x.shape[1:]}" if ragged else f"shape {x.shape}"
+        ours = f"{action} {x.dtype} in {layout} among the ranks {list(self.world_ranks)}"
         connection = job.connected(self.here)
         others = [rank for rank in self.world_ranks if rank != self.here.rank]
         for rank in others:
-            connection.post(rank, self.world_ranks, ours)
-        intentions = {rank: connection.collect(rank, self.world_ranks, ours) for rank in others}
+            connection.post(rank, "collective", ours)
+        intentions = {rank: connection.collect(rank, "collective", ours) for rank in others}
         for rank, theirs in intentions.items():
             if theirs != ours:
                 raise RuntimeError(f"rank {self.here.rank} wants to {ours}, but rank {rank} to {theirs}")

@@ -25,8 +25,11 @@ def place() -> Place | None:
     """None if no launcher started this process."""
     for names in _VARIABLES:
         rank, size, local_rank, local_size = map(os.environ.get, names)
-        if rank and size:
-            return Place(int(rank), int(size), int(local_rank or rank), int(local_size or size))
+        if not (rank and size):
+            continue
+        if not (local_rank and local_size) or local_size == size:  # Open MPI may shuffle local ranks on one machine
+            local_rank, local_size = rank, size
+        return Place(int(rank), int(size), int(local_rank), int(local_size))
     return None
 
 

@@ -131,6 +131,9 @@ def check_a_gradient_crosses_from_receive_to_send():
 def check_ranks_that_disagree_are_told():
     assert "shape (1,)" in refusal(RuntimeError, ops.AllReduce(), ops.ones((RANK + 1,), ms.float32))
     assert "gather" in refusal(RuntimeError, ops.AllGather() if RANK else ops.AllReduce(), Tensor([1]))
+    assert "among the ranks [1, 0" in refusal(
+        RuntimeError, ops.HostAllGather([RANK % 2, 1 - RANK % 2, *EVERYONE[2:]]), Tensor([1])
+    )
 
 
 def check_the_reducer():
