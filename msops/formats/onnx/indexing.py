@@ -113,10 +113,11 @@ def _picked(graph: Graph, out: Tensor, x: Tensor, parts: list[Any], arrays: list
     is_plain &= arrays == list(range(arrays[0], arrays[-1] + 1))
     if not is_plain or any(part != slice(None) for axis, part in enumerate(parts) if axis not in arrays):
         raise Unsupported("with a mask or a mixed index that depends on an input")
-    flat, sides = 0, x.shape[arrays[0] : arrays[-1] + 1]
+    sides = x.shape[arrays[0] : arrays[-1] + 1]
+    flat: Any = 0
     for i, side in zip(indices, sides):
         flat = flat * side + i.astype(mstype.int64) % side
-    merged = graph.reshaped(x, (*x.shape[: arrays[0]], np.prod(sides), *x.shape[arrays[-1] + 1 :]))
+    merged = graph.reshaped(x, (*x.shape[: arrays[0]], int(np.prod(sides)), *x.shape[arrays[-1] + 1 :]))
     return graph.reshaped(graph.Gather(merged, flat, axis=arrays[0]), out.shape)
 
 
