@@ -153,13 +153,13 @@ class Igammac(Igamma):
 
 
 class IgammaGradA(OfPositives):
-    """The derivative of Igamma in a. It has no closed form, so this is a five-point difference in float64."""
+    """The derivative of Igamma in a. It has no closed form, so this is a seven-point difference in float64."""
 
     def compose(self, a: FloatTensor, x: FloatTensor) -> Tensor:
         a, x = op.cast(a, mstype.float64), op.cast(x, mstype.float64)
-        step = op.stop_gradient(op.minimum(a, op.sqrt(a))) * 2e-3
-        near, far = (Igamma()(a + n * step, x) - Igamma()(a - n * step, x) for n in (1, 2))
-        return (8 * near - far) / (12 * step)
+        step = op.stop_gradient(op.minimum(a, op.sqrt(a))) * 1e-2  # wide, so that rounding spares its own derivatives
+        near, middle, far = (Igamma()(a + n * step, x) - Igamma()(a - n * step, x) for n in (1, 2, 3))
+        return (45 * near - 9 * middle + far) / (60 * step)
 
 
 class Zeta(OfPositives):
