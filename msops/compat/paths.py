@@ -85,6 +85,7 @@ _TABLE = {
     "train._utils": "compat.model compat.parallel",
     "train.callback": "train.callbacks train.summaries compat.model",
     "train.{summary,summary.summary_record,callback._summary_collector}": "train.summaries",
+    "train.summary_pb2": "compat.summary_messages",
     "train.callback._{callback,checkpoint,loss_monitor,time_monitor}": "train.callbacks compat.model",
     "train.callback._{lr_scheduler_callback,history,lambda_callback}": "train.callbacks",
     "train.callback._{early_stop,reduce_lr_on_plateau}": "train.callbacks",

@@ -1,5 +1,6 @@
 import _thread
 import itertools
+import signal
 import threading
 import time
 import traceback
@@ -85,7 +86,15 @@ def test_an_error_comes_after_the_rows_before_it_with_its_own_traceback():
     assert not our_threads()
 
 
-def test_ctrl_c_does_not_wait_for_a_stuck_source():
+@pytest.fixture
+def interruptible():
+    """A shell's background job starts with Ctrl-C ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+def test_ctrl_c_does_not_wait_for_a_stuck_source(interruptible):
     released = threading.Event()
 
     def stuck():

@@ -22,7 +22,13 @@ def test_products_with_the_jacobian(both_modes):
         return ops.MatMul()(matrix, x * x)
 
     assert_close(nn.Jvp(f)(x, tensor([[1], [0]]))[1], [[2], [6]])
-    assert_close(nn.Vjp(f)(x, tensor([[1], [0]]))[1][0], [[2], [4]])
+    assert_close(nn.Vjp(f)(x, tensor([[1], [0]]))[1], [[2], [4]])
+
+
+def test_get_by_list_without_weights_gives_no_weight_gradients():
+    (by_input,), by_weight = ops.GradOperation(get_all=True, get_by_list=True)(ops.square)(tensor([3]))
+    assert_close(by_input, [6])
+    assert by_weight == ()
 
 
 def test_vmap():

@@ -27,4 +27,6 @@ class Vjp(Jvp):
     """Called with `(*inputs, v)`, gives the output of `fn` and v times its Jacobian, for each input."""
 
     def construct(self, *inputs_and_v: Any) -> tuple[Any, Any]:
-        return vjp(self.fn, inputs_and_v[:-1], inputs_and_v[-1])
+        *inputs, v = inputs_and_v
+        output, products = vjp(self.fn, inputs, v)
+        return output, products[0] if len(inputs) == 1 else products

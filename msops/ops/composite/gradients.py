@@ -45,6 +45,7 @@ class GradOperation:
     def __call__(self, fn: Callable[..., Any], weights: Sequence[Parameter] | None = None) -> GradientFunction:
         if not callable(fn):
             raise TypeError(f"GradOperation needs a Cell or a function, but got {describe(fn)}")
+        weights = () if weights is None else weights
         if self.get_by_list:
             listed = [weights] if isinstance(weights, Parameter) else weights
             if not isinstance(listed, (tuple, list)) or not all(isinstance(weight, Tensor) for weight in listed):
