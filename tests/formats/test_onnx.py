@@ -30,6 +30,11 @@ class Apply(nn.Cell):
         return self.function(*inputs)
 
 
+def assert_agrees(theirs, ours, rtol):
+    assert (theirs.shape, theirs.dtype) == (ours.shape, ours.dtype)
+    np.testing.assert_allclose(theirs, ours, rtol=rtol, atol=1e-5)
+
+
 @pytest.mark.parametrize("name", sorted(CONVERTERS))
 def test_each_converter_agrees_with_onnxruntime(name):
     @given(calls(name, dtypes=["float32"]))
@@ -50,7 +55,7 @@ def test_each_converter_agrees_with_onnxruntime(name):
             raise
         for theirs, ours in zip(run(model, *variables), tensors_in(function(*variables)), strict=True):
             assume(ours.size)
-            np.testing.assert_allclose(theirs, ours.asnumpy(), rtol=1e-4, atol=1e-5, strict=True)
+            assert_agrees(theirs, ours.asnumpy(), rtol=1e-4)
 
     check()
 
@@ -73,7 +78,7 @@ def test_a_network_is_exported_in_inference_mode_and_agrees_on_another_input(tmp
     model = onnx.load(tmp_path / "net.onnx")
     assert "embedding.embedding_table" in [weight.name for weight in model.graph.initializer]
     for theirs, ours in zip(run(model, ids), net.set_train(False)(ids), strict=True):
-        np.testing.assert_allclose(theirs, ours.asnumpy(), rtol=2e-3, atol=1e-5, strict=True)
+        assert_agrees(theirs, ours.asnumpy(), rtol=2e-3)
 
 
 def test_a_gradient_inside_the_network_is_exported_too():

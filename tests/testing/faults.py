@@ -154,11 +154,11 @@ def wrong_dtype(x, axis):
 
 
 def in_place(x):
-    return np.maximum(x, 0, out=x)
+    return np.maximum(x, np.zeros_like(x), out=x)
 
 
 def drops_nan(x):
-    return np.fmax(x, 0)
+    return np.fmax(x, np.zeros_like(x))
 
 
 def padding_off_by_one(x, paddings):

@@ -85,9 +85,9 @@ def test_nan_is_tried_only_on_request():
 
 def test_order_and_tolerance_are_honoured():
     check_op(faults.WrongSecondDerivative, order=1, examples=10)
-    check_op("Neg", lambda x: -1.01 * x, dtypes=["float32"], tolerance=0.02, examples=10)
+    check_op("Neg", lambda x: np.float32(-1.01) * x, dtypes=["float32"], tolerance=0.02, examples=10)
     with pytest.raises(AssertionError, match="tolerance=0.001"):
-        check_op("Neg", lambda x: -1.01 * x, dtypes=["float32"], tolerance=0.001)
+        check_op("Neg", lambda x: np.float32(-1.01) * x, dtypes=["float32"], tolerance=0.001)
 
 
 def test_the_case_is_shrunk():
