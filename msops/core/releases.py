@@ -86,6 +86,7 @@ LAMB_IGNORES_ASCEND = Conflict("`nn.Lamb`'s trust ratio on Ascend", "1.1", "As o
 LAMB_COUNTS_AHEAD = Conflict("`nn.Lamb`'s bias correction under a schedule", "1.6", "Starts at step 2", "At step 1")
 LAMB_TRUST_IGNORES_FILTER = Conflict("`nn.Lamb`'s trust in an undecayed weight", "1.7", "Counts decay", "Does not")
 O2_KEEPS_ONLY_BATCH_NORM = Conflict("`LayerNorm` and `BatchNorm3d` at level O2", "1.8", "float16", "float32")
+AUTO_LEVEL_KEEPS_BATCH_NORM = Conflict('Batch norm in `Model(amp_level="auto")` on Ascend', "1.5", "float32", "float16")
 CHOLESKY_INVERTS = Conflict("`Cholesky`", "1.0", "The inverse of the lower factor", "A factor")
 CHOLESKY_IS_LOWER = Conflict("`Cholesky`", "1.5", "The lower factor", "The upper factor, unless `lower` is set")
 IM2COL_IS_THORS = Conflict("`Im2Col(3)`, by position", "1.8", "`(C, kh, kw, N, Ho, Wo)`", "`(N, C * kh * kw, Ho, Wo)`")
@@ -119,6 +120,9 @@ REPEATS_ARE_EPOCHS = Conflict("`get_dataset_size()` after `repeat(n)`", "0.5", "
 SOURCES_LACK_USAGE = Conflict("`Cifar10Dataset(path, None, 4)`", "0.7", "4 workers", "4 samples")
 ITERATORS_GIVE_ARRAYS = Conflict("A data set's iterators", "0.7", "Give NumPy arrays", "Give Tensors")
 MNIST_IS_BLACK_AND_WHITE = Conflict("`MnistDataset` pixels", "1.6", "0 or 255", "As in the file")
+FILE_SHUFFLE_IS_WIDE = Conflict(
+    "The buffer that shuffles text and TFRecord rows", "1.7", "Four files, at least 10,000 rows", "At most 10,000 rows"
+)
 RESIZE_ROUNDS = Conflict("The longer side after `vision.Resize(n)` of an array", "1.7", "Rounded", "Rounded down")
 PADDING_IS_BGR = Conflict("`vision.Pad(fill_value=(r, g, b))` of an array", "1.7", "Fills with (b, g, r)", "As given")
 PADDING_PAIR_IS_X_Y = Conflict("`vision.Pad((a, b))`", "1.1", "`a` left and right", "`a` left and top")

@@ -38,7 +38,11 @@ def _in_either_order(method: Function) -> Function:
 
 
 class Dataset(Node):
-    """A table that is read row by row. A method returns a new pipeline, and leaves this one as it is."""
+    """A table that is read row by row. A method returns a new pipeline, and leaves this one as it is.
+
+    Some arguments only tuned worker processes and device queues, and change nothing: `python_multiprocessing`,
+    `max_rowsize`, `offload`, `cache`, `do_copy`, and all those of `to_device` and `device_que`.
+    """
 
     @_in_either_order
     @renamed(columns_order="column_order")

@@ -12,7 +12,7 @@ import numpy as np
 from ..core.checks import Must, Positive, checked, describe
 from ..formats.mindrecord.reader import Reader
 from . import config
-from .sources._files import blaming, existing_file
+from .files import blaming, existing_file
 
 __all__ = ["GraphData", "OutputFormat", "SamplingStrategy"]
 
@@ -83,7 +83,10 @@ class _Items:
 
 
 class GraphData:
-    """Looks up and samples neighbours. Results are int32, with -1 for no node. A client reads the file itself."""
+    """Looks up and samples neighbours. Results are int32, with -1 for no node.
+
+    There is no server. Every `working_mode` reads the file itself, so only `dataset_file` changes a result.
+    """
 
     @checked
     def __init__(

@@ -17,7 +17,9 @@ HIDDEN = "_meta-"  # iterators leave out a column whose name starts so, unless i
 
 def listed(value: Any) -> list[Any]:
     """None as no items, and anything but a list or tuple as one."""
-    return [] if value is None else list(value) if isinstance(value, (list, tuple)) else [value]
+    if value is None:
+        return []
+    return list(value) if isinstance(value, (list, tuple)) else [value]
 
 
 def _are_names(names: Any) -> bool:

@@ -28,6 +28,7 @@ _WORTH_A_THREAD = 3e-4  # seconds for a row; below this, threads only fight over
 _TASK_SECONDS = 5e-3
 _ROWS_TIMED = 4
 _MOST_BYTES_AHEAD = 256 * 2**20
+_clock = time.perf_counter if os.name == "nt" else time.thread_time  # Windows counts a thread's time in 16 ms ticks
 
 
 class Stopped(BaseException):
@@ -56,9 +57,9 @@ class Run:
         """`map(work, items)`, on the pool if the first few items show that it pays."""
         items, seconds = iter(items), _TASK_SECONDS
         for item in itertools.islice(items, _ROWS_TIMED):
-            start = time.thread_time()
+            start = _clock()
             result = work(item)
-            seconds = min(seconds, time.thread_time() - start)
+            seconds = min(seconds, _clock() - start)
             yield result
         workers = min(workers or config.get_num_parallel_workers(), os.cpu_count() or 1)
         if self.lockstep or workers == 1 or seconds < _WORTH_A_THREAD:

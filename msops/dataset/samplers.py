@@ -33,7 +33,7 @@ Labels = Callable[[str], Sequence[Any]]  # gives a column's value in every row
 
 
 class BuiltinSampler(Recorded):
-    """A subclass defines `_choose`, which gives the positions to read in each pass."""
+    """A subclass defines `_choose`, which gives the positions to read in each pass, and may define `_count`."""
 
     child_sampler: BuiltinSampler | None = None
     num_samples: int | None = None
@@ -132,7 +132,9 @@ class RandomSampler(BuiltinSampler):
                 order = [twister.below(size) for _ in range(self._limited(size))]
             else:
                 twister.shuffle(order)
-            yield from [order] if self.reshuffle_each_epoch else itertools.repeat(order)
+            if not self.reshuffle_each_epoch:
+                yield from itertools.repeat(order)
+            yield order
 
 
 class DistributedSampler(BuiltinSampler):
@@ -331,7 +333,7 @@ def select_sampler(
             if num_samples is not None:
                 raise ValueError("give 'num_samples' to the sampler, not beside it")
             return input_sampler
-        if isinstance(input_sampler, (list, np.ndarray, int)):
+        if isinstance(input_sampler, (list, np.ndarray, int)) and not isinstance(input_sampler, bool):
             return SubsetSampler(input_sampler, num_samples)
         if isinstance(input_sampler, Iterable) and not isinstance(input_sampler, str):
             return IterSampler(input_sampler, num_samples)

@@ -15,9 +15,9 @@ from ..core import dtype as mstype
 from ..core.checks import checked
 from ..formats.atomic import replacing
 from .base import Dataset
+from .files import read_json
 from .recorded import Recorded
 from .schema import Schema
-from .sources._files import read_json
 
 __all__ = ["compare", "deserialize", "serialize", "show"]
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -23,6 +24,22 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        os.replace(draft, target)
-    finally:
+    except BaseException:
         draft.unlink(missing_ok=True)
+        raise
+    try:
+        _unlock(target)
+        os.replace(draft, target)
+    except OSError as error:  # Windows will not replace a file that a program has open
+        raise type(error)(f"cannot replace {target}: {error.strerror}. The new content is kept in {draft}") from None
+
+
+def remove(path: str | os.PathLike[str]) -> None:
+    _unlock(path)
+    os.remove(path)
+
+
+def _unlock(path: str | os.PathLike[str]) -> None:
+    """MindSpore left its checkpoints read-only, and Windows neither deletes nor replaces such a file."""
+    if os.name == "nt" and os.path.exists(path):
+        os.chmod(path, stat.S_IWRITE)

@@ -18,16 +18,21 @@ class Layout(NamedTuple):
 
 
 def layouts(data: bytes) -> dict[str, Layout]:
+    """File {repeated Item = 3}; Item {name = 1; Layout = 2}; Layout {grid = 1; cuts = 2; field = 5; shard step = 6}."""
     found = {}
     for item in _grouped(data, None)[3]:
         entry = _grouped(data, item)
         if not (entry[1] and entry[2]):
             raise protobuf.WireError("a layout lacks its name or its content")
         parts = _grouped(data, entry[2][0])
-        grid, cuts = ([_signed(n) for inner in parts[number] for n in _grouped(data, inner)[1]] for number in (1, 2))
+        grid, cuts = _numbers(data, parts[1]), _numbers(data, parts[2])
         field, shard_step = (_signed(parts[number][0]) if parts[number] else 0 for number in (5, 6))
         found[data[entry[1][0]].decode()] = Layout(grid, cuts, field, shard_step)
     return found
+
+
+def _numbers(data: bytes, lists: list[Any]) -> list[int]:
+    return [_signed(number) for span in lists for number in _grouped(data, span)[1]]
 
 
 def _grouped(data: bytes, span: Any) -> dict[int, list[Any]]:

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import functools
+import os
 import struct
 from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 
@@ -21,16 +24,38 @@ def records(path: str) -> Iterator[tuple[int, bytes]]:
     with reading(path) as file:
         while file.peek(1):
             position = file.tell()
-            try:
-                (length,) = struct.unpack("<Q", _verified(read_exactly(file, 12)))
-                content = _verified(read_exactly(file, length + 4))
-            except ValueError as error:
-                raise corrupt(path, position, error) from None
+            with blaming(path, position):
+                content = _verified(read_exactly(file, _length(file) + 4))
             yield position, content
 
 
-def corrupt(path: str, position: int, error: Exception) -> BadFile:
-    return BadFile(f"{path}: the TFRecord at byte {position} cannot be read: {error}")
+def count(path: str) -> int:
+    """The number of records. It skips their content, and so does not verify that."""
+    found = 0
+    with reading(path) as file:
+        while file.peek(1):
+            with blaming(path, file.tell()):
+                file.seek(_length(file) + 3, os.SEEK_CUR)
+                if not file.read(1):
+                    raise ValueError("the file ends before it does")
+            found += 1
+    return found
+
+
+def _length(file: Any) -> int:
+    length = int.from_bytes(_verified(read_exactly(file, 12)), "little")
+    if length >= 2**40:
+        raise ValueError(f"it claims to have {length} bytes")
+    return length
+
+
+@contextmanager
+def blaming(path: str, position: int, raised: type[Exception] = BadFile) -> Iterator[None]:
+    """Name the record whose content is not as expected."""
+    try:
+        yield
+    except ValueError as error:
+        raise raised(f"{path}: the TFRecord at byte {position} cannot be read: {error}") from None
 
 
 def _verified(data: bytes) -> bytes:

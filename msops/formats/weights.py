@@ -14,11 +14,9 @@ from . import ckpt
 from .atomic import replacing
 from .ckpt import CheckpointError, Values
 
-_SAFETENSORS_TYPES = {"BOOL": "?", "C64": "<c8"} | {
-    f"{kind.upper()}{bits}": f"<{kind}{bits // 8}"
-    for kind in "iuf"
-    for bits in (8, 16, 32, 64)
-    if (kind, bits) != ("f", 8)
+_SAFETENSORS_TYPES = {
+    **{"I8": "<i1", "I16": "<i2", "I32": "<i4", "I64": "<i8", "U8": "<u1", "U16": "<u2", "U32": "<u4", "U64": "<u8"},
+    **{"F16": "<f2", "F32": "<f4", "F64": "<f8", "C64": "<c8", "BOOL": "?"},
 }
 
 

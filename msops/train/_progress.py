@@ -8,10 +8,10 @@ import shutil
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
-from .callbacks.base import mean_loss
+from .callbacks.base import CallbackList, mean_loss
 
 _WIDTH, _SECONDS_BETWEEN_UPDATES = 20, 0.1
 
@@ -61,6 +61,15 @@ class ProgressBar:
         if text:
             sys.stdout.flush()
             print(text, end="\r", file=sys.stderr, flush=True)
+
+
+@contextmanager
+def listening(callbacks: Any, progress: ProgressBar, are_open: bool = False) -> Iterator[CallbackList]:
+    """Open the callbacks, unless they `are_open`, and the bar, which makes way for what they print."""
+    listeners = CallbackList(callbacks)
+    listeners.making_way = progress.hidden
+    with nullcontext() if are_open else listeners, progress:
+        yield listeners
 
 
 def _is_terminal(stream: Any) -> bool:

@@ -45,12 +45,17 @@ def save_checkpoint(
         named = [(entry["name"], entry["data"]) for entry in save_obj]
     values = _storable([*named, *(append_dict or {}).items()])
     path = os.path.abspath(ckpt_file_name).removesuffix(".ckpt") + ".ckpt"
-    _finish_saving()
+    finish_saving()
     if async_save:
         _pending.append(_writer.submit(ckpt.write, path, values))
-        _pending[-1].add_done_callback(lambda done: done.exception() and log.error(f"{path}: {done.exception()}"))
+        _pending[-1].add_done_callback(_log_failure)
     else:
         ckpt.write(path, values)
+
+
+def _log_failure(save: Future[None]) -> None:
+    if error := save.exception():
+        log.error(f"a checkpoint was not saved: {error}")
 
 
 def _storable(named: Iterable[tuple[str, Any]]) -> ckpt.Values:
@@ -66,7 +71,7 @@ def _storable(named: Iterable[tuple[str, Any]]) -> ckpt.Values:
     return values
 
 
-def _finish_saving() -> None:
+def finish_saving() -> None:
     """Wait for saves in the background, and raise what they raised."""
     while _pending:
         _pending.pop(0).result()
@@ -90,14 +95,15 @@ def load_checkpoint(
 ) -> dict[str, Any]:
     """The file's Parameters and strings by name, which are also loaded into `net` if that is given.
 
-    Only names that start with a `specify_prefix`, and with no `filter_prefix`, are read.
+    Only names that start with a `specify_prefix`, and with no `filter_prefix`, are read. The `model_type` of 0.5
+    changes nothing.
     """
     if isinstance(net, str):  # in 0.5 the second argument was `model_type`, and the third `net`
         net, strict_load = strict_load if isinstance(strict_load, Cell) else None, False
     if dec_key is not None:
         raise NotImplementedError(f"msops does not decrypt {dec_mode}; save the checkpoint without a key in MindSpore")
     kept, dropped = _prefixes(specify_prefix) or ("",), _prefixes(filter_prefix)
-    _finish_saving()
+    finish_saving()
     if not os.path.isfile(ckpt_file_name):
         raise ValueError(f"there is no checkpoint file at {os.path.abspath(ckpt_file_name)}")
     values = ckpt.read(ckpt_file_name, lambda name: name.startswith(kept) and not name.startswith(dropped))
@@ -141,11 +147,15 @@ def load_param_into_net(net: Cell, parameter_dict: dict, strict_load: bool = Fal
 def _matching_keys(names: list[str], offered: dict[str, Any], strict: bool) -> dict[str, str]:
     """The key for each name. A prefix that makes one missing name a key is then tried on all the others."""
     keys = {name: name for name in names if name in offered}
-    for name in () if strict else names:
-        if name not in keys and (key := next((key for key in offered if key.endswith(name)), None)):
-            prefix = key.removesuffix(name)
+    if strict:
+        return keys
+    for name in names:
+        if name in keys:
+            continue
+        prefix = next((key.removesuffix(name) for key in offered if key.endswith(name)), None)
+        if prefix is not None:
             log.warning(f"loading parameters from the keys that start with {prefix!r}")
-            keys = {**{other: prefix + other for other in names if prefix + other in offered}, **keys}
+            keys.update({other: prefix + other for other in names if other not in keys and prefix + other in offered})
     return keys
 
 

@@ -1,29 +1,25 @@
-"""Model: the loops that train and evaluate a network.
+"""Model: the loops that train a network.
 
 Projects subclass it, so the private names here are MindSpore's, and the loops take the arguments that they took.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
 from typing import Any, Literal
 
 import numpy as np
 
 from ..communication.management import device_count, device_rank
-from ..core import context, log
-from ..core.checks import NonNegativeInt, PositiveInt, checked, describe, renamed
+from ..core import context, log, releases
+from ..core.checks import NonNegativeInt, PositiveInt, checked, renamed
 from ..core.tensor import Tensor
 from ..nn.cell import Cell
-from ..nn.metrics.base import Loss
-from ..nn.metrics.by_name import get_metrics
 from ..nn.wrappers.feeding import DataWrapper
-from ..nn.wrappers.steps import WithEvalCell, WithLossCell
-from ._progress import ProgressBar
+from ..nn.wrappers.steps import WithLossCell
+from ._progress import ProgressBar, listening
 from .amp import build_train_network
 from .callbacks.base import CallbackList, RunContext, RunState, as_list
-from .callbacks.monitors import TimeMonitor
+from .evaluation import Evaluator
 from .sinking import DatasetHelper, SinkSize, connect_network_with_dataset, sinking_is_possible
 
 __all__ = ["Model"]
@@ -31,11 +27,8 @@ __all__ = ["Model"]
 _AMP_SETTINGS = {"loss_scale_manager", "keep_batchnorm_fp32"}
 
 
-class Model:
-    """With `loss_fn` and `optimizer` it builds the training step. Without them, `network` is that step already.
-
-    Metrics read the outputs of `eval_network`: all of them, or at `eval_indexes` the loss, prediction and label.
-    """
+class Model(Evaluator):
+    """With `loss_fn` and `optimizer` it builds the training step. Without them, `network` is that step already."""
 
     @renamed(acc_level="boost_level")
     @checked
@@ -57,8 +50,12 @@ class Model:
             raise NotImplementedError("boosting rewrites the network, which msops does not do; use boost_level='O0'")
         if optimizer is None and amp_level != "O0":
             log.warning(f"amp_level={amp_level!r} has no effect on a Model without an optimizer")
+        if optimizer is None and kwargs.get("loss_scale_manager") is not None:
+            log.warning("'loss_scale_manager' has no effect on a Model without an optimizer")
         self._network, self._loss_fn, self._optimizer, self._amp_level = network, loss_fn, optimizer, amp_level
         self._amp_settings = {name: value for name, value in kwargs.items() if name in _AMP_SETTINGS}
+        if amp_level == "auto" and releases.AUTO_LEVEL_KEEPS_BATCH_NORM:
+            self._amp_settings.setdefault("keep_batchnorm_fp32", True)
         self._loss_scale_manager = kwargs.get("loss_scale_manager")
         self._parallel_mode = context.get_auto_parallel_context("parallel_mode")
         self._parameter_broadcast = context.get_auto_parallel_context("parameter_broadcast")
@@ -66,7 +63,6 @@ class Model:
         self._train_network = self._build_train_network()
         self._build_eval_network(metrics, eval_network, eval_indexes)
         self._predict_network = network
-        self._is_training = False
         self._compiled_modes: dict[Cell, bool] = {}
 
     def _build_train_network(self) -> Cell:
@@ -75,32 +71,9 @@ class Model:
             return build_train_network(*parts, level=self._amp_level, **self._amp_settings)
         return self._network if self._loss_fn is None else WithLossCell(self._network, self._loss_fn)
 
-    def _build_eval_network(self, metrics: Any, eval_network: Any, eval_indexes: Any) -> None:
-        self._metric_fns = get_metrics(metrics)
-        self._eval_network, self._eval_indexes = eval_network, eval_indexes
-        if not self._metric_fns:
-            return
-        if eval_network is None:
-            if self._loss_fn is None:
-                raise ValueError("metrics need a 'loss_fn' or an 'eval_network'")
-            in_float16 = self._amp_level in ("O2", "O3", "auto")
-            self._eval_network, self._eval_indexes = WithEvalCell(self._network, self._loss_fn, in_float16), [0, 1, 2]
-        elif eval_indexes is not None and not (isinstance(eval_indexes, list) and len(eval_indexes) == 3):
-            raise ValueError(f"'eval_indexes' must list the places of loss, prediction and label, not {eval_indexes}")
-
     @property
     def train_network(self) -> Cell:
         return self._train_network
-
-    @property
-    def eval_network(self) -> Cell:
-        return self._eval_network
-
-    @property
-    def predict_network(self) -> Cell:
-        return self._predict_network
-
-    # Training
 
     @checked
     def train(
@@ -155,14 +128,22 @@ class Model:
             raise ValueError(f"'initial_epoch' must be below 'epoch', but they are {plan['initial_epoch']} and {epoch}")
         if size == 0:
             raise ValueError("the data set has no rows; is the batch larger than the data, with drop_remainder set?")
-        sink_size, sinks = size if sink_size == -1 else sink_size, dataset_sink_mode and sinking_is_possible()
+        sinks = dataset_sink_mode and sinking_is_possible()
+        if sink_size == -1:
+            _warn_if_repeats_are_epochs(train_dataset, epoch, sinks)
+            sink_size = size
+        elif dataset_sink_mode and not sinks and sink_size != size:
+            log.warning(
+                f"sink_size={sink_size} has no effect here, as in MindSpore, so an epoch is all {size} steps. "
+                "It needs the device_target 'Ascend' or 'GPU', and up to release 1.0 graph mode"
+            )
         run = RunState(plan, mode="train", epoch_num=epochs, batch_num=sink_size if dataset_sink_mode else size)
         run.update(network=self._network, train_network=self._train_network)
         run.update(loss_fn=self._loss_fn, optimizer=self._optimizer, list_callback=as_list(callbacks))
         run.update(parallel_mode=self._parallel_mode, device_number=self._device_number)
         run.update(train_dataset=train_dataset, train_dataset_element=None, dataset_sink_mode=sinks)
         self._progress = ProgressBar("train", epochs * (sink_size if sinks else size), shows_loss=True)
-        with _listening(callbacks, self._progress) as listeners:
+        with listening(callbacks, self._progress) as listeners:
             if sinks:
                 self._train_dataset_sink_process(epoch, train_dataset, listeners, run, sink_size)
             else:
@@ -219,7 +200,8 @@ class Model:
         outputs = network(*inputs)
         manager = self._loss_scale_manager
         if not sinks and self._optimizer is not None and manager is not None and manager.get_drop_overflow_update():
-            manager.update_loss_scale(bool(np.all(outputs[1].frozen())))
+            overflow = outputs[1]
+            manager.update_loss_scale(bool(np.all(overflow.frozen())))
         self._progress.advance(outputs)
         return outputs
 
@@ -230,7 +212,10 @@ class Model:
     def _exec_preprocess(
         self, network: Any = None, *, is_train: bool, dataset: Any, dataset_sink_mode: bool, **given: Any
     ) -> tuple[DatasetHelper, Cell]:
-        """For a subclass's own loop: what to iterate over, and the cell to call with each item."""
+        """For a subclass's own loop: what to iterate over, and the cell to call with each item.
+
+        Of the other keywords, `dataset_helper` and `sink_size` count; `phase` and `epoch_num` were for the compiler.
+        """
         network = network or (self._train_network if is_train else self._eval_network)
         if dataset_sink_mode and not is_train:
             dataset.__loop_size__ = 1
@@ -249,84 +234,6 @@ class Model:
         for cell, training in self._compiled_modes.items():
             if cell.training != training:
                 cell.add_flags(training=training)
-
-    # Evaluation
-
-    @checked
-    def eval(self, valid_dataset: Any, callbacks: Any = None, dataset_sink_mode: bool = True) -> dict[str, Any]:
-        """Each metric over the data set, by name."""
-        self._require_metrics()
-        run = RunState(network=self._network, list_callback=as_list(callbacks))
-        return self._evaluate(valid_dataset, run, dataset_sink_mode)
-
-    def _validate(self, training: RunState) -> None:
-        """Of our own callbacks only TimeMonitor hears of this, since the others would take it for training."""
-        theirs = [each for each in training.list_callback if not type(each).__module__.startswith("msops.train")]
-        timers = [TimeMonitor() for each in training.list_callback if type(each) is TimeMonitor]
-        run = RunState(training, list_callback=[*timers, *theirs], eval_results={})
-        self._evaluate(run.valid_dataset, run, run.valid_dataset_sink_mode, are_open=True)
-        training.update(metrics=run.metrics, eval_results=run.eval_results)
-
-    def _evaluate(self, dataset: Any, run: RunState, sink_mode: bool, are_open: bool = False) -> dict[str, Any]:
-        run.update(mode="eval", eval_network=self._eval_network, valid_dataset=dataset, cur_step_num=0)
-        run.update(batch_num=dataset.get_dataset_size(), dataset_sink_mode=sink_mode and sinking_is_possible())
-        run_context, progress, loss = RunContext(run), ProgressBar("eval", run.batch_num, shows_loss=False), Loss()
-        measures_loss = "eval_results" in run and self._eval_indexes is not None
-        self._clear_metrics()
-        with _listening(run.list_callback, progress, are_open) as listeners:
-            listeners.call("on_eval_begin", run_context)
-            self._eval_network.set_train(False)
-            self._is_training = False
-            listeners.call("on_eval_epoch_begin", run_context)
-            for inputs in DatasetHelper(dataset, dataset_sink_mode=False):
-                run.cur_step_num += 1
-                listeners.call("on_eval_step_begin", run_context)
-                run.net_outputs = outputs = self._eval_network(*inputs)
-                listeners.call("on_eval_step_end", run_context)
-                self._update_metrics(outputs)
-                if measures_loss:
-                    loss.update(outputs[self._eval_indexes[0]])
-                progress.advance(outputs)
-            listeners.call("on_eval_epoch_end", run_context)
-            dataset.reset()
-            run.metrics = self._get_metrics()
-            if "eval_results" in run:
-                run.eval_results = {**run.metrics, **({"eval_loss": loss.eval()} if measures_loss else {})}
-            listeners.call("on_eval_end", run_context)
-        return run.metrics
-
-    def _require_metrics(self) -> None:
-        if not self._metric_fns:
-            raise ValueError("this Model has nothing to evaluate; give it metrics, such as metrics={'accuracy'}")
-
-    def _clear_metrics(self) -> None:
-        for metric in self._metric_fns.values():
-            metric.clear()
-
-    def _update_metrics(self, outputs: Any) -> None:
-        outputs = (outputs,) if isinstance(outputs, Tensor) else outputs
-        if not isinstance(outputs, (tuple, list)) or (self._eval_indexes is not None and len(outputs) < 3):
-            raise ValueError(
-                f"'eval_network' must give a tuple, of 3 with 'eval_indexes', but gave {describe(outputs)}"
-            )
-        for metric in self._metric_fns.values():
-            if self._eval_indexes is None:
-                metric.update(*outputs)
-            else:
-                loss, prediction, label = (outputs[index] for index in self._eval_indexes)
-                metric.update(*([loss] if isinstance(metric, Loss) else [prediction, label]))
-
-    def _get_metrics(self) -> dict[str, Any]:
-        return {name: metric.eval() for name, metric in self._metric_fns.items()}
-
-    def predict(self, *predict_data: Any) -> Any:
-        """The network's output, in inference mode."""
-        if any(isinstance(data, np.ndarray) for data in predict_data):
-            raise ValueError("Model.predict takes tensors, but got a NumPy array; wrap it in Tensor(...)")
-        if any(getattr(data, "size", None) == 0 for data in predict_data):
-            raise ValueError("Model.predict got a tensor without elements")
-        self._is_training = False
-        return self._predict_network.set_train(False)(*predict_data)
 
     # What the compiler did ahead of a run
 
@@ -348,16 +255,22 @@ class Model:
     def infer_train_layout(
         self, train_dataset: Any, dataset_sink_mode: bool = True, sink_size: SinkSize = -1
     ) -> dict[str, Any]:
-        """How each sharded parameter is split. Every parameter is whole here."""
+        """How each sharded parameter is split. Every parameter is whole here, whatever the arguments."""
         return self._train_network.parameter_layout_dict
 
     def infer_predict_layout(self, *predict_data: Any) -> dict[str, Any]:
         return self._predict_network.parameter_layout_dict
 
 
-@contextmanager
-def _listening(callbacks: Any, progress: ProgressBar, are_open: bool = False) -> Iterator[CallbackList]:
-    listeners = CallbackList(callbacks)
-    listeners.making_way = progress.hidden
-    with nullcontext(listeners) if are_open else listeners, progress:
-        yield listeners
+def _warn_if_repeats_are_epochs(dataset: Any, epochs: int, sinks: bool) -> None:
+    """Code for 0.5 repeats its data set once for each epoch, or without end. Later code has no reason to."""
+    if releases.chosen() or not hasattr(dataset, "get_repeat_count"):
+        return
+    repeats = dataset.get_repeat_count()
+    if repeats == epochs > 1:
+        effect = f"each of the {epochs} epochs reads all {repeats} repeats of the data set, {epochs * repeats} passes"
+    elif repeats == -1 and not sinks:
+        effect = "the data set repeats without end, so the first epoch never ends"
+    else:
+        return
+    log.warning(f"{effect}.{releases.REPEATS_ARE_EPOCHS.hint()} If it is meant, name your own release instead.")

@@ -50,7 +50,8 @@ class DatasetHelper:
     """Each pass over it is an epoch, and yields the arguments of each call of the network.
 
     In sink mode those are empty, since the network of `connect_network_with_dataset` fetches its own. An epoch is
-    then `sink_size` steps, and starts at the row where the last one stopped.
+    then `sink_size` steps, and starts at the row where the last one stopped. Rows are made on demand, so there
+    is no limit for `epoch_num` to set.
     """
 
     @checked

@@ -41,10 +41,7 @@ def merge_sliced_parameter(sliced_parameters: list, strategy: dict | None = None
     if not all(isinstance(part, Parameter) for part in sliced_parameters):
         raise TypeError("each of 'sliced_parameters' must be a Parameter")
     first = sliced_parameters[0]
-    if any(
-        (part.name, part.ndim, part.shape[1:]) != (first.name, first.ndim, first.shape[1:])
-        for part in sliced_parameters
-    ):
+    if len({(part.name, part.ndim, part.shape[1:]) for part in sliced_parameters}) > 1:
         raise ValueError(f"the slices of {first.name} must share one name, and one shape after the first axis")
     if strategy and first.name not in strategy:
         raise KeyError(f"the strategy has no layout for {first.name}")
@@ -78,7 +75,10 @@ def load_distributed_checkpoint(
     strict_load: bool = False,
     **decryption: Any,
 ) -> None:
-    """Load the parameters that have a layout, from a file for each rank. They stay whole for prediction."""
+    """Load the parameters that have a layout, from a file for each rank.
+
+    They stay whole, so `predict_strategy` changes nothing.
+    """
     strategy = build_searched_strategy(
         train_strategy_filename or context.get_auto_parallel_context("strategy_ckpt_load_file")
     )

@@ -46,7 +46,10 @@ def _exports_tensors(options: dict[str, Any] | None) -> bool:
 
 
 class SummaryRecord:
-    """An event file. Each `record` writes what `add_value` and the summary operators have gathered since the last."""
+    """An event file. Each `record` writes what `add_value` and the summary operators have gathered since the last.
+
+    Nothing is queued and no graph is drawn, so `queue_max_size`, `flush_time` and the networks change nothing.
+    """
 
     count = 0  # of those that are open
 
@@ -203,7 +206,8 @@ class SummaryCollector(Callback):
         sinks = run.get("dataset_sink_mode", True)
         now, total = (run.cur_epoch_num, run.epoch_num) if sinks else (run.cur_step_num, run.epoch_num * run.batch_num)
         tensor_freq = self._collect_tensor_freq or max(self._collect_freq, total // (_MOST_TENSOR_RECORDS - 1))
-        wants_tensors, wants_rest = (self._first_step or now % freq == 0 for freq in (tensor_freq, self._collect_freq))
+        wants_tensors = self._first_step or now % tensor_freq == 0
+        wants_rest = self._first_step or now % self._collect_freq == 0
         self._first_step = False
         if wants_rest:
             self._gather(run)
@@ -214,14 +218,11 @@ class SummaryCollector(Callback):
         chosen, loss = self._collect_specified_data, mean_loss(run.net_outputs)
         if chosen.get("collect_metric") and isinstance(loss, numbers.Real):
             self._record.add_value("scalar", "loss/auto", Tensor(loss))
-        for data in (run.get("train_dataset_element") or ())[:1] if chosen.get("collect_input_data") else ():
-            if _is_drawable(data.frozen()):
-                self._record.add_value("image", "input_data/auto", data)
+        inputs = run.get("train_dataset_element")
+        if chosen.get("collect_input_data") and inputs and _is_drawable(inputs[0].frozen()):
+            self._record.add_value("image", "input_data/auto", inputs[0])
         if "histogram_regular" in chosen:
-            optimizers = [cell for _, cell in run.train_network.cells_and_names() if cell.updates_weights]
-            weights, pattern = optimizers[0].parameters if optimizers else (), chosen["histogram_regular"]
-            matching = [weight for weight in weights if re.match(pattern or "", weight.name) and weight.ndim]
-            for weight in matching[:_HISTOGRAMS_BY_DEFAULT] if pattern is None else matching:
+            for weight in _weights_to_draw(run.train_network, chosen["histogram_regular"]):
                 self._record.add_value("histogram", f"{weight.name}/auto", weight)
 
     def end(self, run_context: RunContext) -> None:
@@ -229,12 +230,20 @@ class SummaryCollector(Callback):
         run = run_context.original_args()
         lineage = dict(self._custom_lineage_data)
         if self._collect_specified_data.get(f"collect_{run.mode}_lineage"):
-            parts = {name: type(run[name]).__name__ for name in ("network", "loss_fn", "optimizer") if run.get(name)}
-            lineage.update(parts, **{name: run[name] for name in ("epoch_num", "batch_num", "metrics") if name in run})
+            lineage |= {name: type(run[name]).__name__ for name in ("network", "loss_fn", "optimizer") if run.get(name)}
+            lineage |= {name: run[name] for name in ("epoch_num", "batch_num", "metrics") if name in run}
         if lineage:
-            self._record._write(
-                run.cur_step_num, [(f"{run.mode}_lineage", events.text(json.dumps(lineage, default=str)))]
-            )
+            text = events.text(json.dumps(lineage, default=str))
+            self._record._write(run.cur_step_num, [(f"{run.mode}_lineage", text)])
+
+
+def _weights_to_draw(network: Cell, pattern: str | None) -> list[Any]:
+    """Of the weights that the network's optimizer trains, those whose names match; without a pattern, the first few."""
+    optimizers = [cell for _, cell in network.cells_and_names() if cell.updates_weights]
+    weights = [weight for weight in optimizers[0].parameters if weight.ndim] if optimizers else []
+    if pattern is None:
+        return weights[:_HISTOGRAMS_BY_DEFAULT]
+    return [weight for weight in weights if re.match(pattern, weight.name)]
 
 
 def _checked_choices(choices: dict[Any, Any]) -> dict[str, Any]:

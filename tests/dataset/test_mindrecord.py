@@ -194,3 +194,41 @@ def test_graph_data(tmp_path):
     assert graph.get_node_feature([3, -1], [1])[0].tolist() == [[3, 3], [0, 0]]
     assert graph.random_walk([1], [0, 0, 0]).tolist() == [[1, 2, 3, -1]]
     assert graph.graph_info()["edge_num"] == {5: 2}
+
+
+def test_block_reader_in_the_seventh_place_is_no_sampler(real):
+    assert column(ds.MindDataset(real, ["label"], 1, None, None, None, True)) == list(range(7))
+    assert ds.MindDataset(real, ["label"], 1, None, None, None, False).get_dataset_size() == 7
+    with pytest.raises(TypeError, match="sampler"):
+        numbers(sampler=False)
+
+
+def test_a_renamed_shard_is_not_mistaken_for_the_files_with_its_old_name(tmp_path):
+    written(tmp_path / "a", ROWS[:2], shards=2)
+    for name in "0", "0.db", "1", "1.db":
+        (tmp_path / f"a{name}").rename(tmp_path / f"b{name}")
+    written(tmp_path / "a", ROWS[2:], shards=2)
+    with pytest.raises(RuntimeError, match="renamed"):
+        read(tmp_path / "b0")
+    assert [row["label"] for row in read([tmp_path / "b0", tmp_path / "b1"])] == [0, 1]
+
+
+def test_shards_named_by_windows_paths_in_a_folder_with_an_awkward_name(tmp_path):
+    (folder := tmp_path / "50% é #1").mkdir()
+    first = Path(written(folder / "abcdef", ROWS, shards=2))
+    first.write_bytes(first.read_bytes().replace(b'"abcdef1"', rb'"C:\\ef1"'.ljust(9)))
+    for suffix in "", ".db":
+        (folder / f"abcdef1{suffix}").rename(folder / f"ef1{suffix}")
+    assert len(read(first)) == 7
+
+
+def test_a_failed_save_does_not_block_the_next(tmp_path):
+    with pytest.raises(RuntimeError, match="ZeroDivisionError"):
+        numbers().map(lambda x: 1 / (3 - int(x))).save(tmp_path / "a")
+    assert not list(tmp_path.iterdir())
+
+
+def test_csv_cells_are_typed_as_pandas_types_them(tmp_path):
+    (tmp_path / "a.csv").write_bytes(b"id,size\n1_2,NA\n3_4,2\n")
+    mr.CsvToMR(tmp_path / "a.csv", tmp_path / "a").run()
+    np.testing.assert_equal(read(tmp_path / "a"), [{"id": "1_2", "size": np.nan}, {"id": "3_4", "size": 2.0}])

@@ -192,3 +192,46 @@ def test_a_serialized_pipeline_is_built_again(tmp_path):
 def test_misuse_is_explained(misuse, error, message):
     with pytest.raises(error, match=message):
         misuse()
+
+
+def test_a_shuffle_that_cannot_happen_is_named(warned):
+    assert column(ds.GeneratorDataset(lambda: iter(range(3)), "x", shuffle=True)) == [0, 1, 2]
+    assert "keep their order" in warned[0]
+
+
+def test_settings_are_loaded_from_a_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(ds.config, "_values", {})
+    (tmp_path / "a.json").write_bytes(b'\xef\xbb\xbf{"numParallelWorkers": 3, "seed": 11, "rowsPerBuffer": 1}')
+    ds.config.load(tmp_path / "a.json")
+    assert (ds.config.get_num_parallel_workers(), ds.config.get_seed()) == (3, 11)
+    with pytest.raises(RuntimeError, match="b.json"):
+        ds.config.load(tmp_path / "b.json")
+
+
+def test_a_schema_names_and_types_a_generator_and_survives_serializing():
+    schema = ds.Schema()
+    schema.add_column("x", ms.int32, [2])
+    assert table(ds.GeneratorDataset([(np.int32([1, 2]),)], schema=schema)) == [[[1, 2]]]
+    with pytest.raises(RuntimeError, match="declared as int32"):
+        table(ds.GeneratorDataset([(0.5,)], schema=schema))
+    again = ds.deserialize(ds.serialize(ds.RandomDataset(3, schema)))
+    assert (again.get_dataset_size(), again.output_shapes(), again.output_types()) == (3, [[2]], [np.int32])
+
+
+@pytest.mark.parametrize(
+    ("sampler", "error", "message"),
+    [
+        (lambda: ds.SequentialSampler(9), RuntimeError, "start_index"),
+        (lambda: ds.DistributedSampler(2, 2), RuntimeError, "shard_id"),
+        (lambda: ds.WeightedRandomSampler([0, 0]), RuntimeError, "not all 0"),
+        (lambda: ds.WeightedRandomSampler([1] * 10), RuntimeError, "10 weights for 9 rows"),
+        (lambda: ds.WeightedRandomSampler([1], replacement=False), RuntimeError, "as many weights"),
+        (lambda: ds.PKSampler(1, 2), NotImplementedError, "num_class"),
+        (lambda: ds.PKSampler(1), RuntimeError, "no classes"),
+        (lambda: [0.5], TypeError, "must be ints"),
+        (lambda: iter([0.5]), RuntimeError, "must yield ints"),
+    ],
+)
+def test_a_sampler_that_cannot_work_says_why(sampler, error, message):
+    with pytest.raises(error, match=message):
+        table(numbers(sampler=sampler()))

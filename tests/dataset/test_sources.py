@@ -160,3 +160,45 @@ def test_random_rows_follow_the_schema():
     schema.add_column("image", "uint8", [2, 3])
     rows = ds.RandomDataset(4, schema)
     assert (rows.get_dataset_size(), rows.output_shapes(), rows.output_types()) == (4, [[2, 3]], [np.uint8])
+
+
+@pytest.mark.parametrize(
+    ("release", "whole", "shard"),
+    [
+        ("1.10", [10, 0, 21, 22, 20, 11, 51, 52, 70, 40, 41, 30, 50, 71, 60], [52, 40, 41, 60, 71, 10, 30, 70]),
+        ("1.5", [52, 0, 40, 50, 21, 70, 60, 11, 30, 71, 51, 20, 41, 22, 10], [52, 40, 10, 70, 60, 71, 30, 41]),
+    ],
+)
+def test_shuffled_files_give_the_orders_recorded_from_two_releases(write, release, whole, shard):
+    root = write({f"f{n}": "".join(f"{10 * n + i}\n" for i in range(1 + n % 3)) for n in range(8)})
+    releases.choose(release)
+    ds.config.set_seed(1)
+    files = list(root.iterdir())
+    assert list(map(int, column(ds.TextFileDataset(files, num_parallel_workers=1)))) == whole
+    assert list(map(int, column(ds.TextFileDataset(files, None, 2, num_shards=2, shard_id=1)))) == shard
+
+
+def test_a_stray_carriage_return_ends_no_line(write):
+    root = write({"unix": "a\rb\nc\n", "old mac": "a\rb\r"})
+    assert column(ds.TextFileDataset(root / "unix", shuffle=False)) == ["a\rb", "c"]
+    assert column(ds.TextFileDataset(root / "old mac", shuffle=False)) == ["a", "b"]
+    assert ds.text.Vocab.from_file(root / "unix").tokens_to_ids("c") == 1
+
+
+def test_extensions_mind_case_as_in_mindspore(write, warned):
+    root = write({"a/1.JPG": "1", "a/2.jpg": "2"})
+    assert column(ds.ImageFolderDataset(root, extensions=[".jpg"])) == [[ord("2")]]
+    assert "1.JPG" in warned[0]
+
+
+@pytest.mark.parametrize(
+    ("attributes", "parts", "message"),
+    [
+        ("Bald\n1.png 1\n2.png 1\n", "1.png 0\n2.png 0", "number of images"),
+        ("2\nBald\n1.png 1\n2.png 1\n", "1.png 0", "each of the 2"),
+    ],
+)
+def test_celeba_lists_that_would_lose_faces_are_refused(write, attributes, parts, message):
+    root = write({"list_attr_celeba.txt": attributes, "list_eval_partition.txt": parts})
+    with pytest.raises(RuntimeError, match=message):
+        ds.CelebADataset(root, usage="train").get_dataset_size()

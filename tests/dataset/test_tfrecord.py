@@ -98,3 +98,9 @@ def test_conversion_to_mindrecord(files, tmp_path):
     features = {key: SimpleNamespace(dtype=a, shape=b, default_value=c) for key, (a, b, c) in kinds.items()}
     mr.TFRecordToMR(files[1], tmp_path / "converted", features).transform()
     assert table(ds.MindDataset(tmp_path / "converted")) == [[7, [3, -300], "hi"]]
+
+
+def test_counting_notices_a_cut_file(files):
+    files[0].write_bytes(files[0].read_bytes()[:-1])
+    with pytest.raises(RuntimeError, match=f"byte {2 * len(record(0))}"):
+        ds.TFRecordDataset(files).get_dataset_size()

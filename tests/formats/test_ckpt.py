@@ -145,3 +145,15 @@ def test_the_command_shows_converts_and_compares(tmp_path, capsys, monkeypatch):
         "n  only in a.ckpt",
         "2 of 2 entries differ",
     ]
+
+
+def test_a_file_that_windows_holds_open_loses_neither_version(tmp_path, monkeypatch):
+    def in_use(*_):
+        raise PermissionError(13, "Access is denied")
+
+    ckpt.write(tmp_path / "w.ckpt", {"old": np.zeros(1)})
+    monkeypatch.setattr(os, "replace", in_use)
+    with pytest.raises(PermissionError, match="kept in") as raised:
+        ckpt.write(tmp_path / "w.ckpt", WRITTEN)
+    assert_same(ckpt.read(str(raised.value).partition("kept in ")[2]), WRITTEN)
+    assert list(ckpt.read(tmp_path / "w.ckpt")) == ["old"]

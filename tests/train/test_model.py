@@ -13,6 +13,7 @@ from msops import dataset as ds
 from msops import nn
 from msops.compat import model as private
 from msops.core import context, releases
+from msops.formats import ckpt
 from msops.train import second_order
 from tests.helpers import assert_close, tensor
 
@@ -251,3 +252,44 @@ def test_a_loop_of_ones_own():
 def test_refusals(error, words, misuse):
     with pytest.raises(error, match=words):
         misuse()
+
+
+@pytest.mark.parametrize(
+    ("release", "repeats", "epochs", "warns"),
+    [
+        (None, 2, 2, True),
+        ("1.3", 2, 2, False),
+        ("0.5", 2, 2, False),
+        (None, 2, 1, False),
+        (None, 1, 1, False),
+        (None, -1, 1, True),
+    ],
+)
+def test_a_repeat_for_each_epoch_suggests_release_0_5(warned, release, repeats, epochs, warns):
+    releases.choose(release)
+    stop = ms.LambdaCallback(on_train_step_end=lambda run_context: run_context.request_stop())
+    line().train(epochs, rows().repeat(repeats), stop)
+    assert ["--release 0.5" in message for message in warned] == [True] * warns
+
+
+def test_settings_without_effect_are_named(warned):
+    line().train(1, rows(), sink_size=4)
+    line().train(1, rows(), sink_size=3, dataset_sink_mode=False)
+    assert not warned
+    line().train(1, rows(), sink_size=3)
+    ms.Model(nn.ReLU(), loss_scale_manager=ms.FixedLossScaleManager())
+    assert [message.split()[0] for message in warned] == ["sink_size=3", "'loss_scale_manager'"]
+
+
+def test_old_checkpoints_outlast_a_save_in_the_background(tmp_path, monkeypatch):
+    def fail_at_the_last(path, values, write=ckpt.write):
+        if path.endswith("1_4.ckpt"):
+            raise OSError("No space left on device")
+        write(path, values)
+
+    config = ms.CheckpointConfig(keep_checkpoint_max=1, async_save=True)
+    line().train(1, rows(), ms.ModelCheckpoint("a", tmp_path, config))
+    monkeypatch.setattr(ckpt, "write", fail_at_the_last)
+    with pytest.raises(OSError, match="No space"):
+        line().train(1, rows(), ms.ModelCheckpoint("b", tmp_path, config))
+    assert sorted(os.listdir(tmp_path)) == ["a-1_4.ckpt", "b-1_3.ckpt"]

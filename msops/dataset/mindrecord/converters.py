@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import pickle
 import re
@@ -15,13 +16,15 @@ from ...core.checks import checked
 from ...core.namespaces import optional
 from ...formats import tfrecord
 from ...formats.streams import reading
-from ..sources._files import folder, lines, read_bytes
+from ..files import folder, lines, read_bytes
 from ..sources.packed import read_mnist
 from ..sources.text import csv_records
 from .errors import SUCCESS, MSRStatus, ParamValueError, file_path
 from .writing import FileWriter, write_all
 
 __all__ = ["Cifar10ToMR", "Cifar100ToMR", "CsvToMR", "ImageNetToMR", "MnistToMR", "TFRecordToMR"]
+
+_NO_NUMBER = {"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null"}  # to pandas, which MindSpore used
 
 
 class Converter:
@@ -147,6 +150,8 @@ class CsvToMR(Converter):
 
     def run(self) -> MSRStatus:
         header, *records = [cells for _, cells in csv_records(self.source, ",")] or [[]]
+        if len(set(header)) < len(header):
+            raise ValueError(f"{self.source} has two columns of one name; its columns are {header}")
         types, columns = {}, {}
         for name in self.columns_list or header:
             if name not in header:
@@ -155,12 +160,24 @@ class CsvToMR(Converter):
         return self._write("", types, list(types), (dict(zip(columns, row)) for row in zip(*columns.values())))
 
 
+def _int64(cell: str) -> int:
+    if not re.fullmatch(r"\s*[-+]?[0-9]+\s*", cell):  # Python would also read "1_2"
+        raise ValueError(cell)
+    return int(cell)
+
+
+def _float64(cell: str) -> float:
+    if "_" in cell:
+        raise ValueError(cell)
+    return math.nan if cell in _NO_NUMBER else float(cell)
+
+
+def _truth(cell: str) -> int:
+    return ["false", "true"].index(cell.lower())
+
+
 def _typed(cells: list[str]) -> tuple[str, list[Any]]:
-    readers: dict[str, Any] = {
-        "int64": int,
-        "float64": lambda cell: float(cell or "nan"),
-        "int32": lambda cell: ["false", "true"].index(cell.lower()),
-    }
+    readers: dict[str, Any] = {"int64": _int64, "float64": _float64, "int32": _truth}
     for kind, read in readers.items():
         try:
             return kind, list(map(read, cells))
@@ -192,11 +209,10 @@ class TFRecordToMR(Converter):
 
     def _values(self) -> Iterator[list[Any]]:
         for position, example in tfrecord.records(self.source):
-            try:
+            with tfrecord.blaming(self.source, position, raised=ValueError):
                 features = tfrecord.features(example)
-                yield [self._value(key, features.get(key)) for key in self.fields]
-            except ValueError as error:
-                raise ValueError(str(tfrecord.corrupt(self.source, position, error))) from None
+                values = [self._value(key, features.get(key)) for key in self.fields]
+            yield values
 
     def _value(self, key: str, found: Any) -> Any:
         field = self.fields[key]
@@ -206,4 +222,6 @@ class TFRecordToMR(Converter):
             found = [default.encode()] if isinstance(default, str) else np.ravel(default)
         if [len(found)] != field.get("shape", [1]):
             raise ValueError(f"its feature {key!r} has {len(found)} values, which does not fit {field}")
-        return found if "shape" in field else found[0].decode() if field["type"] == "string" else found[0]
+        if "shape" in field:
+            return found
+        return found[0].decode() if field["type"] == "string" else found[0]

@@ -44,6 +44,7 @@ class FileWriter:
         return appender
 
     def init_append(self, file_name: str, header: Any = None) -> None:
+        """The file's own header is used, whatever `header` is."""
         reader = open_reader(file_name)
         self._paths, self._codec = [shard.path for shard in reader.shards], reader.shards[0].codec
         self._fields, self._index_fields = reader.fields, reader.index_fields
@@ -184,10 +185,17 @@ def _is_of(field: dict[str, Any], value: Any) -> bool:
 
 
 def write_all(target: FileWriter, rows: Iterable[dict[str, Any]], at_a_time: int = 256) -> MSRStatus:
+    """Fill new files. A failure removes them, since they could not be read and would block the next attempt."""
     rows = iter(rows)
-    while some := list(itertools.islice(rows, at_a_time)):
-        target.write_raw_data(some)
-    return target.commit()
+    target.open_and_set_header()
+    try:
+        while some := list(itertools.islice(rows, at_a_time)):
+            target.write_raw_data(some)
+        return target.commit()
+    except BaseException:
+        for path in target._paths:
+            writer.discard(path)
+        raise
 
 
 def save(rows: Iterable[Row], names: list[str], file_name: str, num_files: int) -> None:
@@ -202,7 +210,10 @@ def save(rows: Iterable[Row], names: list[str], file_name: str, num_files: int) 
         values = {}
         for (name, field), column in zip(fields.items(), row):
             _widen(name, field, _field_for(column))
-            values[name] = column if "shape" in field else column.item() if not column.ndim else column.tobytes()
+            if "shape" in field:
+                values[name] = column
+            else:
+                values[name] = column.tobytes() if column.ndim else column.item()
         return values
 
     target = FileWriter(file_name, num_files)
@@ -220,7 +231,7 @@ def _widen(name: str, field: dict[str, Any], other: dict[str, Any]) -> None:
 
 
 def _field_for(column: np.ndarray) -> dict[str, Any]:
-    if is_text(column) and column.ndim or column.dtype == np.uint64:
+    if (is_text(column) and column.ndim) or column.dtype == np.uint64:
         raise RuntimeError(f"MindRecord cannot hold {column.dtype} of shape {column.shape}")
     if is_text(column) or (column.dtype == np.uint8 and column.ndim):
         return {"type": "string" if column.dtype.kind == "U" else "bytes"}

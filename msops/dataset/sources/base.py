@@ -7,10 +7,12 @@ import enum
 import functools
 import glob
 import itertools
+import math
 import os
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ...core import releases
 from ...core.checks import PositiveInt, checked
 from .. import config
 from ..base import Dataset
@@ -22,6 +24,7 @@ from ..shuffling import Twister, through_buffer, wide_words
 __all__ = ["DatasetCache", "MappableDataset", "Shuffle", "SourceDataset"]
 
 Path = str | os.PathLike
+_BUFFER_ROWS = 10000
 
 
 class Shuffle(str, enum.Enum):
@@ -92,7 +95,7 @@ class MappableDataset(SourceDataset):
         return entry
 
     def labels(self, column: str) -> Sequence[Any]:
-        """Each row's class."""
+        """Each row's class. As in MindSpore, only a MindDataset lets the sampler name the `column`."""
         raise RuntimeError(f"{type(self).__name__} has no classes for a PKSampler to draw from")
 
     @functools.cached_property
@@ -168,26 +171,32 @@ class StreamedDataset(SourceDataset):
     dataset_files: list[str]
     _fixed_seed: int | None = None
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._lengths: dict[str, int] = {}  # the iterators' copies share it, so a file is counted once
+
     def records(self, path: str) -> Iterator[Any]:
         raise NotImplementedError
 
     def parse(self, record: Any) -> Row:
         return record
 
-    @functools.cached_property
-    def _lengths(self) -> dict[str, int]:
-        return {}
+    def count_records(self, path: str) -> int:
+        return sum(1 for _ in self.records(path))
 
     def length(self, path: str) -> int:
         if path not in self._lengths:
-            self._lengths[path] = sum(1 for _ in self.records(path))
+            self._lengths[path] = self.count_records(path)
         return self._lengths[path]
+
+    def _rows_in_a_shard(self) -> int:
+        return math.ceil(sum(map(self.length, self.dataset_files)) / self.num_shards)
 
     def share(self, files: list[str]) -> list[tuple[str, int, int | None]]:
         """This shard's rows, as (file, start, stop)."""
         if self.num_shards == 1:
             return [(path, 0, None) for path in files]
-        each = -(-sum(map(self.length, files)) // self.num_shards)
+        each = self._rows_in_a_shard()
         start, stop = self.shard_id * each, (self.shard_id + 1) * each
         runs: list[tuple[str, int, int | None]] = []
         for path in itertools.cycle(files):
@@ -226,8 +235,11 @@ class StreamedDataset(SourceDataset):
         return map(self.parse, records)
 
     def _buffer_size(self) -> int:
-        """About four files' worth of rows."""
-        return max(10000, 4 * self.length(self.dataset_files[0]))
+        """It follows from the rows that this shard has of an average file. The order under a seed depends on it."""
+        four_files = 4 * (self._rows_in_a_shard() // len(self.dataset_files))
+        if releases.FILE_SHUFFLE_IS_WIDE:
+            return max(four_files, _BUFFER_ROWS)
+        return min(four_files, _BUFFER_ROWS) or _BUFFER_ROWS
 
     def is_shuffled(self) -> bool:
         return self.shuffle_level is not None
@@ -249,8 +261,9 @@ def matching_files(dataset_files: Path | Sequence[Path]) -> list[str]:
     """The files that these names or glob patterns stand for, sorted."""
     files = []
     for pattern in map(os.fspath, listed(dataset_files) or [""]):
-        found = [pattern] if os.path.isfile(pattern) else filter(os.path.isfile, glob.glob(pattern, recursive=True))
-        files += (matches := list(found))
+        candidates = [pattern] if os.path.isfile(pattern) else glob.glob(pattern, recursive=True)
+        matches = list(filter(os.path.isfile, candidates))
         if not matches:
             raise ValueError(f"no file matches {pattern!r}")
+        files += matches
     return sorted(files)

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import itertools
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -12,8 +11,10 @@ import numpy as np
 
 from ...core import log
 from ...core.checks import Must, checked, one_of, renamed
+from ...formats.streams import BadFile
+from ..files import blaming, existing_file, folder, lines, names_in, read_bytes, visible
 from ..rows import Row
-from ._files import ImageFiles, blaming, existing_file, folder, lines, read_bytes, visible, words
+from ._images import ImageFiles
 
 __all__ = ["CelebADataset", "ImageFolderDataset", "ImageFolderDatasetV2", "ManifestDataset"]
 
@@ -24,12 +25,18 @@ _IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".gif", ".tif", ".tiff", ".w
 _IMAGE_STARTS = (b"\xff\xd8\xff", b"\x89PNG")
 
 
-def _has_suffix(path: Path, suffixes: Sequence[str]) -> bool:
-    return path.name.lower().endswith(tuple(suffix.lower() for suffix in suffixes))
+def _with_extensions(files: list[Path], extensions: Sequence[str]) -> list[Path]:
+    """Case counts, as it did in MindSpore, unless that would leave no file."""
+    lower_case = tuple(extension.lower() for extension in extensions)
+    similar = [path for path in files if path.name.lower().endswith(lower_case)]
+    exact = [path for path in similar if path.name.endswith(tuple(extensions))]
+    if exact and (others := set(similar) - set(exact)):
+        log.warning(f"'extensions' leaves out {len(others)} files whose suffix is in another case: {min(others)}, ...")
+    return exact or similar
 
 
 def _is_image(path: Path) -> bool:
-    return _has_suffix(path, _IMAGE_SUFFIXES) or read_bytes(path)[:4].tobytes().startswith(_IMAGE_STARTS)
+    return path.name.lower().endswith(_IMAGE_SUFFIXES) or read_bytes(path)[:4].tobytes().startswith(_IMAGE_STARTS)
 
 
 class ImageFolderDataset(ImageFiles):
@@ -69,7 +76,7 @@ class ImageFolderDataset(ImageFiles):
         folders = [path for path in visible(self.dataset_dir) if path.name in classes and path.is_dir()]
         files = [path for directory in folders for path in visible(directory) if not path.is_dir()]
         if self.extensions:
-            kept = [path for path in files if _has_suffix(path, self.extensions)]
+            kept = _with_extensions(files, self.extensions)
         else:
             kept = list(filter(_is_image, files)) or files  # with no image at all, the files are data of another kind
             if strays := set(files) - set(kept):
@@ -166,21 +173,29 @@ class CelebADataset(ImageFiles):
         self.read_with(decode, decrypt)
 
     def load(self) -> list[tuple[Path, np.ndarray]]:
-        faces = []
-        attribute_lines = list(lines(self.dataset_dir / "list_attr_celeba.txt"))[2:]  # after a count and the names
-        for (place, line), is_used in zip(attribute_lines, self._in_use()):
+        path, faces = self.dataset_dir / "list_attr_celeba.txt", []
+        listing = list(lines(path))
+        if not listing or not listing[0][1].strip().isdigit():
+            raise BadFile(f"{path} must start with the number of images, and a line of the attributes' names")
+        attribute_lines = listing[2:]
+        for (place, line), is_used in zip(attribute_lines, self._in_use(len(attribute_lines))):
             with blaming(place):
                 name, *attributes = line.split()
-                if is_used and _has_suffix(Path(name), self.extensions or [""]):
+                if is_used:
                     faces.append((self.dataset_dir / name, np.array(attributes, int) == 1))
-        return faces
+        kept = set(_with_extensions([image for image, _ in faces], self.extensions or [""]))
+        return [(image, attributes) for image, attributes in faces if image in kept]
 
-    def _in_use(self) -> Iterable[bool]:
+    def _in_use(self, count: int) -> list[bool]:
         """The list of parts runs line for line with the list of attributes."""
         if self.usage == "all":
-            return itertools.repeat(True)
-        part = str(["train", "valid", "test"].index(self.usage))
-        return [line.split()[-1] == part for line in words(self.dataset_dir / "list_eval_partition.txt")]
+            return [True] * count
+        path = self.dataset_dir / "list_eval_partition.txt"
+        parts = [line.split()[-1] for line in names_in(path)]
+        if len(parts) < count or not set(parts) <= {"0", "1", "2"}:
+            raise BadFile(f"{path} must have a line that ends in 0, 1 or 2 for each of the {count} images")
+        wanted = str(["train", "valid", "test"].index(self.usage))
+        return [part == wanted for part in parts]
 
     def fetch(self, entry: tuple[Path, np.ndarray]) -> Row:
         return self.image(entry[0]), entry[1].astype(np.uint32)

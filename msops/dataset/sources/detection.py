@@ -11,8 +11,9 @@ import numpy as np
 
 from ...core.checks import checked, renamed
 from ...formats.streams import reading
+from ..files import blaming, existing_file, folder, names_in, read_json
 from ..rows import HIDDEN, Row
-from ._files import ImageFiles, blaming, existing_file, folder, read_json, words
+from ._images import ImageFiles
 from .classified import ClassIndexing
 
 __all__ = ["CocoDataset", "VOCDataset"]
@@ -58,9 +59,9 @@ class VOCDataset(ImageFiles):
 
     def load(self) -> list[tuple[str, Any]]:
         if self.task == "Segmentation":
-            return [(name, None) for name in words(self._listing)]
+            return [(name, None) for name in names_in(self._listing)]
         annotations = self.dataset_dir / "Annotations"
-        images = [(name, list(self._objects(annotations / f"{name}.xml"))) for name in words(self._listing)]
+        images = [(name, list(self._objects(annotations / f"{name}.xml"))) for name in names_in(self._listing)]
         found = sorted({kind for _, objects in images for _, kind, _, _ in objects})
         self._classes = self.class_indexing or dict(zip(found, range(len(found))))
         return [(name, objects) for name, objects in images if objects]
@@ -69,8 +70,10 @@ class VOCDataset(ImageFiles):
         with reading(path) as file, blaming(path):
             for item in ElementTree.parse(file).findall("object"):
                 kind = (item.findtext("name") or "").strip()
-                corners = (item.findtext(f"bndbox/{tag}") for tag in ("xmin", "ymin", "xmax", "ymax"))
-                left, top, right, bottom = (float(corner or "no bndbox") for corner in corners)
+                corners = [item.findtext(f"bndbox/{tag}", "") for tag in ("xmin", "ymin", "xmax", "ymax")]
+                if not all(corners):
+                    raise ValueError(f"the object {kind!r} needs a bndbox with xmin, ymin, xmax and ymax")
+                left, top, right, bottom = map(float, corners)
                 if kind and kind in (self.class_indexing or [kind]) and 0 < left < right and 0 < top < bottom:
                     difficult, truncated = (float(item.findtext(tag) or 0) for tag in ("difficult", "truncated"))
                     yield [left, top, right - left, bottom - top], kind, difficult, truncated
@@ -134,9 +137,9 @@ class CocoDataset(ImageFiles):
                 if note["image_id"] not in objects:
                     raise ValueError(f"an annotation is for image {note['image_id']}, which is not listed")
                 objects[note["image_id"]] += note["segments_info"] if self.task == "Panoptic" else [note]
-            keys = {"Detection": ["id"], "Panoptic": ["id", "isthing"]}.get(self.task)
+            keys = {"Detection": ["id"], "Panoptic": ["id", "isthing"]}.get(self.task, [])
             categories = content["categories"] if keys else []
-            self._classes = {category["name"]: [category[key] for key in keys or ()] for category in categories}
+            self._classes = {category["name"]: [category[key] for key in keys] for category in categories}
             images = [(image["file_name"], objects[image["id"]]) for image in content["images"]]
             return [(name, [_target(key, own) for key in self._targets[self.task]]) for name, own in images if own]
 

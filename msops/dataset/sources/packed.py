@@ -15,8 +15,8 @@ import numpy as np
 from ...core import log, releases
 from ...core.checks import Function, checked
 from ...formats.streams import BadFile, read_exactly, reading
+from ..files import blaming, folder, lines, visible
 from ..rows import Row
-from ._files import blaming, folder, lines, visible
 from .base import MappableDataset, Shuffle, StreamedDataset
 
 __all__ = ["Cifar10Dataset", "Cifar100Dataset", "FashionMnistDataset", "KMnistDataset", "MnistDataset", "USPSDataset"]

@@ -10,8 +10,9 @@ import numpy as np
 
 from ...core.checks import checked
 from ...formats.streams import BadFile, reading
+from ..files import blaming, existing_file, folder, lines, names_in, read_json, text_lines, visible
 from ..rows import Row
-from ._files import ImageFiles, blaming, existing_file, folder, lines, read_json, text_lines, visible, words
+from ._images import ImageFiles
 
 __all__ = ["CityscapesDataset", "DIV2KDataset", "FlickrDataset", "Flowers102Dataset", "SBDataset", "SBUDataset"]
 
@@ -88,9 +89,8 @@ class CityscapesDataset(ImageFiles):
 
     def fetch(self, entry: tuple[Path, Path]) -> Row:
         if self.task == "polygon":
-            return self.image(entry[0]), np.array(
-                json.dumps(read_json(entry[1]), sort_keys=True, separators=(",", ":"))
-            )
+            polygons = json.dumps(read_json(entry[1]), sort_keys=True, separators=(",", ":"))
+            return self.image(entry[0]), np.array(polygons)
         return tuple(map(self.image, entry))
 
 
@@ -197,9 +197,10 @@ class SBUDataset(ImageFiles):
         self.read_with(decode)
 
     def load(self) -> list[tuple[Path, str]]:
-        urls, captions = (
-            text_lines(self.dataset_dir / f"SBU_captioned_photo_dataset_{kind}.txt") for kind in ("urls", "captions")
-        )
+        urls = list(text_lines(self.dataset_dir / "SBU_captioned_photo_dataset_urls.txt"))
+        captions = list(text_lines(self.dataset_dir / "SBU_captioned_photo_dataset_captions.txt"))
+        if any(url.strip() for url in urls[len(captions) :]):
+            raise BadFile(f"{self.dataset_dir} lists {len(urls)} addresses, but only {len(captions)} captions")
         # A file is named after what follows "http://static.flickr.com" in its address, and the last letter of that.
         paths = (self.dataset_dir / "sbu_images" / url.strip()[23:].replace("/", "_") for url in urls)
         return [(path, caption.rstrip("\r\n")) for path, caption in zip(paths, captions) if path.is_file()]
@@ -275,7 +276,7 @@ class SBDataset(ImageFiles):
 
     def load(self) -> list[str]:
         parts = ["train", "val"] if self.usage == "all" else [self.usage]
-        return [name for part in parts for name in words(self.dataset_dir / f"{part}.txt")]
+        return [name for part in parts for name in names_in(self.dataset_dir / f"{part}.txt")]
 
     def fetch(self, entry: str) -> Row:
         path = self.dataset_dir / "cls" / f"{entry}.mat"

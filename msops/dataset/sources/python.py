@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...core import dtype as mstype
+from ...core import log
 from ...core.checks import checked, describe
 from ...core.tensor import Tensor
 from .. import config
@@ -22,7 +23,8 @@ __all__ = ["GeneratorDataset", "NumpySlicesDataset", "PaddedDataset", "RandomDat
 class GeneratorDataset(MappableDataset):
     """Rows from an object with `__getitem__` and `__len__`, an iterable, or a function that returns an iterable.
 
-    Only the first kind can be shuffled, sampled or sharded.
+    Only the first kind can be shuffled, sampled or sharded. It is read in this process, so `python_multiprocessing`
+    and `max_rowsize` change nothing.
     """
 
     @checked
@@ -48,6 +50,8 @@ class GeneratorDataset(MappableDataset):
             raise ValueError("a sampler or shards need a 'source' with __getitem__ and __len__")
         if column_names is None and schema is None:
             raise ValueError("GeneratorDataset needs 'column_names' or a 'schema'")
+        if shuffle is True and not self.knows_size():
+            log.warning("shuffle=True needs a source with __getitem__ and __len__; these rows keep their order")
         super().__init__(num_parallel_workers, sampler, num_samples, shuffle, num_shards, shard_id)
         self.column_names = listed(column_names)
         self.column_types = [None if kind is None else numpy_type(kind) for kind in listed(column_types)]

@@ -6,7 +6,7 @@ import functools
 import itertools
 import math
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -15,12 +15,12 @@ from ...core.checks import NonNegativeInt, checked, renamed
 from ...formats import tfrecord
 from ...formats.mindrecord.reader import Reader
 from ...formats.streams import BadFile
-from .. import config, samplers
+from .. import config
+from ..files import existing_file
 from ..rows import Names, Row, listed
-from ..samplers import BuiltinSampler, Labels, Orders
+from ..samplers import BuiltinSampler
 from ..schema import Column, Schema, as_schema
-from ..shuffling import Minimal
-from ._files import existing_file
+from ._mindrecord_samplers import ByFile, RunOfRows, adapted
 from .base import MappableDataset, Shuffle, StreamedDataset, matching_files
 
 __all__ = ["MindDataset", "TFRecordDataset"]
@@ -51,15 +51,20 @@ class TFRecordDataset(StreamedDataset):
 
     @functools.cached_property
     def _columns(self) -> dict[str, Column]:
-        schema = self.schema or Schema()
-        if not schema.columns:
-            schema = Schema()
-            first = next(itertools.chain.from_iterable(map(self.records, self.dataset_files)), None)
-            if first is None:
-                raise BadFile(f"{self.dataset_files[0]} has no records")
-            for name, values in sorted(self._features(first).items()):
-                schema.add_column(name, "uint8" if isinstance(values, list) else values.dtype.name)
+        schema = self.schema if self.schema and self.schema.columns else self._schema_of_first_record()
         return schema.chosen(self.columns_list)
+
+    def _schema_of_first_record(self) -> Schema:
+        first = next(itertools.chain.from_iterable(map(self.records, self.dataset_files)), None)
+        if first is None:
+            raise BadFile(f"{self.dataset_files[0]} has no records")
+        path, position, example = first
+        with tfrecord.blaming(path, position):
+            features = tfrecord.features(example)
+        schema = Schema()
+        for name, values in sorted(features.items()):
+            schema.add_column(name, "uint8" if isinstance(values, list) else values.dtype.name)
+        return schema
 
     def get_col_names(self) -> list[str]:
         return list(self._columns)
@@ -74,18 +79,14 @@ class TFRecordDataset(StreamedDataset):
     def records(self, path: str) -> Iterator[tuple[str, int, bytes]]:
         return ((path, *record) for record in tfrecord.records(path))
 
-    def _features(self, record: tuple[str, int, bytes]) -> dict[str, tfrecord.Feature]:
-        try:
-            return tfrecord.features(record[2])
-        except ValueError as error:
-            raise tfrecord.corrupt(*record[:2], error) from None
+    def count_records(self, path: str) -> int:
+        return tfrecord.count(path)
 
     def parse(self, record: tuple[str, int, bytes]) -> Row:
-        features = self._features(record)
-        try:
+        path, position, example = record
+        with tfrecord.blaming(path, position):
+            features = tfrecord.features(example)
             return tuple(_as_column(name, features.get(name), column) for name, column in self._columns.items())
-        except ValueError as error:
-            raise tfrecord.corrupt(*record[:2], error) from None
 
 
 def _as_column(name: str, values: tfrecord.Feature | None, column: Column) -> np.ndarray:
@@ -94,9 +95,8 @@ def _as_column(name: str, values: tfrecord.Feature | None, column: Column) -> np
         raise ValueError(f"it has no feature {name!r}")
     if isinstance(values, list) and dtype.kind == "U":
         values = np.array([text.decode() for text in values], str)
-    elif isinstance(values, list) and dtype.name in ("uint8", "int8"):  # several strings are padded with spaces
-        width = math.prod(shape[1:]) if len(shape) > 1 and shape[0] == -1 else max(map(len, values), default=0)
-        width = width if -1 in shape or len(values) != 1 else math.prod(shape)
+    elif isinstance(values, list) and dtype.name in ("uint8", "int8"):
+        width = _padded_width(values, shape)
         values = np.frombuffer(b"".join(text.ljust(width) for text in values), dtype)
     elif isinstance(values, list) or dtype.kind == "U" or (values.dtype.kind == "f") != (dtype.kind == "f"):
         raise ValueError(f"its feature {name!r} holds {getattr(values, 'dtype', 'bytes')}, but the schema says {dtype}")
@@ -104,6 +104,15 @@ def _as_column(name: str, values: tfrecord.Feature | None, column: Column) -> np
         return values.astype(dtype).reshape(shape)
     except ValueError:
         raise ValueError(f"its feature {name!r} has {values.size} values, but the schema's shape is {shape}") from None
+
+
+def _padded_width(strings: list[bytes], shape: list[int]) -> int:
+    """Strings that are read as bytes are padded with spaces: to fill the shape, a row of it, or the longest."""
+    if len(strings) == 1 and -1 not in shape:
+        return math.prod(shape)
+    if len(shape) > 1 and shape[0] == -1:
+        return math.prod(shape[1:])
+    return max(map(len, strings), default=0)
 
 
 class MindDataset(MappableDataset):
@@ -129,6 +138,10 @@ class MindDataset(MappableDataset):
         cache: Any = None,
         block_reader: bool = False,
     ) -> None:
+        if isinstance(sampler, bool):  # in 0.5, `block_reader` stood here
+            if padded_sample is not None:
+                raise TypeError("this call has the order of 0.5; give 'sampler' and the arguments after it by name")
+            block_reader, sampler = sampler, None
         self._level = shuffle if shuffle in (Shuffle.FILES, Shuffle.INFILE) else None
         if self._level and num_samples:
             raise ValueError(f"'num_samples' cannot be combined with shuffle={self._level}")
@@ -166,12 +179,12 @@ class MindDataset(MappableDataset):
 
     def effective_sampler(self) -> BuiltinSampler:
         if self._level is None:
-            return _adapted(self.sampler)
+            return adapted(self.sampler)
         if self.sampler.child_sampler:
             raise RuntimeError(f"shuffle={self._level} cannot be combined with split or another sampler")
         seed = 0 if self.is_sharded() else config.draw_seed()
-        by_file = _ByFile(self._reader.starts.tolist(), self._level, seed)
-        shard = _Runs(self.num_shards, self.shard_id, shuffle=False)
+        by_file = ByFile(self._reader.starts.tolist(), self._level, seed)
+        shard = RunOfRows(self.num_shards, self.shard_id, shuffle=False)
         shard.add_child(by_file)
         return shard
 
@@ -182,89 +195,3 @@ def _as_array(value: Any, field: dict[str, Any]) -> np.ndarray:
     if field["type"] == "string":
         return np.array(value.decode() if isinstance(value, bytes) else value, str)
     return np.array(value).astype(field["type"]).reshape(field.get("shape", ()))
-
-
-# MindRecord had samplers of its own, which chose differently from the others.
-
-
-class _Runs(samplers.DistributedSampler):
-    """A shard is a run of rows, not every n-th."""
-
-    def _positions(self, size: int) -> range:
-        count = len(super()._positions(size))
-        start = self.shard_id * count
-        if self.offset != -1:
-            start = sum(
-                len(range((shard - self.offset) % self.num_shards, size, self.num_shards))
-                for shard in range(self.shard_id)
-            )
-        return range(start, start + count)
-
-    def _choose(self, size: int, labels: Labels) -> Orders:
-        for seed in itertools.count(self.seed + 1):
-            order = Minimal(seed).shuffle(list(range(size))) if self.shuffle else range(size)
-            yield [order[position % size] for position in self._positions(size)]
-
-
-class _Around(samplers.SequentialSampler):
-    """After the last row comes the first."""
-
-    def _choose(self, size: int, labels: Labels) -> Orders:
-        return itertools.repeat([(row + (self.start_index or 0)) % size for row in range(size)])
-
-
-class _Wrapping(samplers.SubsetSampler):
-    """An index out of range wraps around."""
-
-    def _choose(self, size: int, labels: Labels) -> Orders:
-        rows, random = [index % size for index in self.indices], np.random.default_rng(config.draw_seed())
-        while True:
-            yield random.permutation(rows).tolist() if self.shuffle else rows
-
-
-class _Drawing(samplers.RandomSampler):
-    """With replacement, it may draw more rows than there are."""
-
-    def _limited(self, count: int) -> int:
-        return self.num_samples or count if self.replacement else super()._limited(count)
-
-    def _choose(self, size: int, labels: Labels) -> Orders:
-        if self.replacement:
-            yield from super()._choose(size, labels)
-        order, first = list(range(size)), config.draw_seed() if self.seed is None else self.seed
-        if not self.reshuffle_each_epoch:
-            yield from itertools.repeat(Minimal(first).shuffle(order))
-        for seed in itertools.count(first + 1):
-            yield Minimal(seed).shuffle(order)
-
-
-class _ByFile(BuiltinSampler):
-    """Shuffles the files, or the rows inside each. Padding stays at the end."""
-
-    def __init__(self, starts: Sequence[int], level: Any, seed: int) -> None:
-        self.starts, self.level, self.seed = starts, level, seed
-
-    def _choose(self, size: int, labels: Labels) -> Orders:
-        for seed in itertools.count(self.seed + 1):
-            files = [list(range(*pair)) for pair in itertools.pairwise(self.starts)]
-            if self.level is Shuffle.FILES:
-                Minimal(seed).shuffle(files)
-            else:
-                files = [Minimal(seed).shuffle(rows) for rows in files]
-            yield [*itertools.chain(*files), *range(self.starts[-1], size)]
-
-
-_ADAPTED: dict[type, type] = {
-    samplers.DistributedSampler: _Runs,
-    samplers.SequentialSampler: _Around,
-    samplers.SubsetSampler: _Wrapping,
-    samplers.SubsetRandomSampler: _Wrapping,
-    samplers.RandomSampler: _Drawing,
-}
-
-
-def _adapted(sampler: BuiltinSampler) -> BuiltinSampler:
-    adapted: Any = object.__new__(_ADAPTED.get(type(sampler), type(sampler)))
-    vars(adapted).update(vars(sampler), shuffle=sampler.shuffle)
-    adapted.child_sampler = sampler.child_sampler and _adapted(sampler.child_sampler)
-    return adapted

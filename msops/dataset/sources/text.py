@@ -11,13 +11,14 @@ import numpy as np
 
 from ...core.checks import Must, checked
 from ...formats.streams import BadFile
+from ..files import blaming, lines, text_lines
 from ..rows import Row, unique
-from ._files import blaming, lines, text_lines
 from .base import Shuffle, StreamedDataset, matching_files
 
 __all__ = ["CLUEDataset", "CSVDataset", "TextFileDataset"]
 
 Delimiter = Annotated[str, Must("one character, not a quote or line end", lambda d: len(d) == 1 and d not in '"\r\n')]
+_JSON_TYPES = {int: np.int32, float: np.float32}
 
 
 class TextFileDataset(StreamedDataset):
@@ -151,5 +152,6 @@ class CLUEDataset(StreamedDataset):
     def parse(self, record: tuple[str, str]) -> Row:
         with blaming(record[0]):
             example = json.loads(record[1])
-            values = ({**example, **example.get("target", {})}[name] for name in self.column_names)
-            return tuple(np.array(value, {int: np.int32, float: np.float32}.get(type(value), str)) for value in values)
+            example = {**example, **example.get("target", {})}  # WSC nests its spans
+            values = [example[name] for name in self.column_names]
+            return tuple(np.array(value, _JSON_TYPES.get(type(value), str)) for value in values)

@@ -181,7 +181,10 @@ class RenameDataset(RowForRow):
 
 
 class SyncWaitDataset(RowForRow):
-    """Lets training steer later steps through `sync_update`. No row is made early, so nothing has to wait."""
+    """Lets training steer later steps through `sync_update`.
+
+    No row is made early, so nothing has to wait, and `num_batch` changes nothing.
+    """
 
     @checked
     def __init__(

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 
 from ...core.checks import NonNegativeInt, checked
 from ...core.namespaces import optional
-from ..sources._files import blaming, existing_file, lines
+from ..files import blaming, existing_file, lines
 from .base import Tokenizer
 
 __all__ = ["JiebaMode", "JiebaTokenizer"]

@@ -13,7 +13,7 @@ from ...core.checks import PositiveInt, Probability, checked
 from ...core.namespaces import optional
 from ...formats.atomic import replacing
 from ..base import Dataset
-from ..sources._files import existing_file, lines
+from ..files import existing_file, lines
 from .base import TextTensorOperation
 from .vocabulary import strings_of
 

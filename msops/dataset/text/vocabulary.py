@@ -15,9 +15,9 @@ import numpy as np
 from ...core import dtype as mstype
 from ...core.checks import Must, NonNegativeInt, PositiveInt, checked, renamed, requirement
 from ..base import Dataset
+from ..files import blaming, existing_file, lines, text_lines
 from ..rows import is_text, listed, positions
 from ..schema import numpy_type
-from ..sources._files import blaming, existing_file, lines, text_lines
 from .base import TextTensorOperation, to_str
 
 __all__ = ["FastText", "GloVe", "Lookup", "ToVectors", "Vectors", "Vocab"]

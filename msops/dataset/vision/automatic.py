@@ -117,7 +117,7 @@ class AutoAugment(Automatic):
     def steps(self) -> Iterator[tuple[str, float]]:
         for operation, tenths, *magnitude in self.pairs[self.rng.integers(len(self.pairs))]:
             if self.rng.integers(10) < int(tenths):
-                yield operation, int(*magnitude) / 9
+                yield operation, int(magnitude[0]) / 9 if magnitude else 0
 
 
 class RandAugment(Automatic):

@@ -21,7 +21,9 @@ def decode(content: np.ndarray, name: str = "the image") -> np.ndarray:
         found = f"{content.dtype}{list(content.shape)}"
         raise RuntimeError(f"decoding takes the bytes of an image file, but got {found}; is it decoded already?")
     data = content.tobytes()
-    pixels = _from_inks(data) if _jpeg_components(data) == 4 else _by_opencv(content) if data else None
+    if not data:
+        raise RuntimeError(f"cannot decode {name}: it is empty")
+    pixels = _from_inks(data) if _jpeg_components(data) == 4 else _by_opencv(content)
     if pixels is None:
         raise RuntimeError(f"cannot decode {name}: {_fault(data)}")
     return pixels
@@ -57,8 +59,6 @@ def _from_inks(data: bytes) -> np.ndarray | None:
 
 
 def _fault(data: bytes) -> str:
-    if not data:
-        return "it is empty"
     for signature, kind in _SIGNATURES.items():
         if data.startswith(signature):
             return f"it is a {kind} file of {len(data)} bytes that is damaged or cut short"

@@ -7,11 +7,13 @@ import itertools
 import os
 import sqlite3
 from collections.abc import Sequence
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
+from urllib.parse import quote
 
 import numpy as np
 
+from ...core.checks import describe
 from ..streams import BadFile, read_exactly, reading
 from .layout import PLACE_COLUMNS, Codec, read_header, unframed
 
@@ -28,7 +30,8 @@ class Shard:
                 self.header = read_header(file)
                 self.codec = Codec(self.header)
                 self.first_page, self.page_size = int(self.header["header_size"]), int(self.header["page_size"])
-                self.names = [os.path.basename(name) for name in self.header["shard_addresses"]]
+                # Early releases stored whole paths. This kind of path takes either system's separator.
+                self.names = [PureWindowsPath(name).name for name in self.header["shard_addresses"]]
                 self.index_fields = [field["index_field"] for field in self.header["index_fields"] or []]
                 rows = sum(page["end_row_id"] - page["start_row_id"] for page in self.header["page"] or [])
             except _MALFORMED as error:
@@ -43,12 +46,27 @@ class Shard:
         index = Path(f"{self.path}.db")
         if not index.is_file():
             raise BadFile(f"the index {index} is missing; a MindRecord file and its .db must be copied together")
+        # `Path.as_uri` would make a host of a Windows share's server, and SQLite refuses hosts.
+        address = quote(os.fsencode(index.resolve().as_posix().removeprefix("/")))
         try:
-            with contextlib.closing(sqlite3.connect(f"{index.resolve().as_uri()}?immutable=1", uri=True)) as database:
+            with contextlib.closing(sqlite3.connect(f"file:///{address}?immutable=1", uri=True)) as database:
                 found = database.execute(f"SELECT {', '.join(PLACE_COLUMNS)} FROM INDEXES ORDER BY ROW_ID")
                 return np.fromiter(itertools.chain.from_iterable(found), np.int64).reshape(-1, 2, 3)
         except (sqlite3.Error, *_MALFORMED) as error:
             raise BadFile(f"the index {index} is damaged: {error}") from None
+
+    def with_siblings(self) -> list[Shard]:
+        """All the shards that were written with this one, in order."""
+        if len(self.names) <= 1:
+            return [self]
+        paths = [os.path.join(os.path.dirname(self.path), name) for name in self.names]
+        is_this = [os.path.exists(path) and os.path.samefile(path, self.path) for path in paths]
+        if not any(is_this):  # files under the old names may well hold other data by now
+            raise BadFile(
+                f"{self.path} was written as one of {describe(self.names)}, and has been renamed. "
+                "Restore the names, or give a list of all the files"
+            )
+        return [self if same else Shard(path) for path, same in zip(paths, is_this)]
 
     def read(self, row: int, names: Sequence[str]) -> dict[str, Any]:
         blobs = [name for name in names if name in self.codec.blobs]
@@ -76,9 +94,7 @@ class Reader:
         if isinstance(files, (list, tuple)):
             self.shards = [Shard(os.fspath(path)) for path in files]
         else:
-            given = Shard(os.fspath(files))
-            paths = [os.path.join(os.path.dirname(given.path), name) for name in given.names]
-            self.shards = [given] if len(paths) <= 1 else [given if p == given.path else Shard(p) for p in paths]
+            self.shards = Shard(os.fspath(files)).with_siblings()
         first = self.shards[0]
         self.fields, self.index_fields = first.codec.fields, first.index_fields
         for shard in self.shards:

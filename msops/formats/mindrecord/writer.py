@@ -65,6 +65,11 @@ def finish(path: str, fields: Fields) -> None:
         _write_header(file, header)
 
 
+def discard(path: str) -> None:
+    for name in path, f"{path}.db":
+        Path(name).unlink(missing_ok=True)
+
+
 @contextmanager
 def _transaction(path: str) -> Iterator[sqlite3.Connection]:
     """The shard's index, locked against other writers."""

@@ -65,7 +65,9 @@ class _Trace:
         self.nodes.reverse()
         self.constants = {name: array for name, array in graph.constants.items() if name in needed}
         lacking = [f"the operator {node.doc_string}" for node in self.nodes if node.op_type == UNSUPPORTED]
-        self.faults = [*lacking, *tracer.faults, *["no tensor among its outputs"] * (not outputs)]
+        self.faults = lacking + tracer.faults
+        if not outputs:
+            self.faults.append("no tensor among its outputs")
 
     def equals(self, other: _Trace) -> bool:
         return self.nodes == other.nodes and all(

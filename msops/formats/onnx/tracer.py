@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import traceback
 from collections.abc import Callable
 from pathlib import Path
@@ -14,7 +15,7 @@ from ...core.state import changed
 from ...core.tensor import Tensor, map_tensors, tensors_in
 from .graph import CONVERTERS, UNSUPPORTED, Graph, Unsupported
 
-_PACKAGE = str(Path(__file__).parents[2])
+_PACKAGE = str(Path(__file__).parents[2]) + os.sep
 
 
 class Tracer:
@@ -42,9 +43,8 @@ class Tracer:
         def bound(y: Tensor) -> Tensor:
             part = next(parts, None)
             if part is None:
-                part = self.graph.node(
-                    UNSUPPORTED, variables, doc_string=f"{primitive.name} ({lack})".removesuffix(" ()")
-                )[0]
+                cause = f"{primitive.name} ({lack})" if lack else primitive.name
+                [part] = self.graph.node(UNSUPPORTED, variables, doc_string=cause)
             elif isinstance(part, Tensor):
                 part = op.cast(part, y.dtype) if part.dtype is not y.dtype else part
             # The tape knows this tensor, and may have saved its array. But one that a kernel handed on has a name.

@@ -10,8 +10,9 @@ from typing import Any
 from ...core import log
 from ...core.checks import NonNegativeInt, checked, describe
 from ...core.tensor import Tensor
+from ...formats import atomic
 from ...nn.cell import Cell
-from ..checkpoints import _finish_saving, save_checkpoint
+from ..checkpoints import finish_saving, save_checkpoint
 from .base import Callback, RunContext, RunState, step_in_epoch
 
 __all__ = ["CheckpointConfig", "ModelCheckpoint"]
@@ -20,7 +21,10 @@ _COUNTERS = {"epoch_num": "cur_epoch_num", "step_num": "cur_step_num"}
 
 
 class CheckpointConfig:
-    """When to save, and what to keep. Steps overrule seconds, and a number of files overrules minutes."""
+    """When to save, and what to keep. Steps overrule seconds, and a number of files overrules minutes.
+
+    As in `save_checkpoint`, `integrated_save` and `model_type` change nothing.
+    """
 
     # MindSpore had these on the class too, as properties.
     save_checkpoint_steps: int | None = None
@@ -64,8 +68,13 @@ class CheckpointConfig:
         self.append_dict = _appended(append_info) if append_info else None
 
     def get_checkpoint_policy(self) -> dict[str, Any]:
-        names = "save_checkpoint_steps save_checkpoint_seconds keep_checkpoint_max keep_checkpoint_per_n_minutes"
-        return {name: getattr(self, name) for name in (*names.split(), "saved_network")}
+        return {
+            "save_checkpoint_steps": self.save_checkpoint_steps,
+            "save_checkpoint_seconds": self.save_checkpoint_seconds,
+            "keep_checkpoint_max": self.keep_checkpoint_max,
+            "keep_checkpoint_per_n_minutes": self.keep_checkpoint_per_n_minutes,
+            "saved_network": self.saved_network,
+        }
 
 
 def _appended(append_info: list[Any]) -> dict[str, Any]:
@@ -105,7 +114,7 @@ class CheckpointManager:
 
     def remove_ckpoint_file(self, file_name: str) -> None:
         try:
-            os.remove(file_name)
+            atomic.remove(file_name)
             self.ckpoint_filelist.remove(file_name)
         except (OSError, ValueError) as error:
             log.warning(f"could not delete the old checkpoint {file_name}: {error}")
@@ -138,18 +147,19 @@ def unused_prefix(directory: str, prefix: str, exception: bool = False) -> str:
 
 
 def is_prefix(prefix: Any) -> bool:
-    return isinstance(prefix, str) and "/" not in prefix
+    return isinstance(prefix, str) and "/" not in prefix and os.sep not in prefix
 
 
 class ModelCheckpoint(Callback):
     """Saves the training network, with the optimizer's state, as `config` says and once more at the end."""
 
     _run: RunState | None = None
+    _has_saved_anew = False  # since old files were last deleted
 
     @checked
     def __init__(self, prefix: Any = "CKP", directory: Any = None, config: CheckpointConfig | None = None) -> None:
         if not is_prefix(prefix):
-            raise ValueError(f"'prefix' must be a str without '/', but got {prefix!r}")
+            raise ValueError(f"'prefix' must be a str that names no folder, but got {prefix!r}")
         self._directory = os.getcwd() if directory in (None, "") else make_directory(directory, "directory")
         self._given_prefix, self._prefix = prefix, unused_prefix(self._directory, prefix)
         self._config, self._manager = config or CheckpointConfig(), CheckpointManager()
@@ -168,7 +178,7 @@ class ModelCheckpoint(Callback):
 
     def end(self, run_context: RunContext) -> None:
         self._save_ckpt(run_context.original_args(), True)
-        _finish_saving()
+        self._delete_old()
 
     def __exit__(self, *error: Any) -> None:
         run, self._run = self._run, None
@@ -186,16 +196,26 @@ class ModelCheckpoint(Callback):
     def _save_ckpt(self, cb_params: RunState, force_to_save: bool = False) -> None:
         if cb_params.cur_step_num == self._last_triggered_step or not self._check_save_ckpt(cb_params, force_to_save):
             return
-        config, manager = self._config, self._manager
+        config = self._config
         self._last_time, self._last_triggered_step = time.time(), cb_params.cur_step_num
-        _finish_saving()
-        manager.update_ckpoint_filelist(make_directory(self._directory), self._prefix)
+        self._delete_old()
+        self._manager.update_ckpoint_filelist(make_directory(self._directory), self._prefix)
         network = cb_params.train_network if config.saved_network is None else config.saved_network
         self._write(cb_params, network, f"{self._prefix}-{cb_params.cur_epoch_num}_{step_in_epoch(cb_params)}.ckpt")
-        # Old files go only now, so that a save which fails loses none.
+        self._has_saved_anew = True
+        if not config.async_save:
+            self._delete_old()
+
+    def _delete_old(self) -> None:
+        """Old files go only once the newest is on the disk, so that a save which fails loses none."""
+        has_saved_anew, self._has_saved_anew = self._has_saved_anew, False
+        finish_saving()
+        if not has_saved_anew:
+            return
+        config, manager = self._config, self._manager
         manager.ckpoint_filelist = [path for path in manager.ckpoint_filelist if path != self._latest_ckpt_file_name]
         if config.keep_checkpoint_per_n_minutes:
-            manager.keep_one_ckpoint_per_minutes(config.keep_checkpoint_per_n_minutes, time.time())
+            manager.keep_one_ckpoint_per_minutes(config.keep_checkpoint_per_n_minutes, self._last_time)
         elif manager.ckpoint_num >= (config.keep_checkpoint_max or 1):
             manager.remove_oldest_ckpoint_file()
 

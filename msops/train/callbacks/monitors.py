@@ -17,7 +17,10 @@ __all__ = ["History", "LossMonitor", "TimeMonitor"]
 
 
 class LossMonitor(Callback):
-    """Prints the loss every `per_print_times` steps, or with 0 never. A loss that is not finite ends the run."""
+    """Prints the loss every `per_print_times` steps, or with 0 never. A loss that is not finite ends the run.
+
+    The `lr_init` of 0.5 is kept for subclasses, and is not printed.
+    """
 
     def __init__(self, per_print_times: int = 1, lr_init: Any = None) -> None:
         if not isinstance(per_print_times, int) or per_print_times < 0:

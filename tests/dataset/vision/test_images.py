@@ -201,3 +201,16 @@ def test_the_functions_that_the_zoo_imports():
 def test_a_misuse_is_named(error, cause, misuse):
     with pytest.raises(error, match=cause):
         misuse()
+
+
+def test_cmyk_is_the_light_that_the_inks_let_through():
+    inks = encoded(Image.new("CMYK", (8, 8), (255, 0, 51, 85)), "JPEG")
+    np.testing.assert_allclose(v.Decode()(inks)[0, 0], [0, 170, 136], atol=2)
+
+
+@pytest.mark.parametrize("image", [RGB, PICTURE], ids=["array", "picture"])
+def test_adjustments_by_0(image):
+    grey = RGB @ [0.299, 0.587, 0.114]
+    assert not np.array(v.AdjustBrightness(0)(image)).any()
+    np.testing.assert_allclose(np.array(v.AdjustContrast(0)(image)), grey.mean(), atol=1)
+    np.testing.assert_allclose(np.array(v.AdjustSaturation(0)(image)), np.dstack([grey] * 3), atol=1)

@@ -1,20 +1,20 @@
-"""What the file sources share: finding files, and reading text and images with errors that name them."""
+"""Finding and reading the user's files, with errors that name them."""
 
 from __future__ import annotations
 
 import io
 import json
 import os
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ...core.checks import describe, requirement
-from ...formats.streams import BadFile, reading
-from .base import MappableDataset
+from ..core.checks import requirement
+from ..formats.streams import BadFile, reading
 
 
 def folder(path: Any) -> Path:
@@ -49,14 +49,17 @@ def blaming(place: Any) -> Iterator[None]:
 
 
 def text_lines(path: Any) -> Iterator[str]:
-    """The lines of a UTF-8 file, with their ends."""
+    """The lines of a UTF-8 file, with their ends. A lone CR ends a line only in a file that has no LF."""
     with reading(path) as file:
-        for number, line in enumerate(io.TextIOWrapper(file, "utf-8-sig", "surrogateescape", newline=""), start=1):
+        for number, line in enumerate(io.TextIOWrapper(file, "utf-8-sig", "surrogateescape", newline="\n"), start=1):
             try:
                 line.encode()
             except UnicodeEncodeError:
                 raise BadFile(f"{path}, line {number}: the text is not UTF-8; save the file as that") from None
-            yield line
+            if number == 1 and not line.endswith("\n"):
+                yield from filter(None, re.split("(?<=\r)", line))
+            else:
+                yield line
 
 
 def lines(path: Any) -> Iterator[tuple[str, str]]:
@@ -66,7 +69,7 @@ def lines(path: Any) -> Iterator[tuple[str, str]]:
             yield f"{path}, line {number}", text
 
 
-def words(path: Any) -> list[str]:
+def names_in(path: Any) -> list[str]:
     """The names in a file that has one to a line."""
     return [text.strip() for _, text in lines(path) if text.strip()]
 
@@ -79,24 +82,3 @@ def read_json(path: Any) -> Any:
 def read_bytes(path: Any) -> np.ndarray:
     with reading(path) as file:
         return np.frombuffer(file.read(), np.uint8)
-
-
-class ImageFiles(MappableDataset):
-    """A source whose images are files. They come as the file's bytes, or with `decode` as RGB pixels."""
-
-    def read_with(self, decode: bool | None, decrypt: Callable[[str], bytes] | None = None) -> None:
-        self.decode = requirement(bool | None).enforce("decode", decode)
-        if decrypt is not None and not callable(decrypt):
-            raise TypeError(f"'decrypt' must be a function from a path to bytes, but got {describe(decrypt)}")
-        self.decrypt = decrypt
-
-    def image(self, path: Any) -> np.ndarray:
-        content = np.frombuffer(self.decrypt(str(path)), np.uint8) if self.decrypt else read_bytes(path)
-        if not self.decode:
-            return content
-        from ..vision.decoding import decode
-
-        try:
-            return decode(content, str(path))
-        except RuntimeError as error:
-            raise BadFile(str(error)) from None

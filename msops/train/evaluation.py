@@ -1,0 +1,129 @@
+"""The half of Model that evaluates and predicts. Projects override its private methods, so those are MindSpore's."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from ..core.checks import checked, describe
+from ..core.tensor import Tensor
+from ..nn.cell import Cell
+from ..nn.metrics.base import Loss
+from ..nn.metrics.by_name import get_metrics
+from ..nn.wrappers.steps import WithEvalCell
+from ._progress import ProgressBar, listening
+from .callbacks.base import RunContext, RunState, as_list
+from .callbacks.monitors import TimeMonitor
+from .sinking import DatasetHelper, sinking_is_possible
+
+__all__: list[str] = []
+
+
+class Evaluator:
+    """Metrics read the outputs of `eval_network`: all of them, or at `eval_indexes` the loss, prediction and label."""
+
+    _network: Cell
+    _predict_network: Cell
+    _loss_fn: Any
+    _amp_level: Any
+    _is_training = False  # whether training was the last to set the cells' mode
+
+    def _build_eval_network(self, metrics: Any, eval_network: Any, eval_indexes: Any) -> None:
+        self._metric_fns = get_metrics(metrics)
+        self._eval_network, self._eval_indexes = eval_network, eval_indexes
+        if not self._metric_fns:
+            return
+        if eval_network is None:
+            if self._loss_fn is None:
+                raise ValueError("metrics need a 'loss_fn' or an 'eval_network'")
+            in_float16 = self._amp_level in ("O2", "O3", "auto")
+            self._eval_network, self._eval_indexes = WithEvalCell(self._network, self._loss_fn, in_float16), [0, 1, 2]
+        elif eval_indexes is not None and not (isinstance(eval_indexes, list) and len(eval_indexes) == 3):
+            raise ValueError(f"'eval_indexes' must list the places of loss, prediction and label, not {eval_indexes}")
+
+    @property
+    def eval_network(self) -> Cell:
+        return self._eval_network
+
+    @property
+    def predict_network(self) -> Cell:
+        return self._predict_network
+
+    @checked
+    def eval(self, valid_dataset: Any, callbacks: Any = None, dataset_sink_mode: bool = True) -> dict[str, Any]:
+        """Each metric over the data set, by name."""
+        self._require_metrics()
+        run = RunState(network=self._network, list_callback=as_list(callbacks))
+        return self._evaluate(valid_dataset, run, dataset_sink_mode)
+
+    def _validate(self, training: RunState) -> None:
+        """Of our own callbacks only TimeMonitor hears of this, since the others would take it for training."""
+        theirs = [each for each in training.list_callback if not type(each).__module__.startswith("msops.train")]
+        timers = [TimeMonitor() for each in training.list_callback if type(each) is TimeMonitor]
+        run = RunState(training, list_callback=[*timers, *theirs], eval_results={})
+        self._evaluate(run.valid_dataset, run, run.valid_dataset_sink_mode, are_open=True)
+        training.update(metrics=run.metrics, eval_results=run.eval_results)
+
+    def _evaluate(self, dataset: Any, run: RunState, sink_mode: bool, are_open: bool = False) -> dict[str, Any]:
+        run.update(mode="eval", eval_network=self._eval_network, valid_dataset=dataset, cur_step_num=0)
+        run.update(batch_num=dataset.get_dataset_size(), dataset_sink_mode=sink_mode and sinking_is_possible())
+        run_context, progress = RunContext(run), ProgressBar("eval", run.batch_num, shows_loss=False)
+        loss = Loss() if "eval_results" in run and self._eval_indexes is not None else None
+        self._clear_metrics()
+        with listening(run.list_callback, progress, are_open) as listeners:
+            listeners.call("on_eval_begin", run_context)
+            self._eval_network.set_train(False)
+            self._is_training = False
+            listeners.call("on_eval_epoch_begin", run_context)
+            for inputs in DatasetHelper(dataset, dataset_sink_mode=False):
+                run.cur_step_num += 1
+                listeners.call("on_eval_step_begin", run_context)
+                run.net_outputs = outputs = self._eval_network(*inputs)
+                listeners.call("on_eval_step_end", run_context)
+                self._update_metrics(outputs)
+                if loss is not None:
+                    loss.update(outputs[self._eval_indexes[0]])
+                progress.advance(outputs)
+            listeners.call("on_eval_epoch_end", run_context)
+            dataset.reset()
+            run.metrics = self._get_metrics()
+            if "eval_results" in run:
+                run.eval_results = dict(run.metrics)
+            if loss is not None:
+                run.eval_results["eval_loss"] = loss.eval()
+            listeners.call("on_eval_end", run_context)
+        return run.metrics
+
+    def _require_metrics(self) -> None:
+        if not self._metric_fns:
+            raise ValueError("this Model has nothing to evaluate; give it metrics, such as metrics={'accuracy'}")
+
+    def _clear_metrics(self) -> None:
+        for metric in self._metric_fns.values():
+            metric.clear()
+
+    def _update_metrics(self, outputs: Any) -> None:
+        outputs = (outputs,) if isinstance(outputs, Tensor) else outputs
+        if not isinstance(outputs, (tuple, list)) or (self._eval_indexes is not None and len(outputs) < 3):
+            raise ValueError(
+                f"'eval_network' must give a tuple, of 3 with 'eval_indexes', but gave {describe(outputs)}"
+            )
+        for metric in self._metric_fns.values():
+            if self._eval_indexes is None:
+                metric.update(*outputs)
+            else:
+                loss, prediction, label = (outputs[index] for index in self._eval_indexes)
+                metric.update(*([loss] if isinstance(metric, Loss) else [prediction, label]))
+
+    def _get_metrics(self) -> dict[str, Any]:
+        return {name: metric.eval() for name, metric in self._metric_fns.items()}
+
+    def predict(self, *predict_data: Any) -> Any:
+        """The network's output, in inference mode."""
+        if any(isinstance(data, np.ndarray) for data in predict_data):
+            raise ValueError("Model.predict takes tensors, but got a NumPy array; wrap it in Tensor(...)")
+        if any(getattr(data, "size", None) == 0 for data in predict_data):
+            raise ValueError("Model.predict got a tensor without elements")
+        self._is_training = False
+        return self._predict_network.set_train(False)(*predict_data)
