@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import argparse
 import importlib
+import io
+import os
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -17,6 +19,22 @@ class UsageError(Exception):
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # formulas have characters that a console or a file may lack
+        sys.stdout.reconfigure(errors="backslashreplace")
+    options = _parsed(arguments)
+    try:
+        status = options.main(options)
+        sys.stdout.flush()
+    except UsageError as error:
+        print(f"{options.prog}: {error}", file=sys.stderr)
+        return 2
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough; Python must not flush to it at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    return status
+
+
+def _parsed(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="msops", description="Legacy MindSpore (0.5 to 1.10) on NumPy and SciPy.")
     parser.add_argument("--version", action="version", version=f"msops {msops.__version__}")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
@@ -29,9 +47,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         )
         subparser.set_defaults(main=command.main, prog=subparser.prog)
         command.configure(subparser)
-    options = parser.parse_args(arguments)
-    try:
-        return options.main(options)
-    except UsageError as error:
-        print(f"{options.prog}: {error}", file=sys.stderr)
-        return 2
+    if not arguments:
+        parser.exit(2, parser.format_help())
+    if arguments[0].endswith(".py"):
+        parser.error(f"a command comes first, as in: msops run {' '.join(arguments)}")
+    return parser.parse_args(arguments)

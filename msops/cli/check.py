@@ -19,7 +19,14 @@ Entry = dict[str, Any]
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("path", metavar="PATH", type=Path, help="a project's folder, or one file")
+    parser.add_argument(
+        "path",
+        metavar="PATH",
+        type=Path,
+        nargs="?",
+        default=".",
+        help="a project's folder (default: this one), or one file",
+    )
     parser.add_argument("--json", action="store_true", help="print the report as JSON")
 
 
@@ -30,13 +37,15 @@ def main(options: argparse.Namespace) -> int:
         report = survey(options.path)
     except OSError as error:
         raise UsageError(error) from None
+    read = report["files"] - len(report["unread"])
+    if not read:
+        raise UsageError("no file could be read as Python 3; {file}: {reason}".format(**report["unread"][0]))
     to_install = [package for package in report["packages"] if not package["optional"]]
     is_ready = not report["missing"] and not to_install
     if options.json:
         print(json.dumps({"ok": is_ready, **report}, indent=2))
     else:
         print(*_needs(report, to_install), *_release(report["release"]), sep="\n")
-        read = report["files"] - len(report["unread"])
         counts = f"Lacking names: {len({entry['name'] for entry in report['missing']})}. Packages: {len(to_install)}."
         print(f"\nRead {read} of {report['files']} files.", "Nothing is lacking." if is_ready else counts)
     return int(not is_ready)
@@ -57,6 +66,10 @@ def _needs(report: Entry, to_install: list[Entry]) -> Iterator[str]:
 
 
 def _release(release: Entry) -> Iterator[str]:
+    if release["later_clues"]:
+        title = "It seems written for MindSpore 2. msops covers 0.5 to 1.10, whose names and defaults differ:"
+        yield from _section(title, release["later_clues"][:1], "{what}")
+        return
     first, last = release["first"], release["last"]
     if release["clues"]:
         bounds = [next((c for c in release["clues"] if c[end] == release[end]), None) for end in ("first", "last")]
@@ -77,6 +90,10 @@ def _section(title: str, entries: list[Entry], template: str) -> Iterator[str]:
     yield title
     for entry in entries:
         place = f"{entry['file']}:{entry['line']}" if entry["line"] else entry["file"]
-        place = place.encode(errors="replace").decode()  # a file's name need not be UTF-8
-        suggestion = f" (did you mean {entry['nearest']}?)" if entry.get("nearest") else ""
-        yield f"  {place}: {template.format(**entry)}{suggestion}"
+        yield f"  {place}: {template.format(**entry)}{_advice(entry) if 'nearest' in entry else ''}"
+
+
+def _advice(lacking: Entry) -> str:
+    if lacking["reason"]:
+        return f" {lacking['reason']}"
+    return f" (did you mean {lacking['nearest']}?)" if lacking["nearest"] else ""

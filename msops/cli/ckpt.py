@@ -29,9 +29,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def main(options: argparse.Namespace) -> int:
     try:
         return options.action(*options.files)
-    except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        return 0
-    except (OSError, weights.CheckpointError, TypeError, ModuleNotFoundError) as error:
+    except BrokenPipeError:  # no fault of the files
+        raise
+    except OSError as error:
+        raise UsageError(f"{error.filename}: {error.strerror}" if error.filename else error) from None
+    except (weights.CheckpointError, TypeError, ModuleNotFoundError) as error:
         raise UsageError(error) from None
 
 

@@ -39,13 +39,15 @@ def main(options: argparse.Namespace) -> int:
     verdicts: Counter[str] = Counter()
     if min(options.calls, options.timeout) < 1:
         raise UsageError("--calls and --timeout must be 1 or more")
-    if options.record:
-        _require_recordable(options.record)
+    if options.record and options.record.is_file() and not recordings.is_recording(options.record):
+        raise UsageError(f"{options.record} exists, and is not a recording")
     try:
         with contextlib.closing(Reference(_words(options.against), options.timeout)) as reference:
             reference.start()
-            with contextlib.suppress(ValueError):  # a later release is compared with our newest
+            try:
                 releases.choose(reference.release)
+            except ValueError:  # a later release is compared with our newest
+                releases.choose(None)
             for cls in primitives:
                 with contextlib.redirect_stdout(io.StringIO()):  # Print is one of the operators
                     comparison = Comparison(cls, reference, options.calls)
@@ -65,24 +67,19 @@ def _primitives(names: list[str]) -> list[type[Primitive]]:
     for name in names:
         if name not in known:
             raise UsageError(lacking("ops", name, known))
+        if not hasattr(known[name], "sample"):
+            raise UsageError(f"{name} has no `sample`, so no call of it can be generated")
     chosen = [known[name] for name in names] or registry.primitives()
     return [cls for cls in dict.fromkeys(chosen) if hasattr(cls, "sample")]
 
 
 def _words(command: str) -> list[str]:
+    if os.path.isfile(command):  # a path may have spaces
+        return [command]
     try:
-        words = shlex.split(command, posix=os.name == "posix")
+        words = shlex.split(command.replace("\\", "\\\\") if os.sep == "\\" else command)  # there it escapes nothing
     except ValueError as error:
         raise UsageError(f"cannot read the command after --against: {error}") from None
     if not words:
         raise UsageError("--against needs a command, such as the path of a Python that has MindSpore")
     return words
-
-
-def _require_recordable(place: Path) -> None:
-    if place.is_file():
-        with contextlib.suppress(ValueError):
-            if place.suffix == ".json" and isinstance(table := recordings.load(place), dict):  # noqa: SIM102
-                if all(isinstance(entries, list) for entries in table.values()):
-                    return
-        raise UsageError(f"{place} exists, and is not a recording")

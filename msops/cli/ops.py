@@ -10,6 +10,7 @@ from __future__ import annotations
 import argparse
 import functools
 import inspect
+import io
 import sys
 from itertools import groupby
 
@@ -39,6 +40,8 @@ def main(options: argparse.Namespace) -> int:
             raise UsageError(lacking("ops", options.name, known))
         print(description(known[options.name]))
     elif options.markdown:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # the page is the same file on every system
+            sys.stdout.reconfigure(encoding="utf-8", newline="\n")
         print(reference(), end="")
     else:
         print(*(f"{cls.name:36} {_summary(cls)}" for cls in registry.primitives()), sep="\n")

@@ -12,12 +12,15 @@ from __future__ import annotations
 import argparse
 import os
 import shutil
+import signal
 import subprocess
 import sys
 
 from ..compat.switch import DETECT_NAN, PROFILE, environment
 from ..core import releases
 from . import UsageError
+
+CAN_REPLACE_A_PROCESS = os.name == "posix"  # on Windows, `execve` starts another and ends this one
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -46,10 +49,28 @@ def main(options: argparse.Namespace) -> int:
         variables["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), variables.get("PATH", os.defpath)])
     executable = shutil.which(command[0], path=variables.get("PATH"))
     if executable is None:
-        raise UsageError(f"no such command: {command[0]}")
-    if os.name != "posix":  # Windows cannot replace a process
+        raise UsageError(
+            _unrunnable(command[0], "it is not executable" if os.path.isfile(command[0]) else "no such command")
+        )
+    try:
+        return _become(executable, command, variables)
+    except OSError as error:
+        raise UsageError(_unrunnable(command[0], error.strerror)) from None
+
+
+def _become(executable: str, command: list[str], variables: dict[str, str]) -> int:
+    if CAN_REPLACE_A_PROCESS:
+        os.execve(executable, command, variables)
+    # Ctrl-C reaches both processes. It is the program's to act on, as by saving a checkpoint, so this one waits on.
+    before = signal.signal(signal.SIGINT, lambda *_: None)
+    try:
         return subprocess.call([executable, *command[1:]], env=variables)
-    os.execve(executable, command, variables)
+    finally:
+        signal.signal(signal.SIGINT, before)
+
+
+def _unrunnable(name: str, reason: str | None) -> str:
+    return f"cannot run {name}: {reason}" + (f"; try: msops run -- bash {name}" if name.endswith(".sh") else "")
 
 
 def _command(options: argparse.Namespace) -> list[str]:
@@ -60,4 +81,10 @@ def _command(options: argparse.Namespace) -> list[str]:
     words = options.program[is_command:]
     if not words:
         raise UsageError("name a script, or a module after -m")
-    return words if is_command and not words[0].endswith(".py") else [sys.executable, *words]
+    if is_command and not words[0].endswith(".py"):
+        return words
+    if words[0].endswith(".sh"):
+        raise UsageError(f"a shell script goes after --, as in: msops run -- bash {' '.join(words)}")
+    if not os.path.exists(words[0]) and shutil.which(words[0]):
+        raise UsageError(f"a command goes after --, as in: msops run -- {' '.join(words)}")
+    return [sys.executable, *words]

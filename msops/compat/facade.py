@@ -11,7 +11,10 @@ from typing import Any
 
 from ..core import namespaces, releases
 from ..core.namespaces import ABSENT
+from .beyond import why_lacking
 from .paths import SOURCES
+
+_ALSO_FUNCTIONS = {"auc", "thor", "vm_impl_registry"}  # the names of modules, which the package hands out as functions
 
 
 class Facade(ModuleType):
@@ -25,7 +28,7 @@ class Facade(ModuleType):
         found = from_sources(self.__name__, name)
         if found is ABSENT:
             if f"{self.__name__}.{name}" not in SOURCES:
-                raise AttributeError(namespaces.lacking(self.__name__, name, dir(self)))
+                raise AttributeError(_lacking(self, name), name=name)  # given a name, Python adds no guess of its own
             found = importlib.import_module(f"{self.__name__}.{name}")
         vars(self)[name] = found
         return found
@@ -64,7 +67,10 @@ def _public_names(source: ModuleType) -> list[str]:
     return [name for name in names if not _is_our_module(getattr(source, name))]
 
 
-_ALSO_FUNCTIONS = {"auc", "thor", "vm_impl_registry"}
+def _lacking(owner: ModuleType, name: str) -> str:
+    path = f"{owner.__name__}.{name}"
+    reason = why_lacking(path)
+    return f"{path} {reason}." if reason else namespaces.lacking(owner.__name__, name, dir(owner))
 
 
 class Finder:
@@ -74,7 +80,7 @@ class Finder:
         if name not in SOURCES:
             # Raised, not returned: for `from mindspore.nn import Foo`, Python would drop the attribute's message.
             parent, _, child = name.rpartition(".")
-            raise ModuleNotFoundError(namespaces.lacking(parent, child, dir(sys.modules[parent])))
+            raise ModuleNotFoundError(_lacking(sys.modules[parent], child))
         return ModuleSpec(name, self, origin="msops", is_package=True)  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> Facade:

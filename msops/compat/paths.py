@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 _TABLE = {
     # Values and settings
-    "": "core.values graph compat.leftovers train explain.profiler",
+    "": "core.values graph compat.leftovers train explain.profiler compat.top_level",
     "version": "",
     "common": "core.values graph",
     "{,common.}dtype": "core.dtype",

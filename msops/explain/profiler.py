@@ -11,12 +11,15 @@ from pathlib import Path
 from typing import Any
 
 from ..communication import launcher
+from ..core import log
 from ..core.checks import checked, describe
 from ..core.state import attach, detach, state
 from ..nn.cell import Cell
 from .profiling import Cost, Profile
 
 __all__ = ["Profiler"]
+
+_DEVICE_OPTIONS = {"aicore_metrics", "ascend_job_id", "l2_cache", "profile_communication", "profile_memory"}
 
 
 class ProfileOption(enum.Enum):
@@ -45,6 +48,8 @@ class Profiler:
     ) -> None:
         if not isinstance(output_path, (str, os.PathLike, type(None))):
             raise TypeError(f"For 'Profiler', 'output_path' must be a path, but got {describe(output_path)}")
+        for name in sorted(device_options.keys() - _DEVICE_OPTIONS):
+            log.warning(f"Profiler has no option {name!r}, and ignores it")
         self._folder = Path(output_path or os.environ.get("MS_DIAGNOSTIC_DATA_PATH") or "data", "profiler").absolute()
         self._folder.mkdir(parents=True, exist_ok=True)
         self._costs = Profile()
@@ -74,7 +79,7 @@ class Profiler:
 
     @checked
     def op_analyse(self, op_name: str | list[str], device_id: int | None = None) -> str:
-        """The figures of the named operators in this process, as JSON."""
+        """The figures of the named operators, as JSON. A process has one device, whatever `device_id` says."""
         if not op_name:
             raise TypeError("For 'op_analyse', 'op_name' must name an operator")
         names, costs = [op_name] if isinstance(op_name, str) else op_name, self._costs.operators

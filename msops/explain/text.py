@@ -56,7 +56,7 @@ def _listed(values: object) -> str:
 
 
 def shortened(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1] + "…"
+    return text if len(text) <= length else text[: length - 3] + "..."
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[str]], to_the_right: Collection[int] = ()) -> str:

@@ -75,6 +75,11 @@ class Case:
         printer.text(repr(self))
 
 
+def strided(array: np.ndarray) -> np.ndarray:
+    """A copy that is contiguous in neither order."""
+    return np.repeat(array.T, 2, 0)[::2].T
+
+
 def named_floats(names: Sequence[str], values: Sequence[Any]) -> dict[str, Tensor]:
     """The float tensors among the values, those within a sequence too."""
     return {

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import inspect
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -27,7 +28,7 @@ def register(cls: Any = None, *, aliases: Sequence[str] = (), functions: Sequenc
     taken = {**registry.classes(), **registry.functions()}
     names = [cls.name, *aliases, *functions]
     for name in names:
-        if name in taken and taken[name].__module__.startswith("msops."):
+        if name in taken and is_built_in(taken[name]):
             raise ValueError(f"msops has an operator called {name}; give yours another name")
     registry.register(cls, aliases, functions)
     if "__init__" in vars(cls) and not hasattr(cls.__init__, "__wrapped__"):
@@ -39,6 +40,10 @@ def register(cls: Any = None, *, aliases: Sequence[str] = (), functions: Sequenc
     return cls
 
 
+def is_built_in(cls: type[Primitive]) -> bool:
+    return cls.__module__.startswith("msops.")
+
+
 def sampled_class(primitive: str | type[Primitive]) -> type[Primitive]:
     """The class that a name or a class stands for, provided that calls of it can be drawn."""
     if isinstance(primitive, str):
@@ -47,7 +52,8 @@ def sampled_class(primitive: str | type[Primitive]) -> type[Primitive]:
             raise ValueError(lacking("ops", primitive, known))
         primitive = known[primitive]
     _require_primitive(primitive)
-    if not hasattr(primitive, "sample"):
+    sample = inspect.getattr_static(primitive, "sample", None)
+    if sample is None or (inspect.isfunction(sample) and sample.__code__.co_argcount > 1):  # an instance's method
         raise TypeError(f"{primitive.name} needs a classmethod `sample(cls, draw)` that returns a valid `Call`")
     return primitive
 

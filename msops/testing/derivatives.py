@@ -160,7 +160,9 @@ def _fault(start: Point, position: int, name: str) -> str | None:
         suspects = list(islice(whole.suspects(), MOST_KINKS))
         for slope in suspects:
             if not slope.may_be_a_kink():
-                return slope.complaint(name) + " (just beside the given point, which is a kink)" * bool(nudges)
+                where = " (just beside the given point, which may be a kink)" * bool(nudges)
+                hint = "" if slope.point.gradients[position].any() else ". Is a step done in NumPy, off the tape?"
+                return slope.complaint(name) + where + hint
         # A small error that the step explains is only a steep curve.
         kinks = [slope for slope in suspects if abs(slope.claimed - slope.measured) > 1000 * slope.allowed]
         if not kinks and (nudges or whole.is_smooth()):

@@ -125,7 +125,7 @@ class Comparison:
 
     def _simpler(self, choices: list[int], position: int) -> Iterator[tuple[Case, list[int]]]:
         for simpler in range(min(choices[position], 2)):
-            with contextlib.suppress(ValueError):
+            with contextlib.suppress(ValueError):  # a simpler choice may leave a later one with nothing to draw
                 yield self._drawn(Choices([*choices[:position], simpler, *choices[position + 1 :]]))
 
     @property

@@ -35,6 +35,8 @@ def check_grad(
     They are taken by each float tensor or array among the inputs, and by `weights`: by default, every trainable
     parameter that the call uses. All runs in float64, and parameters and random streams are left as they were.
     """
+    if isinstance(function, type) and hasattr(function, "get_parameters"):
+        raise TypeError(f"check_grad needs a cell, but got its class; pass {function.__name__}(...)")
     inputs = map_tensors(lambda x: wrap(_wide(x.frozen())), map_arrays(Tensor, inputs))
     variables = named_floats(_input_names(function, len(inputs)), inputs)
     with _widening([*getattr(function, "get_parameters", tuple)(), *(weights or ())]) as parameters:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import random
+import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -15,8 +16,8 @@ from ..core.primitive import Primitive
 from ..core.sampling import Call
 from ..core.tensor import Tensor, map_tensors
 from . import properties
-from .cases import Case
-from .custom import sampled_class
+from .cases import Case, strided
+from .custom import is_built_in, sampled_class
 from .results import difference, forward
 from .source import Program, literal
 from .strategies import EVERY_DTYPE, drawn_calls
@@ -45,6 +46,9 @@ def check_op(
     """
     __tracebackhide__ = True
     checks = Checks(sampled_class(primitive), implementation, order, tolerance)
+    if order and not is_built_in(checks.cls) and _lacks_a_gradient(checks.cls):
+        advice = "define `grad`, or set `blocks_gradient = True`, or pass order=0"
+        warnings.warn(f"{checks.cls.name} has no gradient to check; {advice}", stacklevel=3)
     with seeds.preserved():
         if call is not None:
             return checks.run(Case(checks.cls, call))
@@ -66,7 +70,7 @@ class Checks:
         self.cls, self.implementation, self.order, self.tolerance = cls, implementation, order, tolerance
 
     def run(self, case: Case) -> None:
-        if self.implementation is None or not self.cls.__module__.startswith("msops."):
+        if self.implementation is None or not is_built_in(self.cls):
             self._check_properties(case)
         if self.implementation is not None:
             self._compare(case, self.implementation)
@@ -102,7 +106,7 @@ class Checks:
     def program(self, case: Case) -> str:
         program = Program("import numpy as np", "from msops.testing import Call, check_op")
         arguments = [repr(self.cls.name)]
-        if not self.cls.__module__.startswith("msops."):
+        if not is_built_in(self.cls):
             arguments = [self.cls.name]
             program.bind(self.cls.name, self.cls)
         if self.implementation is not None:
@@ -112,6 +116,12 @@ class Checks:
         arguments += [f"tolerance={self.tolerance}"] * (self.tolerance is not None)
         given = [*map(literal, case.inputs), *(f"{name}={literal(x)}" for name, x in case.attributes.items())]
         return program.ending_in(f"call = Call({', '.join(given)})\ncheck_op({', '.join(arguments)}, call=call)")
+
+
+def _lacks_a_gradient(cls: type[Primitive]) -> bool:
+    """A rule under another name, such as `backward`, would otherwise pass unchecked."""
+    has_rule = any(name in ("grad", "compose") or name.startswith("grad_") for name in dir(cls))
+    return hasattr(cls, "kernel") and not (has_rule or cls.blocks_gradient or cls.writes)
 
 
 def _smallest(cases: Any, error: Callable[[Case], Exception | None], examples: int, seed: int) -> Case | None:
@@ -128,7 +138,7 @@ def _smallest(cases: Any, error: Callable[[Case], Exception | None], examples: i
 
 def _copied(x: np.ndarray) -> np.ndarray:
     """A strided array stays strided."""
-    return x.copy() if x.flags.c_contiguous else np.repeat(x.T, 2, 0)[::2].T
+    return x.copy() if x.flags.c_contiguous else strided(x)
 
 
 def _name_of(function: Callable[..., Any]) -> str:

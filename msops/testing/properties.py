@@ -18,10 +18,9 @@ from ..core.tape import backward, recording
 from ..core.tensor import Tensor, map_tensors, tensors_in, wrap
 from .cases import Case, named_floats
 from .derivatives import check_derivatives
-from .results import difference, forward
+from .results import REFUSALS, difference, forward
 from .worker import flattened, map_arrays
 
-REFUSALS = (TypeError, ValueError, IndexError, RuntimeError)
 WRONG_SHAPES: list[Callable[[np.ndarray], np.ndarray]] = [
     lambda x: np.stack([x] * 5, -1),
     lambda x: np.concatenate([np.atleast_1d(x)] * 2),
@@ -55,6 +54,7 @@ def keeps_inputs_and_dtypes(case: Case) -> None:
             assert isinstance(y.array, np.ndarray) and y.array.dtype in FROM_NUMPY, f"a result is {y.array!r}"
         if not case.is_differentiable():
             return
+        assert output is not None, "the kernel returns nothing"
         variables, outputs = _variables(case, tensors), tensors_in(case.differentiable_outputs(output))
         sens = [wrap(np.ones_like(y.array)) for y in outputs]
         gradients = quietly(backward, steps, zip(nodes_of(outputs), sens), [x.node for x in variables.values()])

@@ -38,7 +38,15 @@ def replay(name: str, entry: Entry) -> None:
 
 
 def load(file: Path) -> dict[str, list[Entry]]:
-    return json.loads(file.read_text())
+    return json.loads(file.read_text(encoding="utf-8"))
+
+
+def is_recording(file: Path) -> bool:
+    try:
+        table = load(file) if file.suffix == ".json" else None
+    except ValueError:
+        return False
+    return isinstance(table, dict) and all(isinstance(entries, list) for entries in table.values())
 
 
 def save(place: Path, name: str, entries: list[Entry]) -> None:
@@ -47,7 +55,7 @@ def save(place: Path, name: str, entries: list[Entry]) -> None:
     table = {**(load(file) if file.exists() else {}), name: most_telling(entries)}
     blocks = [f'"{key}":[\n' + ",\n".join(map(_line, table[key])) + "\n]" for key in sorted(table)]
     file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text("{" + ",\n".join(blocks) + "}\n")
+    file.write_text("{" + ",\n".join(blocks) + "}\n", encoding="utf-8", newline="\n")
 
 
 def most_telling(entries: list[Entry]) -> list[Entry]:

@@ -14,6 +14,8 @@ from .worker import flattened, incoming_gradient
 
 #: Between two implementations. Real CPU kernels approximate exp and tanh, and hold their attributes as float32.
 TOLERANCES = {"float16": 1e-2, "float32": 1e-4, "complex64": 1e-4, "float64": 1e-5, "complex128": 1e-5}
+#: The errors with which a primitive turns a call down.
+REFUSALS = (TypeError, ValueError, IndexError, RuntimeError)
 
 
 def forward(case: Case) -> dict[str, Any]:
@@ -93,7 +95,7 @@ def disagreement(case: Case, theirs: dict[str, Any]) -> str | None:
         ours = forward(case)
         if "gradients" in theirs:
             ours["gradients"] = backward(case)
-    except (TypeError, ValueError, IndexError, RuntimeError) as error:
+    except REFUSALS as error:
         return f"msops raises {type(error).__name__}: {error}"
     parts = (difference(name, value, theirs[name], values=not case.cls.random) for name, value in ours.items())
     return next(filter(None, parts), None)

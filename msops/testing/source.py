@@ -5,8 +5,10 @@ from __future__ import annotations
 import ast
 import contextlib
 import inspect
+import symtable
 import sys
 import textwrap
+from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
 
@@ -74,9 +76,9 @@ class Program:
             self.definitions.append(f"# Define {name} here: its source could not be found.")
             return
         visible = _visible_from(value)
-        for node in ast.walk(ast.parse(text)):
-            if isinstance(node, ast.Name) and node.id in visible:
-                self.bind(node.id, visible[node.id])
+        for outer in _outer_names(symtable.symtable(text, "<definition>", "exec")):
+            if outer in visible:
+                self.bind(outer, visible[outer])
         if value.__name__ == "<lambda>":
             self.definitions.append(f"{name} = {text}")
         else:
@@ -105,6 +107,13 @@ def _definition(value: Any) -> str:
     nodes = ast.walk(ast.parse("".join(inspect.findsource(value)[0])))
     lambdas = (node for node in nodes if isinstance(node, ast.Lambda) and node.lineno == value.__code__.co_firstlineno)
     return ast.unparse(next(lambdas))
+
+
+def _outer_names(scope: symtable.SymbolTable) -> Iterator[str]:
+    """The names that code reads from around it: not its parameters or its own variables."""
+    yield from (symbol.get_name() for symbol in scope.get_symbols() if symbol.is_global() and symbol.is_referenced())
+    for inner in scope.get_children():
+        yield from _outer_names(inner)
 
 
 def _visible_from(value: Any) -> dict[str, Any]:

@@ -9,12 +9,12 @@ from typing import Annotated, Any
 import numpy as np
 
 from ..core import dtype as mstype
-from ..core.checks import Must, NonNegativeInt, PositiveInt, checked
+from ..core.checks import Must, NonNegativeInt, PositiveInt, checked, describe
 from ..core.namespaces import optional
 from ..core.primitive import Primitive
-from ..core.sampling import FLOATS, INTS, Draw
+from ..core.sampling import FLOATS, INTS, Call, Draw
 from ..core.tensor import Tensor, wrap
-from .cases import Case
+from .cases import Case, strided
 from .custom import sampled_class
 
 __all__ = ["broadcastable_shapes", "calls", "dtypes", "shapes", "tensors"]
@@ -81,7 +81,7 @@ def tensors(dtype: Any = None, shape: Any = None, low: float = -8, high: float =
     def tensors(draw: Any) -> Tensor:
         kind, sides = _as_numpy(draw(strategy(dtype, dtypes()))), tuple(draw(strategy(shape, shapes())))
         array = draw(_numpy_strategies().arrays(kind, sides, elements=_elements(kind, low, high, non_finite)))
-        return wrap(np.repeat(array.T, 2, 0)[::2].T if array.ndim and draw(st.booleans()) else array)
+        return wrap(strided(array) if array.ndim and draw(st.booleans()) else array)
 
     return tensors()
 
@@ -119,6 +119,9 @@ def drawn_calls(cls: type[Primitive], dtypes: Any, non_finite: bool, stretch: in
         def integer(low: int, high: int) -> int:
             return min(high, draw(st.integers(low, low + stretch * (high - low))))
 
-        return Case(cls, cls.sample(Draw(integer, names, non_finite)))
+        call = cls.sample(Draw(integer, names, non_finite))
+        if not isinstance(call, Call):
+            raise TypeError(f"{cls.name}.sample must return Call(*inputs, **attributes), but gave {describe(call)}")
+        return Case(cls, call)
 
     return cases()

@@ -1,6 +1,7 @@
 """The far end of `msops compare`: it runs calls on whatever `mindspore` is, a line of JSON in and a line out.
 
-This file runs as a script, in an interpreter that may be Python 3.7 and has no msops. Keep it that plain.
+This file runs as a script, in an interpreter that may be Python 3.7 and has no msops. Keep it that plain. What
+both ends need, such as the encoding of values, therefore lives here.
 """
 
 from __future__ import annotations

@@ -118,3 +118,11 @@ def test_every_telltale_has_known_releases():
 def test_a_path_without_code_is_a_usage_error(tmp_path, capsys):
     assert main(["check", str(tmp_path)]) == main(["check", str(tmp_path / "absent")]) == 2
     assert capsys.readouterr().err.count(str(tmp_path)) == 2
+
+
+def test_code_for_mindspore_2_is_called_so(check):
+    status, printed = check("from mindspore import mint\nmint.ones(1)")
+    assert status == 1 and "train.py:1: mindspore.mint came with MindSpore 2" in printed and "did you" not in printed
+    assert "It seems written for MindSpore 2." in printed
+    pinned = {"requirements.txt": "mindspore==2.2.14\r\n".encode("utf-8-sig")}
+    assert "defaults differ:\n  requirements.txt:1: mindspore==2.2" in check("import mindspore", files=pinned)[1]

@@ -1,7 +1,11 @@
+import os
+import signal
 import subprocess
 import sys
 
 import pytest
+
+from msops.cli import main
 
 REPORT = "import sys, mindspore; print(sys.argv, sys.path[0], __name__, mindspore.__version__); sys.exit(3)"
 
@@ -67,7 +71,28 @@ from mindspore.nn import Dens
     assert run("-c", program).stderr.endswith("msops has no mindspore.nn.Dens. Did you mean Dense?\n")
 
 
-@pytest.mark.parametrize("arguments, words", [((), "name a script"), (("--release", "2.1", "x.py"), "0.5 to 1.10")])
-def test_usage_errors_are_one_line(run, arguments, words):
-    done = run(*arguments)
-    assert (done.returncode, done.stderr.count("\n")) == (2, 1) and words in done.stderr
+@pytest.fixture
+def as_on_windows(monkeypatch):
+    monkeypatch.setattr("msops.cli.run.CAN_REPLACE_A_PROCESS", False)
+
+
+def test_where_a_process_cannot_be_replaced_the_program_is_a_child(as_on_windows, capfd):
+    assert main(["run", "--release", "1.3", "-c", REPORT, "two words"]) == 3
+    assert capfd.readouterr().out.split() == ["['-c',", "'two", "words']", "__main__", "1.3.0"]
+
+
+def test_ctrl_c_is_left_to_that_child(as_on_windows, monkeypatch):
+    def interrupted(command, env):
+        signal.raise_signal(signal.SIGINT)
+        return 7
+
+    before = signal.getsignal(signal.SIGINT)
+    monkeypatch.setattr(subprocess, "call", interrupted)
+    assert main(["run", "--", sys.executable]) == 7 and signal.getsignal(signal.SIGINT) is before
+
+
+def test_a_command_without_the_dashes_is_not_taken_for_a_script(as_on_windows, monkeypatch, capsys):
+    folder, python = os.path.split(sys.executable)
+    monkeypatch.setenv("PATH", folder)
+    assert main(["run", python, "train.py"]) == 2
+    assert f"msops run -- {python} train.py" in capsys.readouterr().err

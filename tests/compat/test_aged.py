@@ -38,10 +38,12 @@ CASES = {
     "random.randint(0, 1.5) is None": ("ValueError", "TypeError"),
     "json.loads('[1]', encoding='utf-8'), base64.encodestring(b'a')": "([1], b'YQ==\\n')",
     "[child.tag for child in ElementTree.fromstring('<a><b/></a>').getchildren()]": "['b']",
+    "argparse.ArgumentParser().add_argument('--top', help='the best 5%').dest": "'top'",
+    "multiprocessing.get_start_method() == 'fork'": str(sys.platform == "linux"),
     "distutils.util.strtobool('Yes'), imp.new_module('m').__name__": "(1, 'm')",
 }
 PROGRAM = """
-import base64, distutils.util, fractions, imp, inspect, json, pickle, random, sys
+import argparse, base64, distutils.util, fractions, imp, inspect, json, multiprocessing, pickle, random, sys
 from xml.etree import ElementTree
 import mindspore, numpy as np, scipy.linalg, scipy.sparse, yaml
 from PIL import Image, ImageDraw, ImageFont

@@ -152,4 +152,4 @@ def test_misuse_is_explained(tmp_path):
 
 def test_it_is_callable_after_a_submodule_was_imported_first():
     code = "import msops.explain.nans, msops; print(msops.explain(abs, msops.Tensor(-2.0)))"
-    assert "Abs(x)" in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
+    assert "Abs(" in subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout

@@ -67,6 +67,20 @@ def _element_tree(module: Any) -> None:
         supply(kind, getiterator=lambda node, tag=None: list(node.iter(tag)))
 
 
+@repairs("multiprocessing.context")
+def _multiprocessing(module: Any) -> None:
+    """Workers were forked on Linux up to Python 3.13, so scripts have no `__main__` guard, and pass them globals."""
+    if sys.platform == "linux":
+        module._default_context._default_context = module._concrete_contexts["fork"]
+
+
+@repairs("argparse")
+def _argparse(argparse: Any) -> None:
+    """A bare % in a help text troubled only `--help`. From Python 3.14 it stops `add_argument`."""
+    if hasattr(argparse._ActionsContainer, "_check_help"):
+        argparse._ActionsContainer._check_help = lambda _parser, _action: None
+
+
 @repairs("random")
 def _random(random: Any) -> None:
     wrappers: dict[str, Callable[..., Any]] = {"sample": _sample_of_a_set, "seed": _seed_by_hash}

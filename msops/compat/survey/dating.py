@@ -9,9 +9,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...core import releases
+from ..beyond import is_later
 from .uses import Use
 
 RELEASES = ["0.5", "0.6", "0.7", *(f"1.{minor}" for minor in range(11))]
+LATER = "2"  # stands for every release after those
 
 # The first and last release that may have had each mark. `_marks` says how marks are spelled.
 _TELLTALES = {
@@ -71,19 +73,20 @@ def pins(root: Path, files: Iterable[Path]) -> Iterator[Clue]:
     """The exact releases that requirements files ask for."""
     for file in files:
         if re.fullmatch(r"requirements.*\.txt|environment\.ya?ml", file.name) and file.is_file():
-            for number, line in enumerate(file.read_text(errors="replace").splitlines(), 1):
+            for number, line in enumerate(file.read_text("utf-8-sig", errors="replace").splitlines(), 1):
                 found = re.match(r"[\s-]*(mindspore(?:[-_](?:gpu|ascend|cpu))?\s*[=~]=?\s*(\d+\.\d+))", line, re.I)
-                if found and found[2] in RELEASES:
-                    yield Clue(found[1], file.relative_to(root).as_posix(), number, found[2], found[2])
+                if found and (release := LATER if found[2].startswith("2.") else found[2]) in (*RELEASES, LATER):
+                    yield Clue(found[1], file.relative_to(root).as_posix(), number, release, release)
 
 
-def estimate(uses: Iterable[Use], pinned: Iterable[Clue]) -> dict[str, Any]:
+def estimate(uses: list[Use], pinned: Iterable[Clue]) -> dict[str, Any]:
     """The releases that fit the most clues, and the conflicts in which one of those differs from the newest."""
     marks: dict[str, Use] = {}
     for use in uses:
         for mark in _marks(use):
             marks.setdefault(mark, use)
-    clues = [*pinned, *_telltales(marks)]
+    found = [*pinned, *_telltales(marks), *_later_names(uses)]
+    clues = [clue for clue in found if clue.first != LATER]
     scores = {release: sum(clue.allows(release) for clue in clues) for release in RELEASES}
     fitting = [release for release in RELEASES if scores[release] == max(scores.values())]
     first, last = fitting[0], fitting[-1]
@@ -96,6 +99,7 @@ def estimate(uses: Iterable[Use], pinned: Iterable[Clue]) -> dict[str, Any]:
         "last": last,
         "pass": last if certain else None,
         "clues": [clue._asdict() for clue in clues],
+        "later_clues": [clue._asdict() for clue in found if clue.first == LATER],
         "conflicts": certain,
         "possible_conflicts": sorted(possible, key=lambda conflict: -RELEASES.index(conflict["up_to"])),
     }
@@ -131,6 +135,12 @@ def _telltales(marks: dict[str, Use]) -> Iterator[Clue]:
             if use := marks.get(mark):
                 what = f"mindspore.{mark[:-1]}" if mark.endswith("!") else mark
                 yield Clue(what, use.file, use.line, first, last)
+
+
+def _later_names(uses: Iterable[Use]) -> Iterator[Clue]:
+    for use in uses:
+        if not use.is_optional and is_later(use.name):
+            yield Clue(use.name, use.file, use.line, LATER, LATER)
 
 
 def _conflicts(marks: dict[str, Use]) -> Iterator[dict[str, Any]]:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from ...core.namespaces import ABSENT, nearest
+from ..beyond import why_lacking
 from ..facade import Facade, from_sources
 from ..paths import SOURCES
 from .uses import Use
@@ -23,7 +24,9 @@ def missing(uses: Iterable[Use]) -> list[dict[str, Any]]:
     for use in uses:
         if use.name.partition(".")[0] == "mindspore" and not use.is_optional:
             for name, suggestion in _faults(use):
-                found[name, use.file, use.line] = {"name": name, **use.place(), "nearest": suggestion}
+                reason = why_lacking(name)
+                advice = {"nearest": None if reason else suggestion, "reason": reason}
+                found[name, use.file, use.line] = {"name": name, **use.place(), **advice}
     return list(found.values())
 
 

@@ -47,6 +47,8 @@ _BEHIND_MINDSPORE = {
     ".mindrecord": ["msgpack"],
     ".MindDataset": ["msgpack"],
     ".GraphData": ["msgpack"],
+    ".JiebaTokenizer": ["jieba"],
+    ".SentencePiece": ["sentencepiece"],
 }
 
 

@@ -1,0 +1,94 @@
+"""The import hook, switched on for one test at a time."""
+
+import functools
+import importlib
+import os
+import sys
+import traceback
+
+import pytest
+
+import msops
+from msops.compat import aged, beyond, switch
+from msops.compat.facade import Finder
+from msops.core import releases
+from msops.core.state import state
+
+
+@pytest.fixture
+def forgetting(monkeypatch):
+    monkeypatch.setattr(sys, "meta_path", list(sys.meta_path))
+    monkeypatch.setattr(os, "environ", {"PYTHONPATH": "mine"})
+    yield
+    for name in [name for name in sys.modules if name.partition(".")[0] == "mindspore"]:
+        del sys.modules[name]
+
+
+@pytest.fixture
+def mindspore(forgetting):
+    sys.meta_path.insert(0, Finder())
+    return importlib.import_module("mindspore")
+
+
+def test_legacy_paths_give_our_objects_and_none_of_our_modules(mindspore):
+    from mindspore.nn.layer.basic import Dense
+    from mindspore.nn.loss.loss import _Loss
+    from mindspore.nn.optim import thor
+
+    importlib.import_module("mindspore.nn.optim.thor")
+    assert Dense is mindspore.nn.Dense is msops.nn.Dense and _Loss is msops.nn.LossBase
+    assert mindspore.nn.optim.thor is thor and callable(thor)
+    assert {"Dense", "layer"} <= set(mindspore.nn.__all__) and not hasattr(mindspore.nn, "layers")
+    assert mindspore.FileWriter is mindspore.mindrecord.FileWriter
+
+
+def test_the_version_is_the_chosen_release(mindspore, capsys):
+    releases.choose("1.3")
+    mindspore.run_check()
+    assert mindspore.__version__ == "1.3.0" and "as MindSpore 1.3.0: 6 * 7 = 42" in capsys.readouterr().out
+
+
+def test_a_traceback_has_one_suggestion(mindspore):
+    with pytest.raises(AttributeError) as caught:
+        mindspore.nn.Dens(1, 1)
+    assert traceback.format_exception(caught.value)[-1].count("Did you mean") == 1
+
+
+def test_an_import_of_a_later_name_says_so(mindspore):
+    with pytest.raises(ImportError, match="mindspore.jit came with MindSpore 2"):
+        from mindspore import jit  # noqa: F401
+
+
+def test_later_names_are_lacking_and_their_forerunners_are_not(mindspore):
+    def find(path):
+        return functools.reduce(lambda owner, name: getattr(owner, name, None), path.split("."), mindspore)
+
+    assert not any(map(find, [*beyond._LATER, *beyond._LEFT_OUT]))
+    assert all(find(name.partition("(")[0]) for name in beyond._LATER.values() if name)
+
+
+def test_the_switch_prepares_child_processes(forgetting, monkeypatch):
+    monkeypatch.setattr(aged, "restore", lambda: None)  # it cannot be undone
+    switch.install("1.2")
+    switch.load_ipython_extension(None)
+    assert sum(isinstance(finder, Finder) for finder in sys.meta_path) == 1
+    assert os.environ["PYTHONPATH"].split(os.pathsep) == [switch.STARTUP, "mine"]
+    assert (os.environ["MSOPS_RELEASE"], os.environ["RANK_SIZE"]) == ("1.2", "1")
+
+
+def test_it_is_too_late_after_a_real_import(forgetting):
+    sys.modules["mindspore"] = os
+    with pytest.raises(RuntimeError, match="already imported"):
+        switch.install()
+
+
+def test_the_tools_start_from_the_environment(forgetting, monkeypatch, capsys):
+    at_exit = []
+    monkeypatch.setattr("atexit.register", at_exit.append)
+    os.environ.update({switch.PROFILE: "1", switch.DETECT_NAN: "1"})
+    switch.start_tools()
+    with pytest.raises(FloatingPointError, match="Log made a NaN"):
+        msops.ops.log(msops.Tensor(-1.0))
+    state.observers = ()
+    at_exit[0]()
+    assert "Log" in capsys.readouterr().err and switch.PROFILE not in os.environ
