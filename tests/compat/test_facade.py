@@ -13,21 +13,20 @@ from msops.compat import aged, beyond, switch
 from msops.compat.facade import Finder
 from msops.core import releases
 from msops.core.state import state
+from tests.compat.hook import forgetting_mindspore, importing_mindspore
 
 
 @pytest.fixture
 def forgetting(monkeypatch):
-    monkeypatch.setattr(sys, "meta_path", list(sys.meta_path))
     monkeypatch.setattr(os, "environ", {"PYTHONPATH": "mine"})
-    yield
-    for name in [name for name in sys.modules if name.partition(".")[0] == "mindspore"]:
-        del sys.modules[name]
+    with forgetting_mindspore():
+        yield
 
 
 @pytest.fixture
-def mindspore(forgetting):
-    sys.meta_path.insert(0, Finder())
-    return importlib.import_module("mindspore")
+def mindspore():
+    with importing_mindspore() as module:
+        yield module
 
 
 def test_legacy_paths_give_our_objects_and_none_of_our_modules(mindspore):

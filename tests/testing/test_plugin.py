@@ -3,6 +3,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
+from msops import context
+from msops.compat import aged
+from msops.testing import plugin
+from tests.compat.hook import forgetting_mindspore
+
 SUITE = {
     "conftest.py": """
 from mindspore import context
@@ -59,6 +66,20 @@ def test_without_the_flag_nothing_happens(tmp_path):
     assert "1 passed" in run_pytest(tmp_path, {"test_it.py": UNTOUCHED}).stdout
 
 
-def test_an_unknown_release_is_a_usage_error(tmp_path):
-    done = run_pytest(tmp_path, {}, "--msops-release", "2.0")
-    assert done.returncode == 4 and "not a release that msops covers" in done.stderr
+@pytest.fixture
+def run_here(tmp_path, monkeypatch):
+    """In this process, so without the repairs to libraries, which cannot be undone."""
+    monkeypatch.setattr(aged, "restore", lambda: None)
+    monkeypatch.setattr(os, "environ", {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"})
+    with forgetting_mindspore():
+        yield lambda *options: pytest.main([str(tmp_path), "--import-mode=importlib", *options], [plugin])
+
+
+def test_the_settings_of_a_suite_do_not_outlive_it(run_here, tmp_path):
+    (tmp_path / "test_legacy.py").write_text(SUITE["test_a.py"].replace("3, 7", "0, 7"))
+    assert run_here("--msops-release", "1.2") == 0
+    assert context.get_context("device_target") == "CPU"
+
+
+def test_an_unknown_release_is_a_usage_error(run_here, capsys):
+    assert run_here("--msops-release", "2.0") == 4 and "not a release that msops covers" in capsys.readouterr().err
