@@ -96,6 +96,9 @@ QUANTISED_OPERATORS_NAMED_BY_TYPE = Conflict(
     "`add.fake_quant_act.minq`",
     "`plus.fake_quant_act.minq`",
 )
+CONVERSION_DOES_NOT_FOLD = Conflict(
+    "The defaults of `convert_quant_network`", "0.5", "`bn_fold=False, freeze_bn=0`", "`True`, `10000000`"
+)
 MEANS_ARE_NOT_QUANTISED = Conflict("`ReduceMean` in `QuantizationAwareTraining`", "1.2", "Left alone", "Quantised")
 QUANTISED_ACTIVATIONS_AVERAGE = Conflict(
     "`nn.ActQuant(activation)`", "1.0", "Averages its range, from [0, 6]", "Takes each batch's range, from [-6, 6]"

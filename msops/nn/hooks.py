@@ -56,6 +56,7 @@ class Hooks:
         return values
 
     def _watching_gradients(self, call: Callable[..., Any], inputs: tuple[Any, ...]) -> Any:
+        """As in MindSpore, the hooks are called only if a wanted gradient lies behind the cell's inputs."""
         arrived: list[tuple[Any, ...]] = []
 
         def on_arrival(*arguments: Any) -> Any:
@@ -65,5 +66,5 @@ class Hooks:
         def on_leaving(*arguments: Any) -> Any:
             return self._through(self.backward, (arrived.pop() if arrived else (),), arguments[-1])
 
-        output = call(*with_gradient(inputs, inputs, on_leaving, "a backward hook", is_hook=True))
+        output = call(*with_gradient(inputs, inputs, on_leaving, "a backward hook"))
         return with_gradient(output, (output,), on_arrival, "a backward hook")

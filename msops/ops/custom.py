@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -46,9 +47,7 @@ class Registry(dict[str, Callable[[Any], Any]]):
         def enter(getter: Callable[[Any], Any]) -> Callable[[Any], Any]:
             self[prim if isinstance(prim, str) else prim.name] = getter  # type: ignore[union-attr]
             if self is bprop_getters:
-                cls = registry.find(prim) if isinstance(prim, str) else prim if isinstance(prim, type) else type(prim)
-                if isinstance(cls, type) and not issubclass(cls, PrimitiveWithInfer):
-                    cls.__call__ = _with_users_gradient(cls.__call__)  # type: ignore[method-assign]
+                _prefer_users_gradient(registry.find(prim) if isinstance(prim, str) else prim)
             return getter
 
         return enter
@@ -64,6 +63,13 @@ get_vm_impl_fn = vm_impl_registry.made_for
 def get_bprop_fn(primitive: Any) -> Callable[..., Any] | None:
     """The user's `bprop(*inputs, out, dout)` for a primitive."""
     return primitive.get_bprop() if hasattr(primitive, "get_bprop") else bprop_getters.made_for(primitive)
+
+
+def _prefer_users_gradient(prim: Any) -> None:
+    """Make a built-in primitive look for a registered bprop, as a user's own always does."""
+    cls: Any = type(prim) if isinstance(prim, Primitive) else prim
+    if isinstance(cls, type) and not issubclass(cls, PrimitiveWithInfer):
+        cls.__call__ = _with_users_gradient(cls.__call__)  # type: ignore[method-assign]
 
 
 def _with_users_gradient(call: Callable[..., Any]) -> Callable[..., Any]:
@@ -137,28 +143,18 @@ class PrimitiveWithInfer(Primitive, family=True):
         return cls(**{name: value for name, value in vars(self).items() if name in taken})
 
     def _inferred(self, inputs: tuple[Any, ...]) -> Any:
-        """Zeros of the shapes and dtypes that the primitive promises, if it does."""
+        """Run the primitive's checks. While compiling, give zeros of the shapes and dtypes that it promises."""
         if hasattr(self, "__infer__"):  # MindSpore then called none of the others
             return None
-        shapes: list[Any] = [
-            map_tensors(lambda x: list(x.shape), value) if tensors_in(value) else [] for value in inputs
-        ]
-        dtypes = [
-            map_tensors(mstype.get_py_obj_dtype, x) if tensors_in(x) else mstype.get_py_obj_dtype(x) for x in inputs
-        ]
-        found = {
-            name: getattr(self, name)(*facts)
-            for name, facts in {
-                "check_shape": shapes,
-                "check_dtype": dtypes,
-                "infer_shape": shapes,
-                "infer_dtype": dtypes,
-            }.items()
-            if hasattr(self, name)
-        }
-        if state.compiling and found.get("infer_shape") is not None and "infer_dtype" in found:
-            return _zeros(found["infer_shape"], found["infer_dtype"])
-        return None
+
+        def ask(method: str, facts: list[Any]) -> Any:
+            return getattr(self, method)(*facts) if hasattr(self, method) else None
+
+        shapes, dtypes = list(map(_shapes_of, inputs)), list(map(_types_of, inputs))
+        ask("check_shape", shapes)
+        ask("check_dtype", dtypes)
+        shape, dtype = ask("infer_shape", shapes), ask("infer_dtype", dtypes)
+        return _zeros(shape, dtype) if state.compiling and shape is not None and dtype is not None else None
 
     def set_const_prim(self, const_prim: bool) -> None:
         """Like the next, it told the compiler what to fold. Everything is computed at once here."""
@@ -172,14 +168,39 @@ class PrimitiveWithInfer(Primitive, family=True):
 PrimitiveWithCheck = PrimitiveWithInfer
 
 
+def _shapes_of(value: Any) -> Any:
+    return map_tensors(lambda x: list(x.shape), value) if tensors_in(value) else []
+
+
+def _types_of(value: Any) -> Any:
+    return map_tensors(mstype.get_py_obj_dtype, value) if tensors_in(value) else mstype.get_py_obj_dtype(value)
+
+
 def _zeros(shape: Any, dtype: Any) -> Any:
     if isinstance(dtype, (tuple, list)):
         return tuple(map(_zeros, shape, dtype))
     return Tensor(np.zeros(shape), getattr(dtype, "element", dtype))
 
 
+def _declared(setting: Any, facts: Sequence[Any]) -> Any:
+    """A shape or a dtype, which may be given as a function of those of the inputs."""
+    return setting(*facts) if inspect.isroutine(setting) else setting
+
+
+def _as_declared(value: Any, shape: Sequence[int] | None, dtype: Any) -> Tensor:
+    value = np.asarray(value)
+    if shape is None or min(shape, default=0) < 0:  # a negative side was unknown until the call
+        return Tensor(value, dtype)
+    if value.size != math.prod(shape):
+        raise ValueError(f"the function gave shape {value.shape}, but {tuple(shape)} was declared")
+    return Tensor(value.reshape(shape), dtype)
+
+
 class PyFunc(PrimitiveWithInfer, family=True):
-    """Calls a function on the arrays of a tuple of tensors, and gives a tuple of the declared dtypes and shapes."""
+    """Calls a function on the arrays of a tuple of tensors, and gives a tuple of the declared dtypes and shapes.
+
+    `in_types`, `in_shapes` and `stateful` were for the compiler, and change nothing.
+    """
 
     def __init__(
         self,
@@ -198,11 +219,14 @@ class PyFunc(PrimitiveWithInfer, family=True):
         if not self.out_types:
             return (Tensor([0], mstype.int32),)
         results = zip(result if isinstance(result, tuple) else [result], self.out_types, self.out_shapes, strict=True)
-        return tuple(Tensor(np.reshape(value, shape), dtype) for value, dtype, shape in results)
+        return tuple(_as_declared(value, shape, dtype) for value, dtype, shape in results)
 
 
 class Custom(PrimitiveWithInfer, family=True):
-    """A function on NumPy arrays as an operator. Of MindSpore's kinds of function, only "pyfunc" can run."""
+    """A function on NumPy arrays as an operator. Of MindSpore's kinds of function, only "pyfunc" can run.
+
+    Its results take `out_shape` and `out_dtype`. `reg_info` chose among a device's kernels, and changes nothing.
+    """
 
     def __init__(
         self,
@@ -215,20 +239,17 @@ class Custom(PrimitiveWithInfer, family=True):
     ) -> None:
         if func_type != "pyfunc":
             raise NotImplementedError(f"For 'Custom', msops can run func_type='pyfunc', but not {func_type!r}")
-        self.func, self.out_shape, self.out_dtype, self.bprop, self.reg_info = (
-            func,
-            out_shape,
-            out_dtype,
-            bprop,
-            reg_info,
-        )
+        self.func, self.bprop, self.reg_info = func, bprop, reg_info
+        self.out_shape, self.out_dtype = out_shape, out_dtype
 
     def get_bprop(self) -> Callable[..., Any] | None:
         return self.bprop
 
     def vm_impl(self, *inputs: Tensor) -> Any:
         result = self.func(*map_tensors(lambda x: x.array.copy(), inputs))
-        dtype = self.out_dtype(*(x.dtype for x in inputs)) if inspect.isroutine(self.out_dtype) else self.out_dtype
-        if isinstance(result, tuple):
-            return tuple(map(Tensor, result, dtype or [None] * len(result)))
-        return Tensor(np.asarray(result), dtype)
+        shape = _declared(self.out_shape, map_tensors(lambda x: list(x.shape), inputs))
+        dtype = _declared(self.out_dtype, map_tensors(lambda x: x.dtype, inputs))
+        if not isinstance(result, tuple):
+            return _as_declared(result, shape, dtype)
+        unsaid = [None] * len(result)
+        return tuple(_as_declared(*output) for output in zip(result, shape or unsaid, dtype or unsaid, strict=True))

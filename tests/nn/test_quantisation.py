@@ -145,6 +145,19 @@ def test_names_after_conversion():
     assert "add.fake_quant_act.minq" in between and "mean.fake_quant_act.minq" not in between
 
 
+def test_conversion_did_not_fold_by_default_in_0_5():
+    assert type(convert_quant_network(Net()).first.conv) is nn.Conv2dBnFoldQuant
+    releases.choose("0.5")
+    assert type(convert_quant_network(Net()).first.conv) is nn.Conv2dBnWithoutFoldQuant
+    assert convert_quant_network(Net(), bn_fold=True).first.conv.freeze_bn == 0
+
+
+@pytest.mark.parametrize("rest", [(True,), (np.int8, True)], ids=["1.2", "1.3"])
+def test_a_symmetric_range_has_no_zero_point(rest):
+    scale, zero_point = calibration.cal_quantization_params(np.array([-1.0]), np.array([3.0]), -127, 127, *rest)
+    np.testing.assert_allclose([scale, zero_point], [[3 / 127], [0]])
+
+
 def test_mixed_bits(capsys):
     quantizer = QuantizationAwareTraining(**LEARNED)
     net = quantizer._set_mixed_bits(quantizer.quantize(Net()), [[4, 8], [8, 8], [2, 8]])

@@ -26,15 +26,18 @@ def get_quant_min_max(data_type: Any, num_bits: int = 8, narrow_range: bool = Fa
     return lowest + narrow_range, lowest + 2**num_bits - 1
 
 
+@checked
 def cal_quantization_params(
-    input_min: np.ndarray,
-    input_max: np.ndarray,
-    quant_min: int,
-    quant_max: int,
-    data_type: Any,
-    symmetric: bool = False,
+    input_min: Any,
+    input_max: Any,
+    quant_min: float,
+    quant_max: float,
+    data_type: Any = np.int8,
+    symmetric: bool | int = False,
 ) -> Pair:
     """The scale and the zero point that map a range, widened to include zero, onto the levels."""
+    if isinstance(data_type, bool):  # 1.2 had no `data_type`
+        data_type, symmetric = np.int8, data_type
     low, high = np.minimum(input_min, 0.0), np.maximum(input_max, 0.0)
     if low.shape != high.shape or low.ndim > 1:
         raise ValueError(f"the bounds must be vectors of one length, but have shapes {low.shape} and {high.shape}")
@@ -43,7 +46,9 @@ def cal_quantization_params(
     if symmetric:
         low, high = np.minimum(low, -high), np.maximum(-low, high)
     scale = (high - low) / (quant_max - quant_min)
-    return scale, np.zeros(low.shape) if symmetric and data_type == np.int8 else np.floor(quant_min - low / scale + 0.5)
+    if symmetric and data_type == np.int8:
+        return scale, np.zeros(low.shape)
+    return scale, np.floor(quant_min - low / scale + 0.5)
 
 
 def scale_zp_max_min_from_fake_quant_cell(cell: FakeQuantWithMinMaxObserver, data_type: Any) -> tuple[np.ndarray, ...]:
@@ -58,7 +63,8 @@ def _by_channel(vector: np.ndarray, weight: np.ndarray) -> np.ndarray:
     """Output channels come first, except in a depthwise weight of shape (1, channels, ...)."""
     if vector.size != 1 and vector.size not in weight.shape[:2]:
         raise ValueError(f"{vector.size} values do not match the channels of a weight of shape {weight.shape}")
-    return vector.reshape(-1, *[1] * (weight.ndim - (1 if vector.size in (1, len(weight)) else 2)))
+    axis = 0 if vector.size in (1, len(weight)) else 1
+    return vector.reshape(-1, *[1] * (weight.ndim - 1 - axis))
 
 
 def weight2int(
@@ -97,7 +103,8 @@ def compute_kl_threshold(data: np.ndarray, bitwidth: QuantDtype) -> float:
         with np.errstate(all="ignore"):
             return float(np.sum((exact - coarse) * np.log2(exact / coarse)))
 
-    return max((min(range(levels + 1, bins + 1), key=divergence) + 0.5) * top / bins, _SMALLEST_RANGE)
+    best = min(range(levels + 1, bins + 1), key=divergence)
+    return max((best + 0.5) * top / bins, _SMALLEST_RANGE)
 
 
 compute_KL_threshold = compute_kl_threshold

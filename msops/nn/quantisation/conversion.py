@@ -169,8 +169,8 @@ class _EarlyConversion(QuantizationAwareTraining):
 
 def convert_quant_network(
     network: Cell,
-    bn_fold: bool = True,
-    freeze_bn: int = 10000000,
+    bn_fold: bool | None = None,
+    freeze_bn: int | None = None,
     quant_delay: Any = (0, 0),
     num_bits: Any = (8, 8),
     per_channel: Any = (False, False),
@@ -178,6 +178,10 @@ def convert_quant_network(
     narrow_range: Any = (False, False),
 ) -> Cell:
     """QuantizationAwareTraining as it was up to 1.0."""
+    if bn_fold is None:
+        bn_fold = not releases.CONVERSION_DOES_NOT_FOLD
+    if freeze_bn is None:
+        freeze_bn = 0 if releases.CONVERSION_DOES_NOT_FOLD else 10000000
     dtypes = [with_bits(bits) for bits in for_both("num_bits", num_bits)]
     settings = bn_fold, freeze_bn, quant_delay, dtypes, per_channel, symmetric, narrow_range
     return _EarlyConversion(*settings, one_conv_fold=False).quantize(network)

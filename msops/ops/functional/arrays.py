@@ -171,7 +171,7 @@ def intopk(x1: Tensor, x2: Tensor, k: int) -> Tensor:
 
 def unique(x: Tensor) -> tuple[Tensor, Tensor]:
     """`Unique` for any rank. The positions have the shape of x."""
-    y, idx = op.Unique()(op.reshape(x, (op.size(x),)))
+    y, idx = op.Unique()(x.ravel())
     return y, op.reshape(idx, x.shape)
 
 

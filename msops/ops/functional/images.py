@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
+import numpy as np
+
 from ...core.checks import Positive, PositiveInt, checked
-from ...core.operands import require_rank
+from ...core.operands import require_rank, require_shape
 from ...core.registry import op
 from ...core.tensor import Tensor
 
@@ -15,6 +17,7 @@ __all__ = [
     "adaptive_max_pool1d",
     "adaptive_max_pool2d",
     "adaptive_max_pool3d",
+    "affine_grid",
     "avg_pool2d",
     "batch_norm",
     "conv2d",
@@ -97,9 +100,8 @@ def max_pool3d(
     return_indices: bool = False,
 ) -> Any:
     """The largest value of each window. By default the windows lie side by side."""
-    y, argmax = op.MaxPool3DWithArgmax(
-        kernel_size, kernel_size if stride is None else stride, padding, dilation, ceil_mode
-    )(x)
+    stride = kernel_size if stride is None else stride
+    y, argmax = op.MaxPool3DWithArgmax(kernel_size, stride, padding, dilation, ceil_mode)(x)
     return (y, argmax) if return_indices else y
 
 
@@ -172,6 +174,22 @@ def lrn(
 ) -> Tensor:
     """x / (bias + alpha · Σ x²) ^ beta, over neighbouring channels."""
     return op.LRN(depth_radius, bias, alpha, beta, norm_region)(x)
+
+
+@checked
+def affine_grid(theta: Tensor, output_size: tuple[PositiveInt, ...], align_corners: bool = False) -> Tensor:
+    """For `grid_sample`: theta · (x, y, 1) at each pixel of images of `output_size`, or the like for volumes."""
+    if len(output_size) not in (4, 5):
+        raise ValueError(f"For 'affine_grid', 'output_size' must be NCHW or NCDHW, but got {output_size}")
+    if theta.array.dtype.kind != "f":
+        raise TypeError(f"For 'affine_grid', 'theta' must be a float tensor, but is {theta.dtype}")
+    batch, _, *sides = output_size
+    require_shape("theta", theta, (batch, len(sides), len(sides) + 1))
+    centres = [(2 * np.arange(n) - (n - 1)) / max(n - align_corners, 1) for n in sides]
+    coordinates = np.meshgrid(*centres, indexing="ij")[::-1]
+    points = np.stack([*coordinates, np.ones(sides)]).reshape(len(sides) + 1, -1)
+    moved = op.MatMul()(op.reshape(theta, (-1, len(points))), Tensor(points, theta.dtype))
+    return op.reshape(op.reshape(moved, (batch, len(sides), -1)).swapaxes(1, 2), (batch, *sides, len(sides)))
 
 
 @checked

@@ -93,7 +93,7 @@ def nll_loss(
     if not label_smoothing:
         return loss
     uniform = op.keep_where(counted, -op.reduce_mean(inputs, axis))  # MindSpore gave this part no weights
-    return (1 - label_smoothing) * loss + label_smoothing * _reduced(uniform, reduction, op.size(uniform))
+    return (1 - label_smoothing) * loss + label_smoothing * _reduced(uniform, reduction, uniform.size)
 
 
 @checked
@@ -114,7 +114,7 @@ def cross_entropy(
     if weight is not None:
         target = target * op.reshape(weight, (-1,) + (1,) * (inputs.ndim - 2))
     losses = -op.reduce_sum(log_probabilities * target, axis)
-    return _reduced(losses, reduction, op.size(losses))
+    return _reduced(losses, reduction, losses.size)
 
 
 @checked

@@ -1,6 +1,6 @@
 """The function transforms of 1.5 to 1.10, on the same tape as GradOperation."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from ...core.autodiff import gradients_of, linked
@@ -11,7 +11,7 @@ from ...core.tensor import Tensor, map_tensors, tensors_in
 from ...graph.dialect import in_dialect
 from ..composite.gradients import GradOperation, in_current_mode, record
 
-__all__ = ["grad", "grad_all_parameters", "grad_first_parameter", "jvp", "value_and_grad", "vjp", "vmap"]
+__all__ = ["grad", "grad_all_parameters", "grad_first_parameter", "jvp", "linearize", "value_and_grad", "vjp", "vmap"]
 
 Position = NonNegativeInt | tuple[NonNegativeInt, ...] | None
 grad_all_parameters, grad_first_parameter = GradOperation(get_all=True), GradOperation()
@@ -25,18 +25,31 @@ def value_and_grad(
 
     With `has_aux`, only the first output is differentiated.
     """
+    return _differentiated(fn, grad_position, weights, has_aux)
+
+
+@checked
+def _differentiated(
+    fn: Callable[..., Any], grad_position: Position, weights: Any, has_aux: bool, sens_param: bool = False
+) -> Callable[..., Any]:
     if grad_position is None and weights is None:
         raise ValueError("one of 'grad_position' and 'weights' must be given")
     positions = (grad_position,) if isinstance(grad_position, int) else grad_position or ()
 
     def run(*args: Any, **kwargs: Any) -> tuple[Any, Any]:
+        args, sens = (args[:-1], args[-1]) if sens_param else (args, None)
         forward, output = record(fn, args, kwargs, () if weights is None else weights)
         if has_aux and not (isinstance(output, tuple) and len(output) > 1):
             raise ValueError("with 'has_aux', the function must return more than one output")
+        if max(positions, default=-1) >= len(forward.inputs):
+            raise IndexError(f"'grad_position' is {grad_position}, but there are {len(forward.inputs)} inputs")
         leaves = [forward.inputs[position] for position in positions], weights
-        of_inputs, of_weights = gradients_of(leaves, forward.steps, output[0] if has_aux else output)
-        of_inputs = of_inputs[0] if len(of_inputs) == 1 else of_inputs
-        return output, of_inputs if weights is None else (of_inputs, of_weights) if positions else of_weights
+        of_inputs, of_weights = gradients_of(leaves, forward.steps, output[0] if has_aux else output, sens)
+        if len(positions) == 1:
+            of_inputs = of_inputs[0]
+        if weights is None:
+            return output, of_inputs
+        return output, (of_inputs, of_weights) if positions else of_weights
 
     return lambda *args, **kwargs: in_current_mode(fn, run, args, kwargs)
 
@@ -48,11 +61,17 @@ def grad(
     has_aux: bool = False,
     *,
     grad_first_param: bool | None = None,
+    sens_param: bool = False,
 ) -> Callable[..., Any]:
-    """Like `value_and_grad`, without the value. With `has_aux` it gives `(gradients, the other outputs)`."""
+    """Like `value_and_grad`, without the value. With `has_aux` it gives `(gradients, the other outputs)`.
+
+    With `sens_param`, the third argument in 1.6 and 1.7, the last input is the gradient of the output.
+    """
     if isinstance(grad_position, bool) or grad_first_param is not None:  # the form of 1.5
         return (grad_first_parameter if grad_position or grad_first_param else grad_all_parameters)(fn)
-    both = value_and_grad(fn, grad_position, weights, has_aux)
+    if isinstance(weights, bool):
+        weights, sens_param = None, weights
+    both = _differentiated(fn, grad_position, weights, has_aux, sens_param)
 
     def gradients(*args: Any, **kwargs: Any) -> Any:
         output, found = both(*args, **kwargs)
@@ -87,6 +106,12 @@ def jvp(fn: Callable[..., Any], inputs: Any, v: Any) -> tuple[Any, Any]:
     return in_current_mode(fn, run, _several(inputs), {})
 
 
+def linearize(fn: Callable[..., Any], inputs: Any) -> tuple[Any, Callable[[Any], Any]]:
+    """The output, and a function that multiplies the Jacobian at these inputs by a vector."""
+    output = in_current_mode(fn, in_dialect(fn), _several(inputs), {})
+    return output, lambda v: jvp(fn, inputs, v)[1]
+
+
 def _several(value: Any) -> tuple[Any, ...]:
     return tuple(value) if isinstance(value, (tuple, list)) else (value,)
 
@@ -95,22 +120,33 @@ def vmap(fn: Callable[..., Any], in_axes: Any = 0, out_axes: Any = 0) -> Callabl
     """Apply `fn` to each slice along `in_axes` (None for an input that is shared), and stack along `out_axes`."""
 
     def run(*args: Any) -> Any:
-        axes = in_axes if isinstance(in_axes, (tuple, list)) else [in_axes] * len(args)
-        slices = {
-            i: op.Unstack(axis)(x) for i, (x, axis) in enumerate(zip(args, axes, strict=True)) if axis is not None
-        }
-        if len(lengths := {*map(len, slices.values())}) != 1:
-            raise ValueError(f"vmap needs mapped axes of one length, but got {sorted(lengths)}")
-        calls = ([slices[i][n] if i in slices else x for i, x in enumerate(args)] for n in range(min(lengths)))
-        return _stacked([linked(in_dialect(fn)(*call)) for call in calls], out_axes)
+        axes = _one_each("in_axes", in_axes, len(args))
+        slices = {i: op.Unstack(axis)(args[i]) for i, axis in enumerate(axes) if axis is not None}
+        lengths = sorted({*map(len, slices.values())})
+        if len(lengths) != 1:
+            raise ValueError(f"vmap needs mapped axes of one length, but got {lengths}")
+        outputs = []
+        for n in range(lengths[0]):
+            inputs = [slices[i][n] if i in slices else x for i, x in enumerate(args)]
+            outputs.append(linked(in_dialect(fn)(*inputs)))
+        return _stacked(outputs, out_axes)
 
     return lambda *args: in_current_mode(fn, run, args, {})
 
 
+def _one_each(name: str, axes: Any, count: int) -> Sequence[Any]:
+    if not isinstance(axes, (tuple, list)):
+        return [axes] * count
+    if len(axes) != count:
+        raise ValueError(f"For 'vmap', '{name}' must have {count} entries, but is {axes}")
+    return axes
+
+
 def _stacked(outputs: list[Any], axes: Any) -> Any:
-    if isinstance(outputs[0], Tensor) or not tensors_in(outputs[0]):
-        return (
-            outputs[0] if axes is None else op.Stack(axes)([y if isinstance(y, Tensor) else Tensor(y) for y in outputs])
-        )
-    each = axes if isinstance(axes, (tuple, list)) else [axes] * len(outputs[0])
-    return tuple(_stacked(list(parts), axis) for parts, axis in zip(zip(*outputs), each, strict=True))
+    first = outputs[0]
+    if not isinstance(first, Tensor) and tensors_in(first):
+        each = _one_each("out_axes", axes, len(first))
+        return tuple(_stacked(list(parts), axis) for parts, axis in zip(zip(*outputs), each))
+    if axes is None:
+        return first
+    return op.Stack(axes)([y if isinstance(y, Tensor) else Tensor(y) for y in outputs])

@@ -96,7 +96,9 @@ class Einsum(Primitive):
         self.equation = equation
 
     def kernel(self, operands: Sequence[Numbers]) -> Array:
-        return np.einsum(self.equation, *operands, optimize=len(operands) > 1).astype(operands[0].dtype, copy=False)
+        terms, result = self._spelled_out([x.ndim for x in operands])  # NumPy would not sum over a "..."
+        out = np.einsum(f"{','.join(terms)}->{result}", *operands, optimize=len(operands) > 1)
+        return out.astype(operands[0].dtype, copy=False)
 
     def grad(self, dout: Tensor, operands: Sequence[Tensor]) -> list[Tensor]:
         """An operand's gradient is the same sum, with that operand and the result changing places."""
@@ -113,6 +115,8 @@ class Einsum(Primitive):
         if not arrow:
             result = "..." + "".join(sorted(c for c in left if c.isalpha() and left.count(c) == 1))
         terms = left.split(",")
+        if len(terms) != len(ranks):
+            raise ValueError(f"{self.equation!r} is for {len(terms)} operands")
         hidden = [rank - len(term.replace("...", "")) for term, rank in zip(terms, ranks)]
         batch = _unused(left)[: max(hidden)]
         terms = [term.replace("...", batch[len(batch) - count :]) for term, count in zip(terms, hidden)]

@@ -21,7 +21,9 @@ class TransformedDistribution(Distribution):
     def __init__(self, bijector: Any, distribution: Distribution, *args: Any, **kwargs: Any) -> None:
         if not hasattr(bijector, "inverse_log_jacobian") or not isinstance(distribution, Distribution):
             raise TypeError(f"a Bijector and a Distribution are needed, but got {describe((bijector, distribution))}")
-        names = ("dtype", "seed", "name")[0 if args and isinstance(args[0], mstype.Type) else 1 :]
+        names = ["dtype", "seed", "name"] if args and isinstance(args[0], mstype.Type) else ["seed", "name"]
+        if len(args) > len(names):
+            raise TypeError(f"only {names} can follow the distribution, but got {describe(args)}")
         given = {"seed": None, "dtype": distribution.dtype, "name": "transformed_distribution"}
         given |= dict(zip(names, args), **kwargs)
         check_type(given["dtype"], mstype.float_type, type(self).__name__)
