@@ -37,7 +37,7 @@ print(msops.explain(formula, x, y))
 
 # GradOperation wraps all this up. Rules call primitives, so a backward pass can be recorded and differentiated too.
 grad = ops.GradOperation()
-print("d²z/dx² = -sin(x) =", grad(grad(formula))(x, y))
+print("the second derivative is -sin(x) =", grad(grad(formula))(x, y))
 
 
 def derivative(function, x):

@@ -16,7 +16,7 @@ import signal
 import subprocess
 import sys
 
-from ..compat.switch import DETECT_NAN, PROFILE, environment
+from ..compat.switch import DETECT_NAN, FULL_TRACEBACK, PROFILE, environment
 from ..core import releases
 from . import UsageError
 
@@ -27,6 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--release", help="where releases differ, behave as this one (default: 1.10)")
     parser.add_argument("--detect-nan", action="store_true", help="stop at the operator that makes a NaN or infinity")
     parser.add_argument("--profile", action="store_true", help="at exit, print time and memory by operator and by cell")
+    parser.add_argument("--full-traceback", action="store_true", help="show msops's inner frames in an error too")
     parser.add_argument("-u", action="store_true", help="leave the output unbuffered, as python -u does")
     parser.add_argument("-m", nargs=argparse.REMAINDER, help="run a module, with the arguments that follow")
     parser.add_argument("-c", nargs=argparse.REMAINDER, help="run a string of code, with the arguments that follow")
@@ -42,7 +43,12 @@ def main(options: argparse.Namespace) -> int:
         except ValueError as error:
             raise UsageError(error) from None
     variables = {**os.environ, **environment()}
-    switches = {"PYTHONUNBUFFERED": options.u, DETECT_NAN: options.detect_nan, PROFILE: options.profile}
+    switches = {
+        "PYTHONUNBUFFERED": options.u,
+        DETECT_NAN: options.detect_nan,
+        PROFILE: options.profile,
+        FULL_TRACEBACK: options.full_traceback,
+    }
     variables.update({name: "1" for name, is_on in switches.items() if is_on})
     command = _command(options)
     if options.program[:1] == ["--"]:  # `python` in a shell script is then this one

@@ -12,9 +12,10 @@ from ..communication.launcher import rank_variables
 from ..core import releases
 from . import aged
 from .facade import Facade, Finder
+from .tracebacks import shorten_uncaught_errors
 
 STARTUP = str(Path(__file__).with_name("startup"))
-DETECT_NAN, PROFILE = "MSOPS_DETECT_NAN", "MSOPS_PROFILE"
+DETECT_NAN, PROFILE, FULL_TRACEBACK = "MSOPS_DETECT_NAN", "MSOPS_PROFILE", "MSOPS_FULL_TRACEBACK"
 
 
 def install(release: str | None = None) -> None:
@@ -37,7 +38,10 @@ def load_ipython_extension(_shell: object) -> None:
 
 
 def start_tools() -> None:
-    """Act on `msops run --detect-nan` and `--profile`. Child processes inherit only the first."""
+    """Act on the options of `msops run`. Child processes inherit all but `--profile`."""
+    if not os.environ.get(FULL_TRACEBACK):
+        shorten_uncaught_errors()
+
     if os.environ.pop(PROFILE, ""):
         from ..core.state import attach
         from ..explain.profiling import Profile

@@ -37,6 +37,11 @@ def test_a_traceback_has_no_frame_of_the_launcher(run):
     assert [line.split(",")[0][-8:] for line in lines if "File" in line] == ['fail.py"']
 
 
+def test_inner_frames_are_shown_on_request(run):
+    program = "from mindspore import Tensor; Tensor([1, 2]) + Tensor([1, 2, 3])"
+    assert ["_apply" in run(*flags, "-c", program).stderr for flags in ([], ["--full-traceback"])] == [False, True]
+
+
 def test_children_inherit_the_switch_and_it_wins_over_a_real_package(run):
     child = "import mindspore.nn, msops, numpy, collections\n"
     child += "print(mindspore.nn.Cell is msops.nn.Cell, numpy.float, collections.Sized)"

@@ -83,6 +83,7 @@ def test_it_is_too_late_after_a_real_import(forgetting):
 
 def test_the_tools_start_from_the_environment(forgetting, monkeypatch, capsys):
     at_exit = []
+    monkeypatch.setattr(sys, "excepthook", sys.excepthook)
     monkeypatch.setattr("atexit.register", at_exit.append)
     os.environ.update({switch.PROFILE: "1", switch.DETECT_NAN: "1"})
     switch.start_tools()

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import functools
 import math
-import os
 import sys
 import warnings
 from collections.abc import Callable
 from typing import Any
 
+from ..tracebacks import PACKAGE
 from .patching import alias, assign, repairs, supply, wrap
 
 _RENAMED = {
@@ -33,7 +33,6 @@ _RENAMED = {
     "mat": "asmatrix",
     "row_stack": "vstack",
 }
-_MSOPS = os.path.dirname(os.path.dirname(os.path.dirname(__file__))) + os.sep
 
 
 @repairs("numpy")
@@ -113,7 +112,7 @@ def _restore_ragged_arrays(np: Any) -> None:
 
 
 def _is_library(file: str) -> bool:
-    return file.startswith(_MSOPS) or "site-packages" in file or "dist-packages" in file
+    return file.startswith(PACKAGE) or "site-packages" in file or "dist-packages" in file
 
 
 def _from_bytes_too(
