@@ -1,4 +1,4 @@
-"""A cell among several ranks, and the methods with which it advised the compiler, none of which changes a number."""
+"""A cell among several ranks."""
 
 from __future__ import annotations
 
@@ -7,17 +7,13 @@ from typing import Any
 
 from ..communication import groups
 from ..core import context
-from ..core.checks import NonNegativeInt, checked
 from ..core.registry import op
 from ..core.state import state
 from ..graph.sharding import strategies_apply
-from .tree import CellTree
+from .advice import Advice
 
 
-class Placement(CellTree):
-    pipeline_stage = cell_type = cell_init_args = None
-    param_prefix = ""
-    __scope: str | None = None
+class Placement(Advice):
     parameter_broadcast_done = False
     parameter_layout_dict: dict[str, Any] = {}  # every parameter is whole
     parallel_parameter_name_list = ()
@@ -43,51 +39,8 @@ class Placement(CellTree):
         for cell in due:
             cell.parameter_broadcast_done = True
 
-    def _accepting(self, *advice: Any, **named_advice: Any) -> Any:
-        return self
-
-    set_auto_parallel = set_data_parallel = set_broadcast_flag = set_param_ps = set_jit_config = _accepting
-    set_inputs = flatten_weights = shard = exec_checkpoint_graph = _accepting
-
-    @checked
-    def set_comm_fusion(self, fusion_type: NonNegativeInt, recurse: bool = True) -> Any:
-        for parameter in self.trainable_params(recurse):
-            parameter.comm_fusion = fusion_type
-        return self
-
-    @checked
-    def recompute(
-        self,
-        mode: bool = True,
-        output_recompute: bool = False,
-        *,
-        mp_comm_recompute: bool = True,
-        parallel_optimizer_comm_recompute: bool = False,
-        recompute_slice_activation: bool = False,
-    ) -> None:
-        """It traded time for a device's memory."""
-        if self.__scope is not None:
-            raise RuntimeError(f"recompute was already called on this {type(self).__name__}")
-        self.__scope = "recompute_" if mode else ""
-
-    def get_scope(self) -> str | None:
-        """The prefix by which the compiler knew this cell's operators."""
-        return self.__scope or None
-
-    def infer_param_pipeline_stage(self) -> list[Any]:
-        """The parameters of this process's stage, which is the whole pipeline."""
-        return self.trainable_params()
-
     def parameters_broadcast_dict(self, recurse: bool = True) -> dict[str, Any] | None:
         return {name: p for name, p in self.parameters_dict(recurse).items() if not p.layerwise_parallel} or None
-
-    def update_cell_prefix(self) -> None:
-        """Give each cell below its path, as `param_prefix`."""
-        for path, cell in self.cells_and_names():
-            cell.param_prefix = path
-
-    def update_cell_type(self, cell_type: str) -> None:
-        self.cell_type = cell_type  # type: ignore[assignment]
 
 
 def spare_operator(name: str) -> Any:

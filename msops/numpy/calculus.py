@@ -24,9 +24,8 @@ def diff(a: Any, n: NonNegativeInt = 1, axis: int = -1, prepend: Any = None, app
     if n and (prepend is not None or append is not None):
         layer = (*a.shape[:axis], 1, *a.shape[axis + 1 :])
         pieces = [as_tensor(x) for x in (prepend, a, append) if x is not None]
-        a = concatenate(
-            [x if x.ndim == a.ndim and x.shape[axis] != 1 else broadcast_to(x, layer) for x in pieces], axis
-        )
+        pieces = [x if x.ndim == a.ndim and x.shape[axis] != 1 else broadcast_to(x, layer) for x in pieces]
+        a = concatenate(pieces, axis)
     subtract = op.not_equal if a.dtype is mstype.bool_ else op.sub
     for _ in range(n):
         a = subtract(part(a, axis, 1), part(a, axis, 0, -1))

@@ -6,6 +6,7 @@ from typing import Any
 from ..core import dtype as mstype
 from ..core.registry import op
 from ..core.tensor import Tensor
+from ..ops.functional.formulas import log_of_sum
 from ._arguments import as_tensor, at_least_float32, cast, floating
 from ._ufuncs import Function, binary, primitive, unary
 
@@ -77,20 +78,13 @@ def log10(x: Tensor) -> Tensor:
     return _logarithm(x, 10)
 
 
-def _log_of_sum(x1: Tensor, x2: Tensor, power: Function, logarithm: Function) -> Tensor:
-    """The larger exponent is taken out first, so that no power overflows."""
-    larger = op.stop_gradient(op.maximum(x1, x2))
-    shift = op.select(op.isfinite(larger), larger, 0)
-    return shift + logarithm(power(x1 - shift) + power(x2 - shift))
-
-
 @binary
 def logaddexp(x1: Tensor, x2: Tensor) -> Tensor:
     """log(exp(x1) + exp(x2))."""
-    return _log_of_sum(floating(x1), floating(x2), exp, log)
+    return log_of_sum(floating(x1), floating(x2), exp, log)
 
 
 @binary
 def logaddexp2(x1: Tensor, x2: Tensor) -> Tensor:
     """log2(exp2(x1) + exp2(x2))."""
-    return _log_of_sum(floating(x1), floating(x2), exp2, log2)
+    return log_of_sum(floating(x1), floating(x2), exp2, log2)

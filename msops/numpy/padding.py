@@ -15,6 +15,10 @@ from .shapes import broadcast_to, flip
 
 __all__ = ["pad"]
 
+_REDUCTIONS = {"maximum": "ReduceMax", "minimum": "ReduceMin", "mean": "ReduceMean"}
+_STATISTICS = (*_REDUCTIONS, "median")
+_MODES = ("constant", "empty", "linear_ramp", "edge", "wrap", "reflect", "symmetric", *_STATISTICS)
+
 
 class _Margin:
     """One end of one axis of x. Each method gives its values in one mode, in a shape that broadcasts to its own."""
@@ -30,7 +34,8 @@ class _Margin:
     def constant(self, value: float) -> Tensor:
         return as_tensor(value, self.x.dtype)
 
-    def statistic(self, count: int | None, reduction: Callable[[Tensor, int], Tensor]) -> Tensor:
+    def statistic(self, count: int | None, kind: str) -> Tensor:
+        reduction = getattr(op, _REDUCTIONS[kind])(keep_dims=True) if kind in _REDUCTIONS else _median
         return reduction(self._nearest(count), self.axis)
 
     def ramp(self, end_value: float) -> Tensor:
@@ -116,27 +121,18 @@ def pad(
     if kwargs:
         raise TypeError(f"For 'pad', only a function as 'mode' takes {', '.join(kwargs)}")
 
-    statistics = {
-        "maximum": op.ReduceMax(True),
-        "minimum": op.ReduceMin(True),
-        "mean": op.ReduceMean(True),
-        "median": _median,
-    }
-    mirror = _Margin.odd if reflect_type == "odd" else _Margin.copied
-    modes: dict[str, tuple[Any, str, Any]] = {
-        "constant": (_Margin.constant, "constant_values", constant_values),
-        "empty": (_Margin.constant, "constant_values", 0),
-        "linear_ramp": (_Margin.ramp, "end_values", end_values),
-        **dict.fromkeys(("edge", "wrap"), (_Margin.copied, "mode", mode)),
-        **dict.fromkeys(("reflect", "symmetric"), (mirror, "mode", mode)),
-        **{
-            name: (functools.partial(_Margin.statistic, reduction=reduction), "stat_length", stat_length)
-            for name, reduction in statistics.items()
-        },
-    }
-    if mode not in modes:
-        raise ValueError(f"For 'pad', 'mode' must be a function or one of {', '.join(modes)}, but got {mode!r}")
-    method, name, setting = modes[mode]
+    if mode not in _MODES:
+        raise ValueError(f"For 'pad', 'mode' must be a function or one of {', '.join(_MODES)}, but got {mode!r}")
+    method: Callable[..., Tensor]
+    if mode in ("constant", "empty"):
+        method, name, setting = _Margin.constant, "constant_values", constant_values if mode == "constant" else 0
+    elif mode == "linear_ramp":
+        method, name, setting = _Margin.ramp, "end_values", end_values
+    elif mode in _STATISTICS:
+        method, name, setting = functools.partial(_Margin.statistic, kind=mode), "stat_length", stat_length
+    else:
+        is_odd = reflect_type == "odd" and mode in ("reflect", "symmetric")
+        method, name, setting = _Margin.odd if is_odd else _Margin.copied, "mode", mode
     if not x.size and method is not _Margin.constant:
         raise ValueError(f"For 'pad', an empty tensor has no values for the mode {mode!r}")
     return _padded(x, widths, method, _pairs(name, setting, x.ndim))

@@ -13,7 +13,7 @@ class GraphCell(Cell):
 
 
 class GraphKernel(Cell):
-    """A cell whose operators were fused into one kernel, which changes no number."""
+    """A cell whose operators were fused into one kernel, by the passes `pips`. Neither changes a number."""
 
     def __init__(self, auto_prefix: bool = True, flags: dict[str, Any] | None = None, pips: Any = None) -> None:
         super().__init__(auto_prefix, flags)

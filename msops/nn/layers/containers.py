@@ -69,7 +69,8 @@ class SequentialCell(Container):
     def __init__(self, *args: Any) -> None:
         super().__init__()
         cells = args[0] if len(args) == 1 and isinstance(args[0], (list, OrderedDict)) else args
-        for key, cell in cells.items() if isinstance(cells, OrderedDict) else enumerate(cells):
+        keyed = cells.items() if isinstance(cells, OrderedDict) else enumerate(cells)
+        for key, cell in keyed:
             self._place(str(key), cell, prefix="")
 
     def __getitem__(self, index: int | slice) -> Any:

@@ -64,8 +64,12 @@ class CentralCrop(Cell):
     def construct(self, image: Tensor) -> Tensor:
         require_rank("image", image, 3, 4)
         height, width = image.shape[-2:]
-        top, left = (int((side - float(np.float32(side * self.central_fraction))) / 2) for side in (height, width))
+        top, left = self._margin(height), self._margin(width)
         return image[..., top : height - top, left : width - left]
+
+    def _margin(self, side: int) -> int:
+        kept = float(np.float32(side * self.central_fraction))  # rounded as MindSpore did, which can move the edge
+        return int((side - kept) / 2)
 
 
 class ImageGradients(Cell):

@@ -10,6 +10,7 @@ from ...core.checks import Must, Positive, PositiveInt, checked, describe
 from ...core.registry import op
 from ...core.tensor import Tensor
 from ...ops import functional
+from ...ops.functional.formulas import log_beta
 from ..cell import Cell
 
 __all__ = [
@@ -159,8 +160,7 @@ class LBeta(Cell):
 
     def construct(self, x: Tensor, y: Tensor) -> Tensor:
         _require_floats(self, x, y)
-        a, b = op.cast(x, mstype.float64), op.cast(y, mstype.float64)  # for large inputs the terms nearly cancel
-        return op.cast(op.lgamma(a) + op.lgamma(b) - op.lgamma(a + b), x.dtype)
+        return log_beta(x, y)
 
 
 class Range(Cell):

@@ -19,6 +19,7 @@ class SoftmaxCrossEntropyWithLogits(LossBase):
 
     The arguments are `(sparse=False, reduction="none")`. Up to 0.7 they were `(is_grad, sparse, reduction,
     smooth_factor, num_classes)`, and off Ascend `sparse` then meant the plain mean, whatever the others said.
+    The result is the loss whatever `is_grad` says; that chose how the device got its gradient.
     """
 
     smooth_factor: float

@@ -174,11 +174,8 @@ class WithBNNLossCell(WithLossCell):
 
 
 def _arguments_of(layer: Cell) -> dict[str, Any]:
-    own = (
-        ["activation"]
-        if isinstance(layer, Dense)
-        else ["kernel_size", "stride", "pad_mode", "padding", "dilation", "group"]
-    )
+    geometry = "kernel_size", "stride", "pad_mode", "padding", "dilation", "group"
+    own = ("activation",) if isinstance(layer, Dense) else geometry
     return {name: getattr(layer, name) for name in ("in_channels", "out_channels", "has_bias", *own)}
 
 
@@ -217,4 +214,5 @@ class TransformToBNN:
         for _, parent in list(self.backbone.cells_and_names()):
             for name, layer in parent.name_cells().items():
                 if isinstance(layer, plain) and not isinstance(layer, Bayesian):
-                    setattr(parent, name, bayesian(**(get_args or _arguments_of)(layer), **(add_args or {})))
+                    arguments = get_args(layer) if get_args else _arguments_of(layer)
+                    setattr(parent, name, bayesian(**arguments, **(add_args or {})))

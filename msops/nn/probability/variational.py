@@ -10,6 +10,7 @@ from ...core import dtype as mstype
 from ...core.checks import Positive, PositiveInt, checked
 from ...core.registry import op
 from ...core.tensor import Tensor
+from ...ops.functional.arrays import ones_at
 from ..cell import Cell
 from ..layers.basic import Dense
 from ..optim.adam import Adam
@@ -39,7 +40,7 @@ class VAE(Cell):
         return self._decode(Normal().sample((), mean, deviation), *labels), x, mean, deviation
 
     def _decode(self, z: Tensor, *labels: Tensor) -> Tensor:
-        conditions = [op.OneHot()(y, self.num_classes, Tensor(1, z.dtype), Tensor(0, z.dtype)) for y in labels]
+        conditions = [ones_at(y, self.num_classes, z.dtype) for y in labels]
         return self.decoder(self.dense3(op.Concat(1)([z, *conditions])))
 
     def reconstruct_sample(self, x: Tensor, *labels: Tensor) -> Tensor:
@@ -69,7 +70,10 @@ class ConditionalVAE(VAE):
 
 
 class ELBO(Cell):
-    """A VAE's loss: the squared error of its reconstruction, plus its code's divergence from a standard normal."""
+    """A VAE's loss: the squared error of its reconstruction, plus its code's divergence from a standard normal.
+
+    It is given a label only because WithLossCell passes one.
+    """
 
     @checked
     def __init__(self, latent_prior: Literal["Normal"] = "Normal", output_prior: Literal["Normal"] = "Normal") -> None:

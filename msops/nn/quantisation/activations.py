@@ -49,8 +49,12 @@ class ActQuant(QuantisedActivation):
     def __init__(self, activation: Cell, *args: Any, **named: Any) -> None:
         super().__init__(activation)
         flags = {name: value for name, value in named.items() if name not in ("ema", "ema_decay", "fake_before")}
-        is_old = isinstance(args[0], float) if args else are_flags((), flags) or releases.QUANTISED_ACTIVATIONS_AVERAGE
-        (self._make_old if is_old else self._make)(*args, **named)
+        if args:
+            is_old = isinstance(args[0], float)
+        else:
+            is_old = are_flags((), flags) or bool(releases.QUANTISED_ACTIVATIONS_AVERAGE)
+        make = self._make_old if is_old else self._make
+        make(*args, **named)
 
     def _make_old(self, ema_decay: float = 0.999, *quantisation: Any, **named: Any) -> None:
         self.fake_before = False
@@ -96,7 +100,8 @@ class RoundedOnBothSides(QuantisedActivation):
         super().__init__(self.kind() if activation is None else activation)
         if not isinstance(self.act, self.kind):
             raise ValueError(f"{self.cls_name} needs a {self.kind.__name__}, but got {self.act.cls_name}")
-        recipe = _recipe(True, args[0] if args else named.pop("ema_decay", 0.999), args[1:], named)
+        ema_decay = args[0] if args else named.pop("ema_decay", 0.999)
+        recipe = _recipe(True, ema_decay, args[1:], named)
         self.fake_quant_act_before, self.fake_quant_act_after = recipe(), recipe()
 
     def construct(self, x: Tensor) -> Tensor:

@@ -33,7 +33,8 @@ __all__ = [
 def _weight_observer(channels: int, args: tuple[Any, ...], named: dict[str, Any]) -> Any:
     config, dtype = config_and_dtype(args, named)
     dtype = dtype or (QuantDtype.INT8 if releases.QUANTISED_WEIGHTS_ARE_INT8 else None)
-    return config.weight(channel_axis=0, num_channels=channels, **{"quant_dtype": dtype} if dtype else {})
+    overrides = {"quant_dtype": dtype} if dtype else {}
+    return config.weight(channel_axis=0, num_channels=channels, **overrides)
 
 
 class DenseQuant(Dense):
@@ -193,8 +194,8 @@ class Conv2dBnFoldQuant(Folded):
     """Convolves twice: for the batch's statistics, and with the folded weight. They freeze after `freeze_bn` steps."""
 
     def __init__(self, *args: Any, freeze_bn: int = 100000, **named: Any) -> None:
-        quantisation = args[18:]
-        if len(quantisation) == (6 if are_flags(quantisation, {}) else 3):
+        quantisation = args[18:]  # those after `fake`
+        if len(quantisation) > (5 if are_flags(quantisation, {}) else 2):  # `freeze_bn` follows either form
             args, freeze_bn = args[:-1], args[-1]
         super().__init__(*args, **named)
         self.freeze_bn = freeze_bn

@@ -110,7 +110,8 @@ class FakeQuantWithMinMaxObserver(UniformQuantObserver):
         return Tensor(low), Tensor(high)
 
     def _top_level(self) -> Tensor:
-        return Tensor(np.array([2 ** (self.num_bits - (not self.neg_trunc)) - 1], np.float32))
+        bits = self.num_bits if self.neg_trunc else self.num_bits - 1  # otherwise one holds the sign
+        return Tensor(np.array([2**bits - 1], np.float32))
 
     def reset(self, quant_dtype: QuantDtype = QuantDtype.INT8, min_init: Bound = -6, max_init: Bound = 6) -> None:
         """Start a learned range again, for another number of bits."""

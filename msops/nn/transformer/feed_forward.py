@@ -11,6 +11,7 @@ from ...core.checks import Must, PositiveInt, checked
 from ...core.operands import require_rank
 from ...core.registry import op
 from ...core.tensor import Tensor
+from ...ops.functional.arrays import ones_at
 from ..cell import Cell
 from ..layers.basic import Dense, Dropout
 from ._parts import DropoutRate, Linear, passed_on, require_input, require_multiples
@@ -54,10 +55,6 @@ class FeedForward(Cell):
         return self.dropout(self.projection(self.mapping(op.cast(x, mstype.float16))))
 
 
-def _one_hot(indices: Tensor, depth: int) -> Tensor:
-    return op.OneHot()(op.cast(indices, mstype.int32), depth, Tensor(1, mstype.float32), Tensor(0, mstype.float32))
-
-
 class Router(Cell):
     """Seats each token with its likeliest experts, first come first served. One that finds no seat is dropped.
 
@@ -81,11 +78,12 @@ class Router(Cell):
         taken: Any = 0
         for _ in range(choices):
             best, gate = op.ArgMaxWithValue(-1)(odds)
-            wanted = _one_hot(best, experts)
+            wanted = ones_at(best, experts)
             loss = loss + self._imbalance(wanted, odds / (odds.sum(-1, keepdims=True) + 1e-9))
             seat = op.CumSum(exclusive=True)(wanted, 1) + taken
             seated = wanted * op.cast(seat < seats, mstype.float32)
-            weights = weights + op.expand_dims(op.expand_dims(gate, -1) * seated, -1) * _one_hot(seat, seats)
+            share = op.expand_dims(gate, -1) * seated
+            weights = weights + op.expand_dims(share, -1) * ones_at(op.cast(seat, mstype.int32), seats)
             taken, odds = taken + seated.sum(1, keepdims=True), odds * (1 - seated)
         if not releases.GATES_ARE_NOT_NORMALISED:
             weights = weights / (weights.sum((2, 3), keepdims=True) + 1e-9)

@@ -38,9 +38,10 @@ class GradOperation:
     differentiates = True
 
     def __init__(self, *args: Any, name: str = "", **flags: bool) -> None:
-        has_name = args and isinstance(args[0], str)  # required up to 0.7
-        self.name = args[0] if has_name else name
-        self.get_all, self.get_by_list, self.sens_param = _flags(*args[1:] if has_name else args, **flags)
+        if args and isinstance(args[0], str):  # a label, required up to 0.7
+            name, args = args[0], args[1:]
+        self.name = name
+        self.get_all, self.get_by_list, self.sens_param = _flags(*args, **flags)
 
     def __call__(self, fn: Callable[..., Any], weights: Sequence[Parameter] | None = None) -> GradientFunction:
         if not callable(fn):
@@ -68,28 +69,35 @@ class GradientFunction:
         return in_current_mode(self.fn, self._gradients, args, kwargs)
 
     def _gradients(self, *args: Any, **kwargs: Any) -> Any:
-        get_all, get_by_list, sens = self.operation.get_all, self.operation.get_by_list, None
+        sens = None
         if self.operation.sens_param:
             if not args and "sens" not in kwargs:
                 raise TypeError("with sens_param, the last argument must be the gradient of the output")
             args, sens = (args, kwargs.pop("sens")) if "sens" in kwargs else (args[:-1], args[-1])
-        forward = recall(self.fn, args, kwargs) or record(self.fn, _scalars_as_tensors(args), kwargs, self.weights)[0]
+        forward = recall(self.fn, args, kwargs)
+        if forward is None:
+            forward, _ = record(self.fn, _scalars_as_tensors(args), kwargs, self.weights)
+        leaves = self._wanted(forward.inputs), self.weights
+        of_inputs, of_weights = gradients_of(leaves, forward.steps, forward.output, sens)
+        if self.operation.get_by_list:
+            return (of_inputs, of_weights) if self.operation.get_all else of_weights
+        return of_inputs if self.operation.get_all or not of_inputs else of_inputs[0]
 
-        inputs: list[Any] = [x for x in forward.inputs if isinstance(x, Node)]
-        if not get_all and forward.inputs and isinstance(forward.inputs[0], (tuple, list)):
-            inputs = [forward.inputs[0]]
-        asked = inputs if get_all else [] if get_by_list else inputs[:1]
-        of_inputs, of_weights = gradients_of((asked, self.weights), forward.steps, forward.output, sens)
-        if get_by_list:
-            return (of_inputs, of_weights) if get_all else of_weights
-        return of_inputs if get_all or not of_inputs else of_inputs[0]
+    def _wanted(self, inputs: Sequence[Any]) -> list[Any]:
+        """The inputs whose gradients are asked for. A tuple counts only where it is the first, and alone."""
+        tensors = [x for x in inputs if isinstance(x, Node)]
+        if self.operation.get_all:
+            return tensors
+        if self.operation.get_by_list:
+            return []
+        return [inputs[0]] if inputs and isinstance(inputs[0], (tuple, list)) else tensors[:1]
 
 
 def in_current_mode(fn: Any, transformed: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     """Call a transform of `fn`. In graph mode that is a graph, even if `fn` is a plain function."""
-    return (
-        run_graph(fn, transformed, args, kwargs) if context.in_graph_mode() else quietly(transformed, *args, **kwargs)
-    )
+    if context.in_graph_mode():
+        return run_graph(fn, transformed, args, kwargs)
+    return quietly(transformed, *args, **kwargs)
 
 
 def record(

@@ -54,7 +54,7 @@ _TYPES: dict[str, Any] = {
 
 
 class MultitypeFuncGraph:
-    """A function with one body for each combination of argument types."""
+    """A function with one body for each combination of argument types. `read_value` was advice to the compiler."""
 
     def __init__(self, name: str, read_value: bool = False) -> None:
         self.name, self.read_value = name, read_value
@@ -87,7 +87,9 @@ class MultitypeFuncGraph:
 
 
 def _is_named(value: Any, name: str) -> bool:
-    return isinstance(value, _TYPES[name]) if name in _TYPES else any(c.__name__ == name for c in type(value).__mro__)
+    if name in _TYPES:
+        return isinstance(value, _TYPES[name])
+    return any(cls.__name__ == name for cls in type(value).__mro__)
 
 
 class Map:
@@ -103,8 +105,9 @@ class Map:
     def _map(self, function: Callable[..., Any], sequences: tuple[Any, ...]) -> Any:
         if len({len(sequence) for sequence in sequences}) > 1:
             raise ValueError(f"{type(self).__name__} needs sequences of one length, but got {[*map(len, sequences)]}")
-        step = -1 if self.reverse else 1
-        return tuple([self._item(function, items) for items in list(zip(*sequences))[::step]][::step])
+        step = -1 if self.reverse else 1  # the order of the calls, not of the results
+        results = [self._item(function, items) for items in list(zip(*sequences))[::step]]
+        return tuple(results[::step])
 
     def _item(self, function: Callable[..., Any], items: tuple[Any, ...]) -> Any:
         return function(*items)

@@ -115,6 +115,11 @@ def one_hot(indices: Tensor, depth: int, on_value: Tensor, off_value: Tensor, ax
     return op.OneHot(axis)(indices, depth, on_value, off_value)
 
 
+def ones_at(indices: Tensor, depth: int, dtype: mstype.DType = mstype.float32, axis: int = -1) -> Tensor:
+    """`one_hot`, of ones and zeros."""
+    return one_hot(indices, depth, Tensor(1, dtype), Tensor(0, dtype), axis)
+
+
 @checked
 def sequence_mask(lengths: Tensor, maxlen: PositiveInt | None = None) -> Tensor:
     """A new last axis that is true below each of `lengths`. By default it is as long as the longest."""

@@ -1,8 +1,10 @@
 """Elementwise functions that are short formulas in primitives, or a primitive with its attributes as arguments."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
+from ...core import dtype as mstype
 from ...core.checks import checked, describe
 from ...core.registry import op
 from ...core.tensor import Tensor
@@ -56,18 +58,29 @@ def ldexp(x: Tensor, other: Tensor) -> Tensor:
     return op.mul(x, exp2(other))
 
 
+def log_of_sum(x1: Tensor, x2: Tensor, power: Callable[..., Tensor], logarithm: Callable[..., Tensor]) -> Tensor:
+    """logarithm(power(x1) + power(x2)). The larger exponent is taken out first, so that no power overflows."""
+    top = op.stop_gradient(op.maximum(x1, x2))
+    top = op.keep_where(op.isfinite(top), top)
+    return logarithm(power(x1 - top) + power(x2 - top)) + top
+
+
 @checked
 def logaddexp(x1: Tensor, x2: Tensor) -> Tensor:
     """log(exp(x1) + exp(x2)), without overflow."""
-    top = op.stop_gradient(op.maximum(x1, x2))
-    top = op.keep_where(op.isfinite(top), top)
-    return op.log(op.exp(x1 - top) + op.exp(x2 - top)) + top
+    return log_of_sum(x1, x2, op.exp, op.log)
 
 
 @checked
 def logaddexp2(x1: Tensor, x2: Tensor) -> Tensor:
     """The same as `logaddexp`, to base 2."""
     return logaddexp(x1 * math.log(2), x2 * math.log(2)) / math.log(2)
+
+
+def log_beta(a: Tensor, b: Tensor) -> Tensor:
+    """log Γ(a) + log Γ(b) - log Γ(a + b). It works in float64, since for large arguments the terms nearly cancel."""
+    wide_a, wide_b = op.cast(a, mstype.float64), op.cast(b, mstype.float64)
+    return op.cast(op.lgamma(wide_a) + op.lgamma(wide_b) - op.lgamma(wide_a + wide_b), a.dtype)
 
 
 def frac(x: Tensor) -> Tensor:

@@ -22,7 +22,8 @@ def rot90(x: Tensor, k: int, dims: Sequence[int]) -> Tensor:
     """x after k quarter turns from the first of two axes towards the second."""
     axes = normal_axes(dims, x.ndim)
     if len(axes) != 2 or axes[0] == axes[1]:
-        raise (RuntimeError if len(axes) == 2 else ValueError)(f"For 'rot90', 'dims' must be two axes, but got {dims}")
+        error = RuntimeError if len(axes) == 2 else ValueError
+        raise error(f"For 'rot90', 'dims' must be two different axes, but got {dims}")
     for _ in range(k % 4):
         x = op.ReverseV2(axes[1:])(x).swapaxes(*axes)
     return x

@@ -10,6 +10,7 @@ from ...core.registry import op
 from ...core.seed import stream
 from ...core.state import state
 from ...core.tensor import Tensor
+from .arrays import ones_at
 
 __all__ = [
     "bernoulli",
@@ -94,8 +95,7 @@ def gumbel_softmax(logits: Tensor, tau: Positive = 1, hard: bool = False, dim: i
     soft = op.Softmax(dim)((logits + op.cast(noise, logits.dtype)) / tau)
     if not hard:
         return soft
-    on, off = Tensor(1, logits.dtype), Tensor(0, logits.dtype)
-    winners = op.OneHot(dim % logits.ndim)(op.Argmax(dim)(soft), logits.shape[dim], on, off)
+    winners = ones_at(op.Argmax(dim)(soft), logits.shape[dim], logits.dtype, dim % logits.ndim)
     return winners + (soft - op.stop_gradient(soft))
 
 

@@ -18,21 +18,21 @@ __all__ = """
 """.split()  # noqa: SIM905
 
 
+_PYTHON_TYPES: dict[Any, str] = {int: "int32", "int": "int32", float: "float32", "float": "float32", "bool": "bool_"}
+
+
 def _sides(arguments: tuple[Any, ...]) -> Any:
     """`x.reshape(2, 3)` and `x.reshape((2, 3))` are the same."""
     return arguments[0] if len(arguments) == 1 and isinstance(arguments[0], (tuple, list)) else arguments
 
 
 def as_dtype(dtype: Any) -> mstype.DType:
-    """Here a Python type or a name means 32 bits."""
-    short: dict[Any, mstype.DType] = {
-        int: mstype.int32,
-        "int": mstype.int32,
-        float: mstype.float32,
-        "float": mstype.float32,
-    }
-    found = getattr(mstype, "bool_" if dtype == "bool" else dtype, None) if isinstance(dtype, str) else dtype
-    found = short.get(dtype) or (found and mstype.pytype_to_dtype(found))
+    """Here a Python type or its name means 32 bits."""
+    found = _PYTHON_TYPES.get(dtype, dtype)
+    if isinstance(found, str):
+        found = getattr(mstype, found, None)
+    if found is not None:
+        found = mstype.pytype_to_dtype(found)
     if not isinstance(found, mstype.DType):
         raise TypeError(f"{dtype!r} does not name a dtype")
     return found
@@ -118,7 +118,9 @@ def transpose(x: Tensor, *axes: Any) -> Tensor:
 @checked
 def swapaxes(x: Tensor, axis1: int, axis2: int) -> Tensor:
     first, second = normal_axes((axis1, axis2), x.ndim)
-    return op.transpose(x, [{first: second, second: first}.get(axis, axis) for axis in range(x.ndim)])
+    order = list(range(x.ndim))
+    order[first], order[second] = second, first
+    return op.transpose(x, order)
 
 
 def broadcast_to(x: Tensor, shape: Sequence[int]) -> Tensor:

@@ -115,6 +115,7 @@ class CTCLoss(Primitive):
         require_shape("labels_indices", labels_indices, (len(labels_values), 2))
         steps, batch, classes = x.shape
         lengths = _lengths("sequence_length", sequence_length, batch, 1, steps)
+        # As in MindSpore, the indices only say how many labels each row has. The values are taken in their order.
         rows = np.sort(_lengths("labels_indices[:, 0]", labels_indices[:, 0], len(labels_values), 0, batch - 1))
 
         follows = rows[1:] == rows[:-1]

@@ -103,7 +103,10 @@ class BatchNormFold(Statistics):
 
 
 class BatchNormFoldD(Statistics):
-    """x; BatchNormFold's results, from the sums of x and its squares; and the moved running mean and variance."""
+    """x; BatchNormFold's results, from the sums of x and its squares; and the moved running mean and variance.
+
+    As on Ascend, `is_training` and `freeze_bn` change nothing.
+    """
 
     outputs = ("y", "batch_mean", "batch_std", "running_mean", "running_std", "mean_updated", "variance_updated")
     constants = ("x_sum", "x_square_sum", "mean", "variance")
@@ -130,7 +133,7 @@ class BatchNormFoldD(Statistics):
 
 
 class BatchNormFoldGradD(Folding):
-    """The gradient of x from those of its channels' means and deviations."""
+    """The gradient of x from those of its channels' means and deviations, which hold `epsilon` already."""
 
     def __init__(self, epsilon: Positive = 1e-5, is_training: bool = True, freeze_bn: int = 0) -> None:
         super().__init__(freeze_bn)

@@ -36,7 +36,10 @@ def lower_factors(matrices: Array, inverted: bool) -> Array:
     out = np.empty(matrices.shape, matrices.dtype)
     for index in np.ndindex(matrices.shape[:-2]):
         factor, failure = factorise(matrices[index], lower=True, clean=True)
-        out[index] = np.nan if failure else invert(factor, lower=True)[0] if inverted else factor
+        if failure:
+            out[index] = np.nan
+        else:
+            out[index] = invert(factor, lower=True)[0] if inverted else factor
     return out
 
 
@@ -46,6 +49,8 @@ def sample_definite(draw: Draw, batch: tuple[int, ...] = ()) -> Array:
 
 
 class Factorisation(Primitive, family=True):
+    """CholeskyTrsm takes `lower` and `clean` too, as in 1.10, but its result does not depend on them."""
+
     def __init__(self, lower: bool | int | None = None, clean: bool = True, split_dim: NonNegativeInt = 0) -> None:
         if lower is not None and not isinstance(lower, bool):  # up to 1.5, `split_dim` was the only argument
             split_dim = lower

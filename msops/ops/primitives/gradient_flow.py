@@ -54,7 +54,10 @@ class InsertGradientOf(Passthrough):
 
 
 class HookBackward(Passthrough):
-    """x itself. On the way back `hook_fn` sees its gradient, in a tuple, and may return another."""
+    """x itself. On the way back `hook_fn` sees its gradient, in a tuple, and may return another.
+
+    `cell_id` is only a label.
+    """
 
     def __init__(self, hook_fn: Callable[..., Any], cell_id: str = "") -> None:
         self.hook_fn, self.cell_id = hook_fn, cell_id

@@ -51,14 +51,10 @@ class ThorIm2Col(Unfolding):
         stride: Sizes = 1,
         dilation: Sizes = 1,
     ) -> None:
-        self.kernel_size, self.pad_mode, self.pad, self.stride, self.dilation = (
-            kernel_size,
-            pad_mode,
-            pad,
-            stride,
-            dilation,
-        )
-        self.set_geometry(kernel_size, stride, dilation, padding_of(pad_mode, pad * (pad_mode.lower() == "pad"), 2))
+        self.kernel_size, self.stride, self.dilation = kernel_size, stride, dilation
+        self.pad_mode, self.pad = pad_mode, pad
+        amount = pad if pad_mode.lower() == "pad" else 0  # the other modes work it out
+        self.set_geometry(kernel_size, stride, dilation, padding_of(pad_mode, amount, 2))
 
     def kernel(self, x: Floats) -> Array:
         return self.windows(x).transpose(5, 3, 4, 0, 1, 2).copy()
@@ -70,11 +66,17 @@ class ThorIm2Col(Unfolding):
         return Call(cls.sample_images(draw), pad_mode=mode, pad=int(mode == "pad"), **sizes)
 
 
+def _spread(sizes: int | Sequence[int], count: int) -> list[int]:
+    """Too few sizes are each repeated, so that (1, 2) for 4 sides is (1, 1, 2, 2)."""
+    return np.repeat(sizes, max(count // np.size(sizes), 1)).tolist()
+
+
 class Im2Col(Unfolding):
     """The windows as (N, C · kh · kw, Ho, Wo). Given the arguments of 1.8 or before, it makes a ThorIm2Col."""
 
     def __new__(cls, *args: Any, **named: Any) -> Any:
-        by_position = args and (releases.IM2COL_IS_THORS or isinstance(args[1:2] and args[1], str))
+        has_pad_mode = len(args) > 1 and isinstance(args[1], str)
+        by_position = has_pad_mode or (args and releases.IM2COL_IS_THORS)
         if by_position or named.keys() & {"kernel_size", "pad_mode", "pad", "stride", "dilation"}:
             return ThorIm2Col(*args, **named)
         return super().__new__(cls)
@@ -89,10 +91,10 @@ class Im2Col(Unfolding):
     ) -> None:
         self.ksizes, self.strides, self.dilations = ksizes, strides, dilations
         self.padding_mode, self.pads = padding_mode.upper(), pads
-        sizes = [np.repeat(size, 2 // np.size(size) or 1).tolist() for size in (ksizes, strides, dilations)]
-        amounts = per_axis("pads", np.repeat(pads, 4 // np.size(pads)).tolist(), 4)
+        kernel, stride, dilation = (_spread(size, 2) for size in (ksizes, strides, dilations))
+        amounts = per_axis("pads", _spread(pads, 4), 4)
         self.set_geometry(
-            sizes[0], sizes[1], sizes[2], amounts if self.padding_mode == "CALCULATED" else padding_mode.lower()
+            kernel, stride, dilation, amounts if self.padding_mode == "CALCULATED" else padding_mode.lower()
         )
 
     def kernel(self, x: Reals) -> Array:

@@ -41,7 +41,7 @@ class Rank(Inspection, functions=["rank"]):
 
 
 class Size(Inspection, functions=["size"]):
-    """The number of elements; but as in MindSpore, 0 for a scalar."""
+    """The number of elements; but as in MindSpore, 0 for a scalar. `Tensor.size` gives 1 there."""
 
     def fact(self, x: Tensor) -> int:
         return int(x.size) if x.shape else 0

@@ -68,7 +68,10 @@ class InstanceNorm(OverInstance):
 
 
 class InstanceNormGrad(OverInstance):
-    """The gradients of InstanceNorm's x, gamma and beta, from the means and the inverse deviations that it gave."""
+    """The gradients of InstanceNorm's x, gamma and beta, from the means and the inverse deviations that it gave.
+
+    Those hold `epsilon` already, so neither attribute changes the result.
+    """
 
     outputs = ("dx", "dgamma", "dbeta")
     own_dtype = outputs[1:]

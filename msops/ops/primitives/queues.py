@@ -47,7 +47,7 @@ class Queue:
 
 
 class GetNext(Statement):
-    """The next row of the queue `shared_name`."""
+    """The next row of the queue `shared_name`, as it is: `types` and `shapes` only described it to the compiler."""
 
     random = True
 

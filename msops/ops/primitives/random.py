@@ -30,6 +30,7 @@ IntType = Annotated[DType, Must("an integer type", lambda dtype: dtype.numpy.kin
 class Random(Primitive, family=True):
     random = blocks_gradient = own_dtype = True
     _is_temporary: bool
+    _generator: np.random.Generator
 
     def __init__(self, seed: NonNegativeInt = 0, seed2: NonNegativeInt = 0) -> None:
         self.seed, self.seed2 = seed, seed2
@@ -44,7 +45,9 @@ class Random(Primitive, family=True):
         """An operator with seeds of its own starts afresh from the last that is not 0, as its kernel did."""
         if self._is_temporary or not (self.seed or self.seed2):
             return stream(self.name, self.seed, self.seed2)
-        return vars(self).setdefault("_generator", np.random.default_rng(abs(self.seed2 or self.seed)))
+        if not hasattr(self, "_generator"):
+            self._generator = np.random.default_rng(abs(self.seed2 or self.seed))
+        return self._generator
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
@@ -253,9 +256,8 @@ def _categories(generator: np.random.Generator, weights: Array, count: int) -> A
     if not ((weights >= 0).all() and np.isfinite(rows).all() and rows[:, -1].all()):
         raise ValueError("each row of probabilities must be finite, 0 or more, and not all 0")
     offsets = np.arange(len(rows))[:, None]  # row i is laid out between i and i + 1, so one search serves all
-    found = np.searchsorted(
-        (rows / rows[:, -1:] + offsets).ravel(), generator.random((len(rows), count)) + offsets, "right"
-    )
+    bounds = rows / rows[:, -1:] + offsets
+    found = np.searchsorted(bounds.ravel(), generator.random((len(rows), count)) + offsets, "right")
     return (found - offsets * rows.shape[1]).reshape(*weights.shape[:-1], count)
 
 

@@ -55,6 +55,8 @@ class Scattering(Primitive, family=True):
 
 
 class InPlace(Scattering, family=True):
+    """Nothing else writes meanwhile, so `use_locking` changes nothing."""
+
     promotes = ("x", "updates")
     writes: tuple[str, ...] = ("x",)
     blocks_gradient = True

@@ -52,8 +52,10 @@ class Rolling(Primitive):
     def kernel(self, x: Reals) -> Array:
         series = np.moveaxis(x, normal_axis(self.axis, x.ndim), -1)
         length = series.shape[-1]
-        steps = np.arange(-self.window + (self.closed in ("right", "neither")), self.closed in ("right", "both"))
-        places = np.arange(length)[:, None] + steps + (self.window - 1) // 2 * self.center
+        first = -self.window if self.closed in ("left", "both") else 1 - self.window
+        last = 0 if self.closed in ("right", "both") else -1
+        ahead = (self.window - 1) // 2 if self.center else 0
+        places = np.arange(length)[:, None] + np.arange(first, last + 1) + ahead
         exists = (places >= 0) & (places < length)
         is_full = exists.sum(1) >= self.min_periods
         out = np.full(series.shape, np.nan if x.dtype.kind == "f" else 0, x.dtype)

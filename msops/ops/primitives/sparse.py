@@ -1,7 +1,6 @@
 """Operators on sparse tensors, which are given as rows of coordinates, their values, and a shape."""
 
 import math
-from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,7 @@ from ...core.tensor import Tensor
 from ._rows import inside, merged, row_numbers
 
 
-def _positions(indices: Array, values: Array, shape: tuple[int, ...]) -> Array:
+def flat_places(indices: Array, values: Array, shape: tuple[int, ...]) -> Array:
     """Checks a sparse tensor, and gives the flat position of each value."""
     require_rank("values", values, 1)
     require_shape("indices", indices, (len(values), len(shape)))
@@ -28,7 +27,7 @@ def _positions(indices: Array, values: Array, shape: tuple[int, ...]) -> Array:
     return positions
 
 
-def _sample_matrix(draw: Draw, shape: tuple[int, ...]) -> tuple[Array, Array]:
+def sample_sparse(draw: Draw, shape: tuple[int, ...]) -> tuple[Array, Array]:
     positions = np.sort(draw.indices(math.prod(shape), unique=True))
     return np.stack(np.unravel_index(positions, shape), -1).astype(np.int64), draw.floats(positions.shape)
 
@@ -39,7 +38,7 @@ class SparseToDense(Primitive):
     widens = False
 
     def kernel(self, indices: Ints, values: Array, shape: Shape) -> Array:
-        positions = _positions(indices, values, shape)
+        positions = flat_places(indices, values, shape)
         out = np.zeros(math.prod(shape), values.dtype)
         out[positions] = values
         return out.reshape(shape)
@@ -50,7 +49,7 @@ class SparseToDense(Primitive):
     @classmethod
     def sample(cls, draw: Draw) -> Call:
         shape = draw.shape(2, 2, 1)
-        return Call(*_sample_matrix(draw, shape), shape)
+        return Call(*sample_sparse(draw, shape), shape)
 
 
 class SparseTensorDenseMatmul(Primitive):
@@ -64,7 +63,7 @@ class SparseTensorDenseMatmul(Primitive):
 
         if len(shape) != 2 or dense.ndim != 2:
             raise ValueError("both factors must be matrices")
-        _positions(indices, values, shape)
+        flat_places(indices, values, shape)
         sparse = coo_matrix((values, tuple(indices.T)), shape)
         left, right = sparse.T if self.adjoint_st else sparse, dense.T if self.adjoint_dt else dense
         if left.shape[1] != len(right):
@@ -84,14 +83,14 @@ class SparseTensorDenseMatmul(Primitive):
     def sample(cls, draw: Draw) -> Call:
         (n, k, m), adjoint_st, adjoint_dt = draw.shape(3, 3, 1), draw.boolean(), draw.boolean()
         shape, dense = (k, n) if adjoint_st else (n, k), draw.floats((m, k) if adjoint_dt else (k, m))
-        return Call(*_sample_matrix(draw, shape), shape, dense, adjoint_st=adjoint_st, adjoint_dt=adjoint_dt)
+        return Call(*sample_sparse(draw, shape), shape, dense, adjoint_st=adjoint_st, adjoint_dt=adjoint_dt)
 
 
 class SparseTensorDenseAdd(Primitive):
     """A sparse tensor plus a dense one."""
 
     def compose(self, indices: IntTensor, values: Tensor, shape: Shape, dense: Tensor) -> Tensor:
-        _positions(indices.array, values.array, as_ints(shape))
+        flat_places(indices.array, values.array, as_ints(shape))
         require_shape("dense", dense, as_ints(shape))
         return op.tensor_scatter_add(dense, indices, values)
 
@@ -107,7 +106,7 @@ class Coalesce(Primitive, functions=["coalesce"]):
     outputs = ("y_indices", "y_values", "y_shape")
 
     def kernel(self, indices: Ints, values: Numbers, shape: Shape) -> tuple[Array, Array, Array]:
-        positions, sums = merged(np.add, _positions(indices.T, values, shape), values)
+        positions, sums = merged(np.add, flat_places(indices.T, values, shape), values)
         order = np.argsort(positions)
         coordinates = np.array(np.unravel_index(positions[order], shape), indices.dtype)
         return coordinates, sums[order].astype(values.dtype), np.array(shape, np.int64)
@@ -144,64 +143,6 @@ class SparseSegmentMean(SparseSegmentSum, functions=["sparse_segment_mean"]):
     reduction = "SegmentMean"
 
 
-def _levenshtein(first: Array, second: Array) -> int:
-    steps = np.arange(len(second) + 1)
-    costs = steps
-    for item in first:
-        replaced_or_deleted = np.append(costs[0] + 1, np.minimum(costs[:-1] + (second != item), costs[1:] + 1))
-        costs = np.minimum.accumulate(replaced_or_deleted - steps) + steps  # or inserted, from any earlier place
-    return int(costs[-1])
-
-
-def _sequences(indices: Array, values: Array, shape: tuple[int, ...]) -> dict[tuple[int, ...], Array]:
-    """The values along the last axis, by their coordinates on the others."""
-    require_rank("values", values, 1)
-    require_shape("indices", indices, (len(values), len(shape)))
-    _positions(indices[:, :-1], values, shape[:-1])
-    members = defaultdict(list)
-    for member in np.lexsort(indices.T[::-1]):
-        members[tuple(indices[member, :-1].tolist())].append(member)
-    return {place: values[chosen] for place, chosen in members.items()}
-
-
-class EditDistance(Primitive):
-    """The Levenshtein distance between the sequences of two sparse tensors; with `normalize`, per item of the truth."""
-
-    blocks_gradient = own_dtype = True
-
-    def __init__(self, normalize: bool = True) -> None:
-        self.normalize = normalize
-
-    def kernel(
-        self,
-        hypothesis_indices: Ints,
-        hypothesis_values: Numbers,
-        hypothesis_shape: Shape,
-        truth_indices: Ints,
-        truth_values: Numbers,
-        truth_shape: Shape,
-    ) -> Array:
-        if len(hypothesis_shape) != len(truth_shape) or len(truth_shape) < 2:
-            raise ValueError("the two sparse tensors must have one rank, of 2 or more")
-        shape = tuple(map(max, hypothesis_shape, truth_shape))
-        hypotheses = _sequences(hypothesis_indices, hypothesis_values, shape)
-        truths = _sequences(truth_indices, truth_values, shape)
-        out, nothing = np.zeros(shape[:-1], np.float32), np.zeros(0)
-        for place in hypotheses.keys() | truths.keys():
-            truth = truths.get(place, nothing)
-            out[place] = _levenshtein(hypotheses.get(place, nothing), truth)
-            out[place] /= len(truth) if self.normalize else 1
-        return out
-
-    @classmethod
-    def sample(cls, draw: Draw) -> Call:
-        def sequences() -> tuple[Array, ...]:
-            indices, _ = _sample_matrix(draw, (2, 4))
-            return indices, draw.ints([len(indices)], 0, 2), np.array([2, 4], np.int64)
-
-        return Call(*sequences(), *sequences(), normalize=draw.boolean())
-
-
 class ConfusionMatrix(Primitive):
     """Element [i, j] is the total weight of the cases with label i and prediction j."""
 
@@ -217,7 +158,7 @@ class ConfusionMatrix(Primitive):
         require_shape("predictions", predictions, labels.shape)
         shape = (self.num_classes, self.num_classes)
         weights = np.ones(labels.shape) if weights is None else weights
-        positions = _positions(np.stack([labels, predictions], -1).astype(np.int64), weights, shape)
+        positions = flat_places(np.stack([labels, predictions], -1).astype(np.int64), weights, shape)
         return np.bincount(positions, weights, self.num_classes**2).reshape(shape).astype(self.dtype)
 
     @classmethod

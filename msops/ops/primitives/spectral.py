@@ -30,7 +30,8 @@ class Window(Primitive, family=True):
         length = int(window_length)
         if length < 0:
             raise ValueError(f"'window_length' must be 0 or more, but is {length}")
-        return getattr(np, self.numpy_name)(length + (self.periodic and length > 1))[:length].astype(self.dtype.numpy)
+        symmetric = getattr(np, self.numpy_name)(length + 1 if self.periodic and length > 1 else length)
+        return symmetric[:length].astype(self.dtype.numpy)
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
@@ -68,7 +69,10 @@ class FFTWithSize(Primitive):
         import scipy.fft
 
         require_min_rank("x", x, self.signal_ndim)
-        transform = getattr(scipy.fft, "i" * self.inverse + "r" * (self.real and self.onesided) + "fftn")
+        if self.real and self.onesided:
+            transform = scipy.fft.irfftn if self.inverse else scipy.fft.rfftn
+        else:
+            transform = scipy.fft.ifftn if self.inverse else scipy.fft.fftn
         gives_real = self.real and self.inverse
         sizes = self.signal_sizes if gives_real and self.signal_sizes else None
         out = transform(x, sizes, range(-self.signal_ndim, 0), self.norm)

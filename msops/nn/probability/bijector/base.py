@@ -13,14 +13,10 @@ from ....core.tensor import Tensor
 from ....graph.dialect import in_dialect
 from ...cell import Cell
 from .. import parameters
-from ..distribution.base import Distribution
+from ..distribution.base import Distribution, query
 from ..distribution.transformed import TransformedDistribution
 
 __all__ = ["Bijector"]
-
-
-def _direction(name: str) -> Any:
-    return lambda self, *args, **kwargs: self.construct(name, *args, **kwargs)
 
 
 class Bijector(Cell):
@@ -42,12 +38,8 @@ class Bijector(Cell):
         if not isinstance(name, str):
             raise TypeError(f"For '{self.cls_name}', 'name' must be a str, but got {describe(name)}")
         parameters.check_type(dtype, [None, *mstype.float_type], self.cls_name)
-        self.is_constant_jacobian, self.is_injective, self.name, self.dtype = (
-            is_constant_jacobian,
-            is_injective,
-            name,
-            dtype,
-        )
+        self.is_constant_jacobian, self.is_injective = is_constant_jacobian, is_injective
+        self.name, self.dtype = name, dtype
         self.parameters, self.checktensor = parameters.public_arguments(param), parameters.CheckTensor()
         values = self.parameters.get("param_dict")
         self._batch_shape = None if values is None else parameters.batch_shape_of(values.values())
@@ -57,8 +49,8 @@ class Bijector(Cell):
 
     batch_shape = property(lambda self: self._batch_shape)
     is_scalar_batch = property(lambda self: self._is_scalar_batch)
-    forward, forward_log_jacobian = map(_direction, ["forward", "forward_log_jacobian"])
-    inverse, inverse_log_jacobian = map(_direction, ["inverse", "inverse_log_jacobian"])
+    forward, forward_log_jacobian = map(query, ["forward", "forward_log_jacobian"])
+    inverse, inverse_log_jacobian = map(query, ["inverse", "inverse_log_jacobian"])
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if args and isinstance(args[0], Distribution):
@@ -78,19 +70,16 @@ class Bijector(Cell):
             raise TypeError(
                 f"For '{self.name}', the parameters must be floats of one dtype, but '{name}' is {tensor.dtype}"
             )
-        self.default_parameters, self.parameter_names = (
-            [*self.default_parameters, tensor],
-            [*self.parameter_names, name],
-        )
+        self.default_parameters = [*self.default_parameters, tensor]
+        self.parameter_names = [*self.parameter_names, name]
         return tensor
 
     def _check_value(self, value: Any, name: str) -> Tensor:
         return self.checktensor(value, name)
 
     def _check_value_dtype(self, value: Any) -> Tensor:
-        parameters.check_type(
-            self.checktensor(value, "value").dtype, [self.dtype] if self.dtype else mstype.float_type, self.name
-        )
+        allowed = [self.dtype] if self.dtype else mstype.float_type
+        parameters.check_type(self.checktensor(value, "value").dtype, allowed, self.name)
         return value
 
     def cast_param_by_value(self, value: Tensor, para: Any) -> Tensor:

@@ -122,16 +122,11 @@ class Invert(Bijector):
         name = name or f"Invert{bijector.name}"
         arguments = {"bijector": bijector, "name": name}
         super().__init__(bijector.is_constant_jacobian, bijector.is_injective, name, bijector.dtype, arguments)
-        self._bijector, self._batch_shape, self._is_scalar_batch = (
-            bijector,
-            bijector.batch_shape,
-            bijector.is_scalar_batch,
-        )
+        self._bijector = bijector
+        self._batch_shape, self._is_scalar_batch = bijector.batch_shape, bijector.is_scalar_batch
 
     bijector = property(lambda self: self._bijector)
 
     def construct(self, name: str, value: Tensor, *args: Any, **kwargs: Any) -> Tensor:
-        direction, *rest = name.partition("_")
-        return self.bijector(
-            "".join(["inverse" if direction == "forward" else "forward", *rest]), value, *args, **kwargs
-        )
+        direction, opposite = ("forward", "inverse") if name.startswith("forward") else ("inverse", "forward")
+        return self.bijector(name.replace(direction, opposite), value, *args, **kwargs)

@@ -40,9 +40,8 @@ class Family(Distribution):
         check_type(dtype, self.valid_dtypes, type(self).__name__)
         if not self.takes_scalars and any(isinstance(value, (int, float)) for value in values.values()):
             raise TypeError(f"For '{type(self).__name__}', a parameter cannot be a scalar; give a list of one")
-        super().__init__(
-            seed, dtype, name, {**values, "seed": seed, "dtype": dtype, "name": name, "param_dict": values}
-        )
+        arguments = {**values, "seed": seed, "dtype": dtype, "name": name, "param_dict": values}
+        super().__init__(seed, dtype, name, arguments)
         for key, value in values.items():
             value = self._add_parameter(value, key)
             if value is not None and key in self.positive:
@@ -81,10 +80,9 @@ class Family(Distribution):
 
     def drawn(self, method: str, shape: tuple[int, ...], *parameters: Tensor) -> Tensor:
         """Draws by a method of NumPy's generator. They are constants to the tape."""
-        generator = stream(self._get_dist_type(), self.seed)
-        return Tensor(
-            np.asarray(getattr(generator, method)(*(x.array for x in parameters), size=shape)), self.parameter_type
-        )
+        draw = getattr(stream(self._get_dist_type(), self.seed), method)
+        values = draw(*(x.array for x in parameters), size=shape)
+        return Tensor(np.asarray(values), self.parameter_type)
 
 
 Formula = Callable[..., Tensor]

@@ -36,7 +36,8 @@ _NARROWED_ON_GPU = {mstype.float64: mstype.float32, mstype.int64: mstype.int32}
 _NARROWED_ON_GPU |= dict.fromkeys([mstype.int8, *mstype.uint_type], mstype.int16)
 
 
-def _query(name: str) -> Callable[..., Any]:
+def query(name: str) -> Callable[..., Any]:
+    """A method that asks `construct` for the function of this name."""
     return lambda self, *args, **kwargs: self.construct(name, *args, **kwargs)
 
 
@@ -50,7 +51,8 @@ class Distribution(Cell):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__()
         if args and isinstance(args[0], mstype.Type):
-            args = ((args[2] if len(args) > 2 else kwargs["param"]).get("seed"), *args)
+            param = args[2] if len(args) > 2 else kwargs["param"]
+            args = (param.get("seed"), *args)
         self._set_up(*args, **kwargs)
 
     @checked
@@ -71,11 +73,11 @@ class Distribution(Cell):
     broadcast_shape = property(lambda self: self._broadcast_shape)
     is_scalar_batch = property(lambda self: self._is_scalar_batch)
 
-    prob, log_prob, cdf, log_cdf = map(_query, ["prob", "log_prob", "cdf", "log_cdf"])
-    survival_function, log_survival = map(_query, ["survival_function", "log_survival"])
-    mean, mode, sd, var, entropy = map(_query, ["mean", "mode", "sd", "var", "entropy"])
-    kl_loss, cross_entropy, sample = map(_query, ["kl_loss", "cross_entropy", "sample"])
-    get_dist_args, get_dist_type = map(_query, ["get_dist_args", "get_dist_type"])
+    prob, log_prob, cdf, log_cdf = map(query, ["prob", "log_prob", "cdf", "log_cdf"])
+    survival_function, log_survival = map(query, ["survival_function", "log_survival"])
+    mean, mode, sd, var, entropy = map(query, ["mean", "mode", "sd", "var", "entropy"])
+    kl_loss, cross_entropy, sample = map(query, ["kl_loss", "cross_entropy", "sample"])
+    get_dist_args, get_dist_type = map(query, ["get_dist_args", "get_dist_type"])
 
     def construct(self, name: str, *args: Any, **kwargs: Any) -> Any:
         function = self._function(name, ())

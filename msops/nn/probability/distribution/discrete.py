@@ -92,16 +92,21 @@ class Geometric(OfProbabilities):
         return self.drawn("geometric", shape, p) - 1
 
 
+def _begin_with_logits(args: tuple[Any, ...]) -> bool:
+    """After `probs` come `(seed, dtype, name)`; up to 1.0, `(logits, seed, dtype, name)`."""
+    if not args or isinstance(args[0], int):
+        return False
+    if args[0] is None:  # which either could be
+        return len(args) > 1 and not isinstance(args[1], DType)
+    return True
+
+
 class Categorical(OfProbabilities):
     """The index i, with probability `probs[..., i]`. As in MindSpore, a mean or a variance keeps that last axis."""
 
     def __init__(self, probs: Any = None, *args: Any, logits: Any = None, **kwargs: Any) -> None:
-        if (
-            args
-            and not isinstance(args[0], int)
-            and (args[0] is not None or len(args) > 1 and not isinstance(args[1], DType))
-        ):
-            logits, args = args[0], args[1:]  # the second argument up to 1.0
+        if _begin_with_logits(args):
+            logits, args = args[0], args[1:]
         if logits is not None and probs is not None:
             raise TypeError("For 'Categorical', give either 'probs' or 'logits'")
         super().__init__(probs if logits is None else op.Softmax()(Tensor(logits, mstype.float32)), *args, **kwargs)
@@ -144,7 +149,7 @@ class Categorical(OfProbabilities):
 
 
 class Poisson(Family):
-    """The number of events in a unit of time, at a mean `rate`."""
+    """The number of events in a unit of time, at a mean `rate`. As in MindSpore, a value is not rounded down first."""
 
     positive = ("rate",)
     valid_dtypes = _ANY_REAL

@@ -7,6 +7,7 @@ from ....core import dtype as mstype
 from ....core.dtype import DType
 from ....core.registry import op
 from ....core.tensor import Tensor
+from ....ops.functional.formulas import log_beta
 from ._family import Family
 
 __all__ = ["Beta", "Exponential", "Gamma"]
@@ -90,12 +91,6 @@ class Gamma(Family):
         return self.drawn("standard_gamma", shape, k) / rate
 
 
-def _log_beta(a: Tensor, b: Tensor) -> Tensor:
-    """In float64, since for large arguments the three terms nearly cancel."""
-    wide_a, wide_b = op.cast(a, mstype.float64), op.cast(b, mstype.float64)
-    return op.cast(op.lgamma(wide_a) + op.lgamma(wide_b) - op.lgamma(wide_a + wide_b), a.dtype)
-
-
 def _expected_log(a: Tensor, b: Tensor, power_a: Tensor, power_b: Tensor) -> Tensor:
     """The mean of log(x^power_a · (1 - x)^power_b) under Beta(a, b)."""
     return power_a * op.digamma(a) + power_b * op.digamma(b) - (power_a + power_b) * op.digamma(a + b)
@@ -127,13 +122,13 @@ class Beta(Family):
         return op.select(op.minimum(a, b) > 1, (a - 1) / (a + b - 2), math.nan)
 
     def _entropy(self, a: Tensor, b: Tensor) -> Tensor:
-        return _log_beta(a, b) - _expected_log(a, b, a - 1, b - 1)
+        return log_beta(a, b) - _expected_log(a, b, a - 1, b - 1)
 
     def _log_prob(self, x: Tensor, a: Tensor, b: Tensor) -> Tensor:
-        return (a - 1) * op.log(x) + (b - 1) * op.log1p(-x) - _log_beta(a, b)
+        return (a - 1) * op.log(x) + (b - 1) * op.log1p(-x) - log_beta(a, b)
 
     def _kl_loss(self, other_a: Tensor, other_b: Tensor, a: Tensor, b: Tensor) -> Tensor:
-        return _log_beta(other_a, other_b) - _log_beta(a, b) + _expected_log(a, b, a - other_a, b - other_b)
+        return log_beta(other_a, other_b) - log_beta(a, b) + _expected_log(a, b, a - other_a, b - other_b)
 
     def _sample(self, shape: Shape, a: Tensor, b: Tensor) -> Tensor:
         return self.drawn("beta", shape, a, b)
