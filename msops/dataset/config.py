@@ -1,4 +1,4 @@
-"""Settings for every pipeline. Only the seed changes a result."""
+"""Settings for every pipeline. The seed and `num_parallel_workers` set the order of rows; the rest change nothing."""
 
 import json
 import os

@@ -207,7 +207,7 @@ def save(rows: Iterable[Row], names: list[str], file_name: str, num_files: int) 
     fields = dict(zip(names, map(_field_for, first)))
 
     def as_dict(row: Row) -> dict[str, Any]:
-        values = {}
+        values: dict[str, Any] = {}
         for (name, field), column in zip(fields.items(), row):
             _widen(name, field, _field_for(column))
             if "shape" in field:

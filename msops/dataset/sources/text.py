@@ -86,7 +86,8 @@ class CSVDataset(StreamedDataset):
         names = list(self.column_names) or next(csv_records(self.dataset_files[0], self.field_delim), ("", []))[1]
         if self.column_defaults and len(names) != len(self.column_defaults):
             raise BadFile(
-                f"{self.dataset_files[0]} has the columns {names}, but there are {len(self.column_defaults)} defaults"
+                f"{self.dataset_files[0]} has the columns {names} when cut at field_delim={self.field_delim!r}, "
+                f"but there are {len(self.column_defaults)} 'column_defaults'"
             )
         return unique(names)
 
@@ -106,9 +107,12 @@ class CSVDataset(StreamedDataset):
 def _typed(cell: str, example: Any) -> np.ndarray:
     if isinstance(example, str):
         return np.array(cell)
+    try:
+        number = float(cell)
+    except ValueError:
+        raise ValueError(f"{cell!r} is not a number; 'column_defaults' gives types, and fills in no value") from None
     if isinstance(example, float):
-        return np.array(float(cell), np.float32)
-    number = float(cell)
+        return np.array(number, np.float32)
     if not number.is_integer() or abs(number + 0.5) > 2**31:
         raise ValueError(f"{cell!r} is not an int32; give its column a float or a str in 'column_defaults'")
     return np.array(number, np.int32)

@@ -57,7 +57,8 @@ class Vocab:
     def _numbered(cls, words: list[str], special: list[str] | None, special_first: bool, error: type) -> Vocab:
         tokens = [*listed(special), *words] if special_first else [*words, *listed(special)]
         if repeated := [token for token, count in collections.Counter(tokens).items() if count > 1]:
-            raise error(f"{repeated[0]!r} occurs twice among the words and the special tokens")
+            token = repr(repeated[0]) if repeated[0] else "the empty word, which a blank line stands for,"
+            raise error(f"{token} occurs twice among the words and the special tokens")
         vocab = cls()
         vocab.ids = {token: number for number, token in enumerate(tokens)}
         return vocab
