@@ -10,10 +10,12 @@ import functools
 import numpy as np
 
 from . import context
+from .blocks import BLOCK, in_blocks
 from .state import state
 
 HALF, SINGLE = np.dtype(np.float16), np.dtype(np.float32)
-_FEWEST, _BLOCK = 1 << 11, 1 << 15  # elements: below the first NumPy is quicker, and the second fits in the cache
+_SMALLEST_NORMAL = np.float32(2**-14)
+_FEWEST = 1 << 11  # elements: below that NumPy is quicker
 
 
 def converted(x: np.ndarray, dtype: np.dtype) -> np.ndarray:
@@ -21,11 +23,7 @@ def converted(x: np.ndarray, dtype: np.dtype) -> np.ndarray:
     convert = _CONVERSIONS.get((x.dtype, dtype)) if x.size >= _FEWEST else None
     if convert is None:
         return x.astype(dtype, copy=False)
-    flags, modes = ["external_loop", "buffered"], [["readonly"], ["writeonly", "allocate"]]
-    with np.nditer([x, None], flags, modes, [x.dtype, dtype], buffersize=_BLOCK) as blocks:  # type: ignore[arg-type, call-overload, list-item]
-        for block, out in blocks:
-            convert(block, out)
-        return blocks.operands[1]
+    return in_blocks(convert, x, dtype=dtype, most=BLOCK // 2)
 
 
 def as_result(x: np.ndarray, dtype: np.dtype) -> np.ndarray:
@@ -55,18 +53,15 @@ def _round(x: np.ndarray, out: np.ndarray) -> None:
     if not size.max() < 65504:  # there may be an overflow or a NaN
         out[...] = x
         return
-    power = size.view(np.uint32) & 0x7F800000
-    np.maximum(power, 0x38800000, out=power)  # below 2⁻¹⁴, float16 has fewer digits
-    power += 13 << 23
-    size += power.view(SINGLE)
-    bits = size.view(np.uint32)
-    bits -= power  # the digits, with their leading 1
-    power >>= 13
-    bits += power
-    bits -= (127 + 13 - 14) << 10  # the two exponent biases, the shift, and that leading 1
-    np.right_shift(x.view(np.uint32), 16, out=power)
-    power &= 0x8000
-    np.bitwise_or(bits, power, out=out.view(np.uint16), casting="unsafe")
+    addend = size.clip(_SMALLEST_NORMAL, np.float32(np.inf)).view(np.uint32)  # below that, float16 has fewer digits
+    addend >>= 23
+    # The addend's own last bits hold float16's exponent, less the leading 1 of the digits that will join it there.
+    addend *= (1 << 23) + (1 << 10)
+    addend += (13 << 23) - ((127 - 14) << 10)
+    size += addend.view(SINGLE)
+    bits = out.view(np.uint16)
+    np.multiply(np.signbit(x), np.uint16(0x8000), out=bits)
+    np.add(bits, size.view(np.uint32), out=bits, dtype=np.uint16, casting="unsafe")
 
 
 _CONVERSIONS = {(HALF, SINGLE): _widen, (SINGLE, HALF): _round}

@@ -13,9 +13,8 @@ from . import dtype as mstype
 from . import releases
 from .checks import Positive, PositiveInt, Probability, checked, describe, one_of
 from .dtype import DType
-from .namespaces import lacking
 from .seed import stream
-from .tensor import Tensor
+from .tensor import Tensor, wrap
 
 
 class Initializer:
@@ -93,7 +92,10 @@ class Normal(Initializer):
         if releases.NORMAL_DRAWS_FROM_NUMPY:
             return np.random.normal(self.mean, self.sigma, shape)
         generator = stream("Normal initializer") if releases.INITIALIZERS_DRAW_FROM_NUMPY else _random()
-        return generator.standard_normal(shape, np.float32) * self.sigma + self.mean
+        values = generator.standard_normal(shape, np.float32)
+        values *= self.sigma
+        values += self.mean
+        return values
 
 
 class TruncatedNormal(Initializer):
@@ -244,7 +246,7 @@ def initializer(init: Any, shape: int | Sequence[int] | None = None, dtype: DTyp
         return init
     if isinstance(init, str):
         if not names_an_initializer(init):
-            raise ValueError(lacking("initializer", init, _BY_NAME))
+            raise ValueError(f"there is no initializer {init!r}; there are {', '.join(_BY_NAME)}")
         init = _BY_NAME[init.lower().replace("_", "")]()
     elif isinstance(init, numbers.Number):
         init = Constant(init)
@@ -252,4 +254,6 @@ def initializer(init: Any, shape: int | Sequence[int] | None = None, dtype: DTyp
         raise TypeError(f"'init' must be an Initializer, its name, a number or a tensor, but got {describe(init)}")
     if not all(isinstance(side, (int, np.integer)) and side > 0 for side in sides):
         raise ValueError(f"For 'initializer', 'shape' must be positive ints, but got {shape}")
+    if type(init) is Zero and isinstance(dtype, DType):  # rows that are never written then take no memory
+        return wrap(np.zeros(sides, dtype.numpy))
     return Tensor(dtype=dtype, shape=sides, init=init)

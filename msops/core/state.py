@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .machine import keep_freed_memory
+
 if TYPE_CHECKING:
     from .dtype import DType
     from .primitive import Primitive
@@ -72,5 +74,6 @@ def quietly(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
 
     Switching them costs more than a small operator does, so the outermost call does it for all within it.
     """
+    keep_freed_memory()
     with np.errstate(all="ignore"), changed(running=True):
         return function(*args, **kwargs)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ...core.blocks import contiguous
 from ...core.operands import Array, Numbers, require_rank
 from ...core.primitive import Primitive
 from ...core.registry import op
@@ -91,7 +92,8 @@ class Convolution(Primitive, family=True):
             raise ValueError(f"the images must have rank {self.rank + 2}, but have shape {x_shape}")
         _, *sides, channels = shape_channels_last(x_shape, self.data_format)
         if w_shape != (expected := self.filter_shape(channels)):
-            raise ValueError(f"for {channels} input channels the filters must have shape {expected}, not {w_shape}")
+            images = f"the images have {channels} input channels, if they are {self.data_format}"
+            raise ValueError(f"{images}; for those the filters must have shape {expected}, not {w_shape}")
         return windows_over(tuple(sides), self.kernel_size, self.stride[2:], self.dilation[2:], self.padding)
 
     @classmethod
@@ -158,13 +160,13 @@ class FilterGradient(Convolution, family=True):
         require_rank("dy", dy, self.rank + 2)
         windows = self.fitted_to(size).windows(x.shape, size)
         dy, x = channels_last(dy, self.data_format), channels_last(x, self.data_format)
-        shape = self.filters(np.broadcast_to(False, size)).shape
+        shape = self.filters(np.empty(size, bool)).shape
         windows.require_one_each("dy", dy, len(x), shape[0])
         return self.as_stored(_correlation.filter_gradient(dy, x, windows, shape))
 
     def as_stored(self, filters: Array) -> Array:
         """Undoes `filters`, in memory too: an optimizer is slow on arrays whose orders differ."""
-        return np.ascontiguousarray(in_format(filters, self.data_format))
+        return contiguous(in_format(filters, self.data_format))
 
     def grad_dy(self, dout: Tensor, x: Tensor) -> Tensor:
         return self.convolved(x, op.cast(dout, x.dtype))

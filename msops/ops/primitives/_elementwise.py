@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from ...core.blocks import applied
 from ...core.operands import Floats, Numbers
 from ...core.primitive import Primitive
 from ...core.sampling import Call, Draw
@@ -15,7 +16,7 @@ class Unary(Primitive, family=True):
     domain: tuple[float, ...] = ()  # the range of samples, if the default would leave the domain
 
     def kernel(self, x: Floats) -> Any:
-        return type(self).function(x)
+        return applied(type(self).function, x)
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
@@ -26,7 +27,7 @@ class NumericUnary(Unary, family=True):
     """A function that keeps integers integers."""
 
     def kernel(self, x: Numbers) -> Any:
-        return type(self).function(x)
+        return applied(type(self).function, x)
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
@@ -39,7 +40,7 @@ class Analytic(NumericUnary, family=True):
     def kernel(self, x: Numbers) -> Any:
         if x.dtype.kind in "iu":
             return type(self).function(x.astype(float)).astype(x.dtype)
-        return type(self).function(x)
+        return applied(type(self).function, x)
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
@@ -53,7 +54,7 @@ class Binary(Primitive, family=True):
     function: Callable[..., Any]
 
     def kernel(self, x: Numbers, y: Numbers) -> Any:
-        return type(self).function(x, y)
+        return applied(type(self).function, x, y)
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:

@@ -1,17 +1,19 @@
 """Bases for pooling: the attributes, and the kernels on channels-last arrays."""
 
 import math
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
+from ...core.blocks import BLOCK
 from ...core.checks import checked, renamed
+from ...core.cores import each
 from ...core.operands import Array
 from ...core.primitive import Primitive
 from ...core.sampling import Call, Draw
 from ._windows import (
     Format2D,
+    Piece,
     Sides,
     Sizes,
     ValidOrSame,
@@ -25,8 +27,6 @@ from ._windows import (
     shape_in_format,
     windows_over,
 )
-
-PIECE = 1 << 15  # elements of the result: so many are taken through all the taps while they are in the cache
 
 
 class Pooling(Primitive, family=True):
@@ -76,18 +76,30 @@ class Pooling(Primitive, family=True):
     def last(self, x: Array) -> Array:
         return channels_last(x, self.data_format)
 
+    def has_batch_last(self, x: Array) -> bool:
+        """In memory, as a narrow convolution leaves it. Pooling treats images and channels alike, so they can swap."""
+        return x.ndim == self.rank + 2 and len(x) > 1 and x.strides[0] == x.itemsize < self.last(x).strides[-1]
+
+    def exchanged(self, x: Array) -> Array:
+        return x.swapaxes(0, -1 if self.data_format == "NHWC" else 1)
+
     def reduced(self, ufunc: np.ufunc, x: Array, fill: Any) -> Array:
         """Each window's values, combined by `ufunc`."""
+        if self.has_batch_last(x):
+            return self.exchanged(self.reduced(ufunc, self.exchanged(x), fill))
         windows = self.windows(x.shape)
         view = windows.view(self.last(x), fill)
         if len(windows.taps) > math.prod(windows.counts):  # a few large windows
             return in_format(ufunc.reduce(view, tuple(range(-1 - self.rank, -1)), x.dtype), self.data_format)
         y = np.empty(view[windows.taps[0]].shape, x.dtype)
-        for piece in pieces(windows, y):
+
+        def combine(piece: Piece) -> None:
             part, result = view[piece], y[piece]
             result[...] = part[windows.taps[0]]
             for tap in windows.taps[1:]:
                 ufunc(result, part[tap], out=result)
+
+        each(combine, pieces(windows, y))
         return in_format(y, self.data_format)
 
     @classmethod
@@ -116,5 +128,6 @@ class Pooling(Primitive, family=True):
         return {"x": x, "y": y, **gradients, "size": in_either_form(draw, x.shape)}
 
 
-def pieces(windows: Windows, y: Array) -> Iterator[tuple[slice, ...]]:
-    return windows.pieces(len(y), PIECE // max(y.shape[-1], 1))
+def pieces(windows: Windows, y: Array) -> list[Piece]:
+    """Each is taken through all the taps while it is in the cache."""
+    return windows.pieces(len(y), BLOCK // max(4 * y.shape[-1], 1))

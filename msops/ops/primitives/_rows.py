@@ -41,15 +41,34 @@ def along_axis(index: Array, axis: int, shape: Sequence[int]) -> tuple[Array, ..
     return (*grid[:axis], index, *grid[axis + 1 :])
 
 
+def put(table: Array, rows: Array, values: Array) -> None:
+    """`table[rows] = values`. Where a row lies in one piece it is moved as one item, which is several times quicker."""
+    if table.ndim > 1 and table.size and table.flags.c_contiguous:
+        item = np.dtype((np.void, table[0].nbytes))
+        values = np.ascontiguousarray(values, table.dtype).reshape(-1).view(item)
+        table = table.reshape(-1).view(item)
+    table[rows] = values
+
+
 def merged(ufunc: np.ufunc, rows: Array, updates: Array) -> tuple[Array, Array]:
     """The distinct rows, and for each of them its updates reduced to one."""
     order = np.argsort(rows, kind="stable")
     in_order = rows[order]
-    is_repeat = in_order[1:] == in_order[:-1]
-    if not is_repeat.any():
+    is_first = np.append(True, in_order[1:] != in_order[:-1])
+    if is_first.all():
         return rows, updates
-    starts = np.flatnonzero(np.append(True, ~is_repeat))
-    return in_order[starts], ufunc.reduceat(updates[order], starts)
+    starts, updates = np.flatnonzero(is_first), updates.take(order, 0)
+    if math.prod(updates.shape[1:]) < 4:
+        return in_order[starts], ufunc.reduceat(updates, starts)
+    # `reduceat` would go a column at a time. So the updates of a row meet in pairs, as in a knockout tournament.
+    ranks = np.arange(len(rows)) - starts[np.cumsum(is_first) - 1]
+    remaining, distance = np.flatnonzero(ranks), 1
+    while remaining.size:
+        is_out = (ranks[remaining] & distance) != 0
+        losers, remaining = remaining[is_out], remaining[~is_out]
+        put(updates, losers - distance, ufunc(updates.take(losers - distance, 0), updates.take(losers, 0)))
+        distance *= 2
+    return in_order[starts], updates.take(starts, 0)
 
 
 def sample_coordinates(draw: Draw, shape: Sequence[int], unique: bool = False) -> tuple[Array, tuple[int, ...]]:

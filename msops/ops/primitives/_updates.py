@@ -3,18 +3,21 @@
 A kernel's annotations say which inputs it writes and what they may hold, so one `sample` serves them all.
 """
 
+import functools
 import inspect
-from collections.abc import Iterator
-from typing import Annotated, Any
+from collections.abc import Callable, Iterator
+from typing import Annotated, Any, TypeVar, cast
 
 import numpy as np
 
+from ...core.blocks import for_blocks, runs_of_rows
 from ...core.checks import describe
 from ...core.operands import FLOAT, INT, Array, Converted, Floats, require_min_rank, require_rank, require_shape
 from ...core.primitive import Primitive
 from ...core.sampling import Call, Draw
 from . import _rows
-from ._blocks import BLOCK, runs_of_rows
+
+_ROWS_AT_ONCE = 1 << 15  # elements: the rows of a sparse step are written back while they are still in the cache
 
 
 def as_number(value: Any) -> float:
@@ -27,6 +30,7 @@ def as_number(value: Any) -> float:
     return float(value)
 
 
+Kernel = TypeVar("Kernel", bound=Callable[..., Any])
 Written = Annotated[np.ndarray, FLOAT, "written"]
 Squares = Annotated[np.ndarray, FLOAT, "written, and never negative"]
 Number = Annotated[float, Converted(as_number)]  # a Python number, or a tensor that holds one
@@ -87,17 +91,29 @@ def require_alike(**arrays: Array) -> None:
         require_shape(name, array, weight.shape)
 
 
-def blocks(**arrays: Array) -> Iterator[list[Array]]:
-    """Views that cut arrays of one shape into the same blocks."""
-    require_alike(**arrays)
-    views = [array if array.ndim else array[None] for array in arrays.values()]
-    if views[0].size <= BLOCK:
-        yield views
-        return
-    if all(view.flags.c_contiguous for view in views):
-        views = [view.reshape(-1) for view in views]
-    for run in runs_of_rows(views[0], BLOCK):
-        yield [view[run] for view in views]
+def blockwise(kernel: Kernel) -> Kernel:
+    """For a kernel that treats each element alone, and returns some of its inputs. It runs a block at a time."""
+    hints = list(kernel.__annotations__.items())
+    arrays = {place: name for place, (name, hint) in enumerate(hints) if hint in (Written, Squares, Floats)}
+
+    @functools.wraps(kernel)
+    def on_whole_arrays(self: Update, *inputs: Any) -> Any:
+        require_alike(**{name: inputs[place] for place, name in arrays.items()})
+        returned: Any = None
+
+        def on_blocks(*blocks: Array) -> None:
+            nonlocal returned
+            arguments = list(inputs)
+            for place, block in zip(arrays, blocks):
+                arguments[place] = block
+            result = kernel(self, *arguments)
+            whole = {id(arguments[place]): inputs[place] for place in arrays}
+            returned = tuple([whole[id(x)] for x in result]) if isinstance(result, tuple) else whole[id(result)]
+
+        for_blocks(on_blocks, *[inputs[place] for place in arrays])
+        return returned
+
+    return cast(Kernel, on_whole_arrays)
 
 
 def rows(indices: Array, gradient: Array, *, merged: bool, **tables: Array) -> Iterator[list[Array]]:
@@ -110,10 +126,11 @@ def rows(indices: Array, gradient: Array, *, merged: bool, **tables: Array) -> I
     require_rows(weight, indices, gradient)
     gradient = gradient.astype(np.promote_types(gradient.dtype, np.float32), copy=False)
     for chosen, part in [_rows.merged(np.add, indices, gradient)] if merged else _turns(indices, gradient):
-        copies = [table[chosen].astype(gradient.dtype, copy=False) for table in tables.values()]
-        yield [*copies, part]
-        for table, copy in zip(tables.values(), copies):
-            table[chosen] = copy
+        for run in runs_of_rows(part, _ROWS_AT_ONCE):
+            copies = [table.take(chosen[run], 0).astype(part.dtype, copy=False) for table in tables.values()]
+            yield [*copies, part[run]]
+            for table, copy in zip(tables.values(), copies):
+                _rows.put(table, chosen[run], copy)
 
 
 def require_rows(weight: Array, indices: Array, gradient: Array) -> None:

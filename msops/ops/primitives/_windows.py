@@ -7,17 +7,19 @@ moves the axis back as a view: its result is NCHW in shape, and the next kernel 
 import functools
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
+from ...core.blocks import contiguous, copy_into, runs
 from ...core.checks import NonNegativeInt, PositiveInt, one_of
+from ...core.cores import each
 from ...core.operands import Array
 from ...core.sampling import Draw
 
 Sides = tuple[int, ...]
+Piece = tuple[slice, ...]
 Sizes = PositiveInt | tuple[PositiveInt, ...]
 Pads = NonNegativeInt | tuple[NonNegativeInt, ...]
 PadMode = Annotated[str, one_of("valid", "same", "pad")]
@@ -95,9 +97,9 @@ class Windows:
 
     def padded(self, x: Array, fill: Any = 0) -> Array:
         if self.padded_sides == self.sides:
-            return np.ascontiguousarray(x)
+            return contiguous(x)
         result = np.empty((len(x), *self.padded_sides, x.shape[-1]), x.dtype)
-        result[self.inside] = x
+        copy_into(result[self.inside], x)
         for axis, inside in enumerate(self.inside[1:], 1):
             slabs = result.swapaxes(0, axis)
             slabs[: inside.start] = slabs[inside.stop :] = fill
@@ -117,7 +119,7 @@ class Windows:
         between = [size * step for size, step in zip(spatial, self.stride)]
         within = [size * step for size, step in zip(spatial, self.dilation)]
         shape = (len(padded), *self.counts, *self.kernel, padded.shape[-1])
-        return as_strided(padded, shape, (image, *between, *within, channel))
+        return np.ndarray(shape, padded.dtype, padded, 0, (image, *between, *within, channel))
 
     def reversed(self) -> "Windows | None":
         """The windows over the result with which the input's gradient is a convolution too, if there are such."""
@@ -126,17 +128,18 @@ class Windows:
             return None
         return windows_over(self.counts, self.kernel, self.stride, self.dilation, pads)
 
-    def pieces(self, batch: int, most: int) -> Iterator[tuple[slice, ...]]:
+    def pieces(self, batch: int, most: int) -> list[Piece]:
         """Indices that cut the windows into even runs of about `most`: of whole images, or of one image's rows."""
-        parts = math.ceil(math.prod(self.counts) / max(most, 1))
-        if parts > 1:
-            rows = math.ceil(self.counts[0] / parts)
-            for image, row in itertools.product(range(batch), range(0, self.counts[0], rows)):
-                yield slice(image, image + 1), slice(row, row + rows)
-        elif batch:
-            images = math.ceil(batch / math.ceil(batch * math.prod(self.counts) / max(most, 1)))
-            for image in range(0, batch, images):
-                yield (slice(image, image + images),)
+        share = max(most, 1) / math.prod(self.counts)
+        if share >= 1:
+            return [(images,) for images in runs(batch, share)] if batch else []
+        rows = runs(self.counts[0], share * self.counts[0])
+        return [(slice(image, image + 1), run) for image in range(batch) for run in rows]
+
+    def add_in_pieces(self, add: Callable[[Piece], Any], pieces: Sequence[Piece]) -> None:
+        """`each`, for pieces that add to a canvas. Where windows overlap, those of one image must take turns."""
+        turns = [list(same) for _, same in itertools.groupby(pieces, lambda piece: piece[0] if self.overlap else piece)]
+        each(lambda turn: [add(piece) for piece in turn], turns)
 
     def require_one_each(self, name: str, y: Array, batch: int, channels: int) -> None:
         """`y` must hold a value for each window and channel."""

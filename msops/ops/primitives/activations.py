@@ -5,12 +5,12 @@ from typing import Annotated
 
 import numpy as np
 
+from ...core.blocks import applied, in_blocks
 from ...core.checks import Must
 from ...core.operands import Array, Floats, FloatTensor
 from ...core.registry import op
 from ...core.sampling import Call, Draw
 from ...core.tensor import Tensor
-from ._blocks import in_blocks
 from ._elementwise import Backward, Unary
 
 
@@ -34,7 +34,7 @@ class SigmoidGrad(Backward):
     """dy · y · (1 - y), where y is the result of Sigmoid."""
 
     def kernel(self, y: Floats, dy: Floats) -> Array:
-        return in_blocks(lambda y, dy, out: np.multiply(dy * y, 1 - y, out=out), y, dy)
+        return applied(lambda y, dy: dy * y * (1 - y), y, dy)
 
     def compose(self, y: Tensor, dy: Tensor) -> Tensor:
         return dy * y * (1 - y)
@@ -46,17 +46,20 @@ class Tanh(Unary, functions=["tanh"]):
     function = np.tanh
 
     def grad(self, dout: Tensor, out: Tensor) -> Tensor:
-        return TanhGrad()(out, dout)
+        return _tanh_grad(out, dout)
 
 
 class TanhGrad(Backward):
     """dy · (1 - y²), where y is the result of Tanh."""
 
     def kernel(self, y: Floats, dy: Floats) -> Array:
-        return in_blocks(lambda y, dy, out: np.multiply(dy, 1 - y * y, out=out), y, dy)
+        return applied(lambda y, dy: dy * (1 - y * y), y, dy)
 
     def compose(self, y: Tensor, dy: Tensor) -> Tensor:
         return dy * (1 - y * y)
+
+
+_tanh_grad = TanhGrad()
 
 
 def _softplus(x: Array, out: Array) -> Array:

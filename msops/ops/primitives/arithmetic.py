@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ...core.blocks import applied
 from ...core.operands import Array, Floats, FloatTensor, Inexact, Numbers, NumberTensor, Reals, require_shape
 from ...core.primitive import Primitive
 from ...core.promotion import SCALARS
@@ -39,8 +40,10 @@ class Sub(Binary, functions=["sub", "tensor_sub"]):
 class Mul(Binary, functions=["mul", "tensor_mul"]):
     """x · y. For bools, their conjunction."""
 
+    function = np.multiply
+
     def kernel(self, x: Array, y: Array) -> Array:
-        return x * y
+        return applied(self.function, x, y)
 
     def grad_x(self, dout: Tensor, y: Tensor) -> Tensor:
         return dout * y
@@ -68,7 +71,7 @@ class Div(Division, functions=["div", "tensor_div"]):
     """x / y. Integers stay integers, rounded towards zero."""
 
     def kernel(self, x: Numbers, y: Numbers) -> Array:
-        return _saturated((x - np.fmod(x, y)) // y, x, y) if x.dtype.kind in "iu" else x / y
+        return _saturated((x - np.fmod(x, y)) // y, x, y) if x.dtype.kind in "iu" else applied(np.divide, x, y)
 
     def grad_x(self, dout: Tensor, y: Tensor) -> Tensor:
         return dout / y

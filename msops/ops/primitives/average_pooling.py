@@ -12,7 +12,7 @@ from ...core.registry import op
 from ...core.sampling import Draw
 from ...core.tensor import Tensor
 from ._pooling import Pooling, pieces
-from ._windows import Format3D, PadMode, Pads, Sides, Sizes, Windows, in_format, padding_of
+from ._windows import Format3D, PadMode, Pads, Piece, Sides, Sizes, Windows, in_format, padding_of
 
 
 class Averaging(Pooling, family=True):
@@ -35,11 +35,14 @@ class Averaging(Pooling, family=True):
         dx, view = windows.canvas(len(dy), shares.shape[-1], dy.dtype)
         if not windows.overlap or math.prod(windows.counts) == 1:
             view[...] = np.expand_dims(shares, tuple(range(-1 - self.rank, -1)))
-        else:
-            for piece in pieces(windows, shares):
-                for tap in windows.taps:
-                    target = view[piece][tap]
-                    target += shares[piece]
+            return in_format(dx, self.data_format)
+
+        def add(piece: Piece) -> None:
+            for tap in windows.taps:
+                target = view[piece][tap]
+                target += shares[piece]
+
+        windows.add_in_pieces(add, pieces(windows, shares))
         return in_format(dx, self.data_format)
 
 

@@ -104,7 +104,7 @@ class BatchNorm(OverBatch):
         else:
             used = mean, variance
         centre, spread = (statistic.astype(x.dtype) for statistic in used)
-        y = channels.affine(centre, scale / np.sqrt(spread + self.epsilon), bias)
+        y = channels.affine(centre, spread, scale / np.sqrt(spread + self.epsilon), bias)
         return (in_format(y, self.data_format), centre, spread, centre, spread, centre)[: len(self.outputs)]
 
     def grad(self, dout: Tensor, x: Tensor, scale: Tensor, used_mean: Tensor, used_variance: Tensor) -> Any:
@@ -184,12 +184,12 @@ class BatchGradient(OverBatch, family=True):
         channels = self.channels(x, scale=scale, mean=mean, variance=variance)
         require_shape("dy", dy, x.shape)
         rows, inverse = channels.matrix(channels_last(dy, self.data_format)), 1 / np.sqrt(variance + self.epsilon)
-        sums = np.stack([*channels.sums(mean, rows), np.full(channels.channels, channels.count)])
+        sums = np.array([*channels.sums(mean, variance, rows), np.full(channels.channels, channels.count)])
         dbias, weighted, count = self.pooled(sums)
         dscale = weighted * inverse
         if self.is_training:
             slope, offset = dscale * inverse / count, dbias / count
-            dx = channels.input_gradient(rows, mean, slope, offset, scale * inverse)
+            dx = channels.input_gradient(rows, mean, variance, slope, offset, scale * inverse)
         else:
             dx = (rows * channels.row(scale * inverse)).reshape(channels.shape)
         return in_format(dx, self.data_format), dscale.astype(scale.dtype), dbias.astype(scale.dtype)
@@ -291,7 +291,7 @@ class BNTrainingReduce(OverBatch):
 
     def kernel(self, x: Floats) -> tuple[Array, ...]:
         channels = self.channels(x)
-        return tuple(total.astype(x.dtype) for total in channels.sums(np.zeros(channels.channels)))
+        return tuple(total.astype(x.dtype) for total in channels.sums(*np.zeros((2, channels.channels))))
 
     @classmethod
     def sample_attributes(cls, draw: Draw) -> dict[str, Any]:
@@ -321,7 +321,7 @@ class BNTrainingUpdate(OverBatch):
         spread = square_sum / channels.count - centre**2
         move_towards(mean, centre, self.factor)
         move_towards(variance, spread * channels.count / max(channels.count - 1, 1), self.factor)
-        y = channels.affine(centre, scale / np.sqrt(spread + self.epsilon), bias)
+        y = channels.affine(centre, spread, scale / np.sqrt(spread + self.epsilon), bias)
         return in_format(y, self.data_format), mean.copy(), variance.copy(), centre, spread
 
     def grad(self, dout: Tensor, x: Tensor, scale: Tensor, used_mean: Tensor, used_variance: Tensor) -> Any:
@@ -358,4 +358,5 @@ class BNTrainingReduceGrad(HalfGradient):
         require_shape("dy", dy, x.shape)
         rows, inverse = channels.matrix(channels_last(dy, self.data_format)), 1 / np.sqrt(variance + self.epsilon)
         slope, offset = dscale * inverse / channels.count, dbias / channels.count
-        return in_format(channels.input_gradient(rows, mean, slope, offset, scale * inverse), self.data_format)
+        dx = channels.input_gradient(rows, mean, variance, slope, offset, scale * inverse)
+        return in_format(dx, self.data_format)

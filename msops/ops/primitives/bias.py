@@ -2,6 +2,9 @@
 
 from typing import Annotated
 
+import numpy as np
+
+from ...core.blocks import applied
 from ...core.checks import one_of
 from ...core.operands import Array, Numbers, require_min_rank, require_shape
 from ...core.primitive import Primitive
@@ -18,7 +21,8 @@ class PerChannel(Primitive, family=True):
         return tuple(range(rank - 1)) if self.data_format == "NHWC" else (0, *range(2, rank))
 
     def channel_shape(self, shape: tuple[int, ...]) -> list[int]:
-        return [1 if axis in self.other_axes(len(shape)) else n for axis, n in enumerate(shape)]
+        others = self.other_axes(len(shape))
+        return [1 if axis in others else n for axis, n in enumerate(shape)]
 
 
 class BiasAdd(PerChannel, functions=["bias_add"]):
@@ -27,7 +31,7 @@ class BiasAdd(PerChannel, functions=["bias_add"]):
     def kernel(self, x: Numbers, bias: Numbers) -> Array:
         require_min_rank("x", x, 2)
         require_shape("bias", bias, [x.shape[-1 if self.data_format == "NHWC" else 1]])
-        return x + bias.reshape(self.channel_shape(x.shape))
+        return applied(np.add, x, bias.reshape(self.channel_shape(x.shape)))
 
     def grad_x(self, dout: Tensor) -> Tensor:
         return dout

@@ -55,7 +55,7 @@ class SparseSoftmaxCrossEntropyWithLogits(Primitive):
         require_rank("logits", logits, 2)
         chosen = chosen_classes(logits, labels)
         if not self.is_grad:
-            return -op.LogSoftmax().kernel(logits)[chosen].mean()
+            return -op.LogSoftmax().kernel(logits)[chosen].sum() / logits.dtype.type(len(logits))
         gradient = op.Softmax().kernel(logits)
         gradient[chosen] -= 1
         gradient /= len(logits)

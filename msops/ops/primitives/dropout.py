@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from ...core.blocks import in_blocks
 from ...core.checks import Must, Probability, describe
 from ...core.operands import Array, Floats, Ints, Reals, Shape, require_rank
 from ...core.primitive import Primitive
@@ -12,7 +13,6 @@ from ...core.registry import op
 from ...core.sampling import Call, Draw
 from ...core.seed import stream
 from ...core.tensor import Tensor
-from ._blocks import in_blocks
 from ._elementwise import Backward
 from .comparison import kept_where
 

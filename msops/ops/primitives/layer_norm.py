@@ -5,25 +5,26 @@ from typing import Any
 
 import numpy as np
 
+from ...core.blocks import contiguous, runs_of_rows
 from ...core.checks import NonNegative
+from ...core.cores import each, total
 from ...core.operands import Array, Floats, FloatTensor, normal_axis, require_shape
 from ...core.primitive import Primitive
 from ...core.registry import op
 from ...core.sampling import Call, Draw
 from ...core.tensor import Tensor
-from ._blocks import runs_of_rows
 from ._derived import pulled_back
 from ._standardizing import standardized, standardizing_gradient
 
 
 def _matrix(x: Array, axis: int) -> Array:
     """With a column for each position on the axes from `axis` on."""
-    return np.ascontiguousarray(x).reshape(math.prod(x.shape[:axis]), math.prod(x.shape[axis:]))
+    return contiguous(x).reshape(math.prod(x.shape[:axis]), math.prod(x.shape[axis:]))
 
 
-def _row_means(a: Array, b: Array) -> Array:
-    """The mean of a · b in each row, as a column."""
-    return (a[:, None, :] @ b[..., None])[:, 0] / a.shape[1]
+def _row_means(*factors: Array) -> Array:
+    """The mean of the factors' product in each row, as a column."""
+    return np.einsum(",".join(["ij"] * len(factors)) + "->i", *factors)[:, None] / factors[0].shape[1]
 
 
 class OverLayer(Primitive, family=True):
@@ -60,18 +61,22 @@ class LayerNorm(OverLayer):
         first, first_of_gamma = self.axes(x, gamma)
         require_shape("beta", beta, gamma.shape)
         rows = _matrix(x, first)
-        y, ones = np.empty_like(rows), np.ones(rows.shape[1], x.dtype)
-        mean, variance = np.empty((2, len(rows), 1), x.dtype)
-        for block in runs_of_rows(rows):
-            mean[block] = _row_means(rows[block], ones)
+        y, (mean, variance) = np.empty_like(rows), np.empty((2, len(rows), 1), x.dtype)
+        columns = _matrix(y.reshape(x.shape), first_of_gamma)
+
+        def standardize(block: slice) -> None:
+            mean[block] = _row_means(rows[block])
             part = np.subtract(rows[block], mean[block], out=y[block])
             variance[block] = _row_means(part, part)
             part *= 1 / np.sqrt(variance[block] + self.epsilon)
-        y = _matrix(y.reshape(x.shape), first_of_gamma)
-        for block in runs_of_rows(y):
-            part = y[block]
+
+        def rescale(block: slice) -> None:
+            part = columns[block]
             part *= gamma.ravel()
             part += beta.ravel()
+
+        each(standardize, runs_of_rows(rows))
+        each(rescale, runs_of_rows(columns))
         kept = x.shape[:first] + (1,) * (x.ndim - first)
         return y.reshape(x.shape), mean.reshape(kept), variance.reshape(kept)
 
@@ -101,23 +106,27 @@ class LayerNormGrad(LayerGradient):
         if not mean.size == variance.size == len(rows):
             raise ValueError(f"'mean' and 'variance' must each hold {len(rows)} values")
         inverse = 1 / np.sqrt(variance.reshape(-1, 1) + self.epsilon)
-        standard = rows - mean.reshape(-1, 1)
-        standard *= inverse
+        standard, dx, mean = np.empty_like(rows), np.empty_like(rows), mean.reshape(-1, 1)
+        dy, columns, scaled = (_matrix(y.reshape(x.shape), first_of_gamma) for y in (dy, standard, dx))
 
-        dy, columns = _matrix(dy, first_of_gamma), _matrix(standard.reshape(x.shape), first_of_gamma)
-        dx, (dgamma, dbeta) = np.empty_like(dy), np.zeros((2, gamma.size))
-        for block in runs_of_rows(dy):
-            dgamma += np.einsum("ij,ij->j", dy[block], columns[block])
-            dbeta += np.einsum("ij->j", dy[block])
-            np.multiply(dy[block], gamma.ravel(), out=dx[block])
+        def standardize(block: slice) -> None:
+            part = np.subtract(rows[block], mean[block], out=standard[block])
+            part *= inverse[block]
 
-        dx, ones = dx.reshape(rows.shape), np.ones(rows.shape[1], x.dtype)
-        for block in runs_of_rows(dx):
+        def through_gamma(block: slice) -> Array:
+            np.multiply(dy[block], gamma.ravel(), out=scaled[block])
+            return np.array([np.einsum("ij,ij->j", dy[block], columns[block]), np.einsum("ij->j", dy[block])], float)
+
+        def through_statistics(block: slice) -> None:
             part, along = dx[block], standard[block]
             along *= _row_means(part, along)
-            part -= _row_means(part, ones)
+            part -= _row_means(part)
             part -= along
             part *= inverse[block]
+
+        each(standardize, runs_of_rows(rows))
+        dgamma, dbeta = total(through_gamma, runs_of_rows(dy))
+        each(through_statistics, runs_of_rows(rows))
         return dx.reshape(x.shape), dgamma.reshape(gamma.shape), dbeta.reshape(gamma.shape)
 
     def compose(self, x: Tensor, dy: Tensor, variance: Tensor, mean: Tensor, gamma: Tensor) -> tuple[Tensor, ...]:

@@ -1,7 +1,10 @@
 """Matrix products, through BLAS."""
 
+import functools
+
 import numpy as np
 
+from ...core.blocks import matmul
 from ...core.operands import Array, Numbers, require_min_rank, require_rank
 from ...core.primitive import Primitive
 from ...core.sampling import Call, Draw
@@ -21,17 +24,22 @@ class BatchMatMul(Primitive):
         b = b.swapaxes(-1, -2) if self.transpose_b else b
         if a.shape[-1] != b.shape[-2]:
             raise ValueError(f"the inner dimensions must be equal, but are {a.shape[-1]} and {b.shape[-2]}")
-        return np.matmul(_for_blas(a), _for_blas(b))
+        return matmul(_for_blas(a), _for_blas(b))
 
     def grad_a(self, dout: Tensor, b: Tensor) -> Tensor:
         if self.transpose_a:
-            return type(self)(self.transpose_b, True)(b, dout)
-        return type(self)(False, not self.transpose_b)(dout, b)
+            return self.flipping(self.transpose_b, True)(b, dout)
+        return self.flipping(False, not self.transpose_b)(dout, b)
 
     def grad_b(self, dout: Tensor, a: Tensor) -> Tensor:
         if self.transpose_b:
-            return type(self)(True, self.transpose_a)(dout, a)
-        return type(self)(not self.transpose_a, False)(a, dout)
+            return self.flipping(True, self.transpose_a)(dout, a)
+        return self.flipping(not self.transpose_a, False)(a, dout)
+
+    @classmethod
+    @functools.cache
+    def flipping(cls, transpose_a: bool, transpose_b: bool) -> "BatchMatMul":
+        return cls(transpose_a, transpose_b)
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:

@@ -1,7 +1,7 @@
 """The largest value of each window. Among equal values the first wins, and takes the whole gradient."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import Annotated, Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from ...core.operands import Array, Floats, Ints, Reals, require_shape
 from ...core.sampling import Draw
 from ...core.tensor import Tensor
 from ._pooling import Pooling, pieces
-from ._windows import Format3D, PadMode, Pads, Sizes, in_format, padding_of, per_axis, sample_sizes
+from ._windows import Format3D, PadMode, Pads, Piece, Sizes, in_format, padding_of, per_axis, sample_sizes
 
 
 def _lowest(x: Array) -> Any:
@@ -23,26 +23,28 @@ class MaxPooling(Pooling, family=True):
     #: Whether `y` is known to hold the maxima. If not they are found again, as MindSpore's kernels did.
     trusts_y = True
 
-    def winners(self, x: Array, y: Array) -> Iterator[tuple[Any, Any, Array]]:
-        """For each piece of the windows and each tap, a mask of the windows whose maximum `y` is first met there."""
+    def for_winners(self, x: Array, y: Array, use: Callable[[Piece, Any, Array], Any]) -> None:
+        """For each piece of the windows and each tap, `use` a mask of those whose maximum `y` is first met there."""
         require_shape("y", y, self.pooled_shape(x.shape))
         windows = self.windows(x.shape)
         y = self.last(y if self.trusts_y else self.reduced(np.maximum, x, _lowest(x)))
         view = windows.view(self.last(x), np.nan if x.dtype.kind == "f" else _lowest(x))
-        for piece in pieces(windows, y):
+
+        def search(piece: Piece) -> None:
             part, largest = view[piece], np.ascontiguousarray(y[piece])
             undecided = np.ones(largest.shape, bool)
             for tap in windows.taps:
                 wins = part[tap] == largest
                 wins &= undecided
                 undecided ^= wins
-                yield piece, tap, wins
+                use(piece, tap, wins)
+
+        windows.add_in_pieces(search, pieces(windows, y))
 
     def at_winners(self, values: Array, x: Array, y: Array) -> Array:
         """What `values`, which has the shape of `x`, holds where `x` has each window's maximum."""
         view, result = self.windows(x.shape).view(self.last(values)), np.zeros_like(self.last(y), values.dtype)
-        for piece, tap, wins in self.winners(x, y):
-            np.copyto(result[piece], view[piece][tap], where=wins)
+        self.for_winners(x, y, lambda piece, tap, wins: np.copyto(result[piece], view[piece][tap], where=wins))
         return in_format(result, self.data_format)
 
 
@@ -65,15 +67,20 @@ class MaxPoolGrad(MaxPooling, aliases=["MaxPoolGradV1"]):
 
     def kernel(self, x: Floats, y: Floats, dy: Floats) -> Array:
         require_shape("dy", dy, self.pooled_shape(x.shape))
+        if self.has_batch_last(x) and y.shape == dy.shape:
+            return self.exchanged(MaxPoolGrad.kernel(self, *map(self.exchanged, (x, y, dy))))
         windows, dy = self.windows(x.shape), np.ascontiguousarray(self.last(dy))
         dx, view = windows.canvas(len(dy), dy.shape[-1], dy.dtype)
         bits = np.dtype(f"i{dy.itemsize}")  # multiplied as integers, since inf · 0 would be NaN
-        for piece, tap, wins in self.winners(x, y):
+
+        def add(piece: Piece, tap: Any, wins: Array) -> None:
             target = view[piece][tap]
             if windows.overlap:
                 target += (dy[piece].view(bits) * wins).view(dy.dtype)
             else:
                 np.multiply(dy[piece].view(bits), wins, out=target.view(bits))
+
+        self.for_winners(x, y, add)
         return in_format(dx, self.data_format)
 
     def grad_dy(self, dout: Tensor, x: Tensor, y: Tensor) -> Tensor:

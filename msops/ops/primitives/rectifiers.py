@@ -1,16 +1,17 @@
 """Activation functions that are made of straight pieces, or nearly so."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from ...core.blocks import in_blocks
 from ...core.checks import NonNegative
 from ...core.operands import Array, Floats, Ints, Reals, require_min_rank, require_rank, require_shape
 from ...core.primitive import Primitive
 from ...core.registry import op
 from ...core.sampling import Call, Draw
 from ...core.tensor import Tensor
-from ._blocks import in_blocks
 from ._elementwise import Backward, NumericUnary, Unary
 from .comparison import kept_where
 
@@ -18,15 +19,28 @@ from .comparison import kept_where
 class Gate(Backward, family=True):
     """The gradient of a function whose slope is constant on each piece. So x has no part in a second derivative."""
 
+    def passed(self, dy: Array, x: Array, is_open: Callable[[Array], Array]) -> Array:
+        """dy where the gate `is_open`, and 0 elsewhere. Bit patterns are multiplied, since inf · 0 would be NaN."""
+        bits = dy.view(f"i{dy.itemsize}")
+        out = in_blocks(lambda x, bits, out: np.multiply(bits, is_open(x), out=out), x, bits, dtype=bits.dtype)
+        return out.view(dy.dtype)
+
     def grad_dy(self, dout: Tensor, x: Tensor) -> Tensor:
         return self(dout, x)
+
+
+def _clipped(x: Array, low: int, high: int | None) -> Array:
+    """`clip` with two limits is the one of NumPy's loops that is vectorised for a scalar operand."""
+    unlimited = np.inf if x.dtype.kind == "f" else np.iinfo(x.dtype).max
+    limits = x.dtype.type(low), x.dtype.type(high or unlimited)
+    return in_blocks(lambda x, out: x.clip(*limits, out=out), x)
 
 
 class ReLU(NumericUnary, functions=["relu"]):
     """max(x, 0), with slope 0 at 0."""
 
     def kernel(self, x: Reals) -> Array:
-        return np.maximum(x, x.dtype.type(0))
+        return _clipped(x, 0, None)
 
     def grad(self, dout: Tensor, out: Tensor) -> Tensor:
         return op.relu_grad(dout, out)
@@ -36,7 +50,7 @@ class ReluGrad(Gate, functions=["relu_grad"]):
     """dy where x is positive, and 0 elsewhere."""
 
     def kernel(self, dy: Reals, x: Reals) -> Array:
-        return kept_where(x > 0, dy)
+        return self.passed(dy, x, lambda x: x > 0)
 
 
 def _mask_shape(x: Array) -> tuple[int, ...]:
@@ -90,7 +104,7 @@ class ReLU6(NumericUnary, functions=["relu6"]):
     domain = (-3, 9)
 
     def kernel(self, x: Reals) -> Array:
-        return x.clip(x.dtype.type(0), x.dtype.type(6))
+        return _clipped(x, 0, 6)
 
     def grad(self, dout: Tensor, x: Tensor) -> Tensor:
         return ReLU6Grad()(dout, x)
@@ -102,7 +116,7 @@ class ReLU6Grad(Gate):
     domain = (-3, 9)
 
     def kernel(self, dy: Reals, x: Reals) -> Array:
-        return kept_where((x > 0) & (x <= 6), dy)
+        return self.passed(dy, x, lambda x: (x > 0) & (x <= 6))
 
 
 def _leaky_slope(x: Array, alpha: Any) -> Array:

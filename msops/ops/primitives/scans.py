@@ -4,11 +4,13 @@ A scan takes its inputs already `projected` by their weights, which is one large
 holds only what depends on the step before, and the gradient of `w_hh` is one large product too.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
 import numpy as np
 
+from ...core.blocks import runs
+from ...core.cores import each, team
 from ...core.operands import Array, Floats, require_rank, require_shape
 from ...core.primitive import Primitive
 from ...core.registry import op
@@ -18,6 +20,8 @@ from .activations import sigmoid
 
 LSTMOrder = Literal["ifgo", "igfo"]
 GRUOrder = Literal["rzh", "zrh"]
+_STEPS_AT_ONCE, _FEWEST_SEQUENCES = 4, 8
+_SHARE_OF_A_STEP = 1 << 21  # multiplications
 
 
 class _OnTensors:
@@ -46,6 +50,15 @@ def _states(projected: Array, h0: Array, w_hh: Array, gates: int) -> Array:
     return np.empty((steps, *h0.shape), h0.dtype)
 
 
+def _for_sequences(scan: Callable[[slice], Any], states: Array, w_hh: Array) -> list[Any]:
+    """The sequences of a batch are independent, so each core scans its own, if a step is worth the sharing."""
+    batch = states.shape[1]
+    cores = min(team.size, batch * w_hh.size // _SHARE_OF_A_STEP, batch // _FEWEST_SEQUENCES)
+    if cores < 2:
+        return [scan(slice(None))]
+    return each(scan, runs(batch, batch / cores))
+
+
 def one_step_earlier(first: Tensor, states: Tensor) -> Tensor:
     """The state that each step starts from."""
     return op.Concat(0)((op.expand_dims(first, 0), states[:-1]))
@@ -68,7 +81,13 @@ class ScanGrad(Primitive, family=True):
     unwind: Any
 
     def kernel(self, incoming: Sequence[Floats], saved: Sequence[Floats]) -> tuple[Array, ...]:
-        return self.unwind(np, *incoming, *saved)
+        *states, w_hh = *incoming, *saved
+
+        def of_sequences(run: slice) -> Sequence[Array]:
+            return self.unwind(np, *[x[..., run, :] for x in states], w_hh)
+
+        results = _for_sequences(of_sequences, incoming[0], w_hh)
+        return tuple(np.concatenate(parts, -2) if len(parts) > 1 else parts[0] for parts in zip(*results))
 
     def compose(self, incoming: Sequence[Tensor], saved: Sequence[Tensor]) -> tuple[Tensor, ...]:
         return self.unwind(_OnTensors, *incoming, *saved)
@@ -82,9 +101,14 @@ class RNNScan(Primitive):
 
     def kernel(self, projected: Floats, h0: Floats, w_hh: Floats) -> Array:
         h = _states(projected, h0, w_hh, 1)
-        for t, inputs in enumerate(projected):
-            total = inputs + (h[t - 1] if t else h0) @ w_hh.T
-            h[t] = np.tanh(total) if self.nonlinearity == "tanh" else np.maximum(total, 0)
+
+        def scan(run: slice) -> None:
+            state = h0[run]
+            for t, inputs in enumerate(projected[:, run]):
+                total = inputs + state @ w_hh.T
+                h[t, run] = state = np.tanh(total) if self.nonlinearity == "tanh" else np.maximum(total, 0)
+
+        _for_sequences(scan, h, w_hh)
         return h
 
     def grad(self, dout: Tensor, out: Tensor, h0: Tensor, w_hh: Tensor) -> tuple[Tensor, ...]:
@@ -130,14 +154,19 @@ class LSTMScan(Primitive):
         h = _states(projected, h0, w_hh, 4)
         require_shape("c0", c0, h0.shape)
         c, gates = np.empty_like(h), np.empty(projected.shape, h.dtype)
-        i, f, g, o = gates_of(gates, self.gate_order, "ifgo")
-        for t, step in enumerate(gates):
-            np.add(projected[t], (w_hh @ (h[t - 1] if t else h0).T).T, out=step)
-            candidate = np.tanh(g[t])
-            sigmoid(step, out=step)  # quicker on the whole block than on three strided parts
-            g[t] = candidate
-            np.add(f[t] * (c[t - 1] if t else c0), i[t] * candidate, out=c[t])
-            np.multiply(o[t], np.tanh(c[t]), out=h[t])
+
+        def scan(run: slice) -> None:
+            state, cell = h0[run], c0[run]
+            steps = projected[:, run], gates[:, run], *gates_of(gates[:, run], self.gate_order, "ifgo")
+            for t, (inputs, step, i, f, g, o) in enumerate(zip(*steps)):
+                np.add(inputs, (w_hh @ state.T).T, out=step)
+                candidate = np.tanh(g)
+                sigmoid(step, out=step)  # quicker on the whole block than on three strided parts
+                g[...] = candidate
+                cell = np.add(f * cell, i * candidate, out=c[t, run])
+                state = np.multiply(o, np.tanh(cell), out=h[t, run])
+
+        _for_sequences(scan, h, w_hh)
         return h, c, gates
 
     def grad(
@@ -170,21 +199,32 @@ class LSTMScanGrad(ScanGrad):
 
     def unwind(self, xp: Any, dh: Any, dc: Any, dgates: Any, c0: Any, c: Any, gates: Any, w_hh: Any) -> tuple[Any, ...]:
         dprojected, dh_carried, dc_carried = [], 0, 0
-        for t in reversed(range(len(c))):
-            i, f, g, o = gates_of(gates[t], self.gate_order, "ifgo")
-            squashed = xp.tanh(c[t])
-            dh_now = dh[t] + dh_carried
-            dc_now = dc[t] + dc_carried + dh_now * o * (1 - squashed * squashed)
-            effects = {"i": dc_now * g, "f": dc_now * (c[t - 1] if t else c0), "g": dc_now * i, "o": dh_now * squashed}
-            # A sigmoid's slope is y · (1 - y), and that of tanh (1 + y) · (1 - y).
-            rising = {"i": i, "f": f, "g": 1 + g, "o": o}
-            step = xp.concatenate([effects[gate] for gate in self.gate_order], 1)
-            step += dgates[t]
-            step *= xp.concatenate([rising[gate] for gate in self.gate_order], 1)
-            step *= 1 - gates[t]
-            dprojected.append(step)
-            dh_carried, dc_carried = xp.matmul(step, w_hh), dc_now * f
+        earlier = xp.concatenate([c0[None], c[:-1]], 0)
+        for stop in range(len(c), 0, -_STEPS_AT_ONCE):
+            steps = slice(max(stop - _STEPS_AT_ONCE, 0), stop)
+            f, dc_by_dh, factors, own = self.slopes(xp, dgates[steps], earlier[steps], c[steps], gates[steps])
+            for t in reversed(range(len(f))):
+                dh_now = dh[steps.start + t] + dh_carried
+                dc_now = dc[steps.start + t] + dc_carried + dh_now * dc_by_dh[t]
+                step = xp.concatenate([dc_now, dc_now, dc_now, dh_now], 1)  # o comes last in either order
+                step *= factors[t]
+                step += own[t]
+                dprojected.append(step)
+                dh_carried, dc_carried = xp.matmul(step, w_hh), dc_now * f[t]
         return xp.stack(dprojected[::-1]), dh_carried, dc_carried
+
+    def slopes(self, xp: Any, dgates: Any, earlier: Any, c: Any, gates: Any) -> tuple[Any, ...]:
+        """All that needs no later step, for several steps at once: f, the slope of h by c, the slopes of c or h by each
+        gate's input, and the part of that input's gradient that comes from `dgates`."""
+        i, f, g, o = gates_of(gates, self.gate_order, "ifgo")
+        squashed = xp.tanh(c)
+        rising, partners = {"i": i, "f": f, "g": 1 + g, "o": o}, {"i": g, "f": earlier, "g": i, "o": squashed}
+        slopes = xp.concatenate([rising[gate] for gate in self.gate_order], 2)
+        slopes *= 1 - gates  # a sigmoid's slope is y · (1 - y), and that of tanh (1 + y) · (1 - y)
+        factors = xp.concatenate([partners[gate] for gate in self.gate_order], 2)
+        factors *= slopes
+        slopes *= dgates
+        return f, o * (1 - squashed * squashed), factors, slopes
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
@@ -210,16 +250,19 @@ class GRUScan(Primitive):
         if b_hh is not None:
             require_shape("b_hh", b_hh, w_hh.shape[:1])
         gates = np.empty((*h.shape[:2], 4 * h.shape[2]), h.dtype)
-        r, z, n, m = gates_of(gates, "rznm", "rznm")
-        from_r, from_z, from_n = gates_of(projected, self.gate_order, "rzh")
-        for t in range(len(h)):
-            earlier = h[t - 1] if t else h0
-            recurrent = earlier @ w_hh.T if b_hh is None else earlier @ w_hh.T + b_hh
-            to_r, to_z, m[t] = gates_of(recurrent, self.gate_order, "rzh")
-            sigmoid(from_r[t] + to_r, out=r[t])
-            sigmoid(from_z[t] + to_z, out=z[t])
-            np.tanh(from_n[t] + r[t] * m[t], out=n[t])
-            h[t] = n[t] + z[t] * (earlier - n[t])
+
+        def scan(run: slice) -> None:
+            state = h0[run]
+            steps = *gates_of(projected[:, run], self.gate_order, "rzh"), *gates_of(gates[:, run], "rznm", "rznm")
+            for t, (from_r, from_z, from_n, r, z, n, m) in enumerate(zip(*steps)):
+                recurrent = state @ w_hh.T if b_hh is None else state @ w_hh.T + b_hh
+                to_r, to_z, m[...] = gates_of(recurrent, self.gate_order, "rzh")
+                sigmoid(from_r + to_r, out=r)
+                sigmoid(from_z + to_z, out=z)
+                np.tanh(from_n + r * m, out=n)
+                h[t, run] = state = n + z * (state - n)
+
+        _for_sequences(scan, h, w_hh)
         return h, gates
 
     def grad(

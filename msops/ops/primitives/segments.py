@@ -10,7 +10,7 @@ from ...core.primitive import Primitive
 from ...core.registry import op
 from ...core.sampling import Call, Draw
 from ...core.tensor import Tensor
-from ._rows import inside, merged
+from ._rows import inside, merged, put
 
 
 def _spread(rows: Tensor, segment_ids: Tensor) -> Tensor:
@@ -33,7 +33,7 @@ class Unsorted(Primitive, family=True):
             ids, slices = ids[kept], slices[kept]
         segments, reduced = merged(self.ufunc, ids, slices)
         out = self.empty((num_segments, *slices.shape[1:]), x.dtype)
-        out[segments] = reduced
+        put(out, segments, reduced)
         return out
 
     def empty(self, shape: tuple[int, ...], dtype: np.dtype) -> Array:

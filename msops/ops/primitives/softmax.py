@@ -1,7 +1,12 @@
 """Softmax, its logarithm, and their fused gradients."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
+from ...core.blocks import BLOCK, runs_of_rows
+from ...core.cores import each
 from ...core.operands import Array, Floats, as_axes, normal_axes, require_shape
 from ...core.primitive import Primitive
 from ...core.registry import op
@@ -16,15 +21,28 @@ class AlongAxis(Primitive, family=True):
     def axes(self, x: Array) -> tuple[int, ...]:
         return normal_axes(as_axes(self.axis), x.ndim)
 
-    def shifted(self, x: Array) -> Array:
+    def in_parts(self, fill: Callable[..., Any], *arrays: Array) -> Array:
+        """The result of `fill(*parts, out)`, for parts that are cut along another axis."""
+        out, axes = np.empty_like(arrays[0]), self.axes(arrays[0])
+        others = [axis for axis in range(out.ndim) if axis not in axes]
+        if out.size <= BLOCK or not others:
+            fill(*arrays, out)
+            return out
+        cut = next((axis for axis in others if out.shape[axis] >= 4), others[0])
+        parts = [(slice(None),) * cut + (run,) for run in runs_of_rows(out.swapaxes(0, cut))]
+        each(lambda part: fill(*[x[part] for x in arrays], out[part]), parts)
+        return out
+
+    def shifted(self, x: Array, out: Array) -> Array:
         """x minus its maximum, which exp cannot overflow."""
-        return x - x.max(self.axes(x), keepdims=True, initial=-np.inf)
+        return np.subtract(x, x.max(self.axes(x), keepdims=True, initial=-np.inf), out=out)
 
     def total(self, *factors: Array) -> Array:
         """The sum of a product along the axis. `einsum` needs no temporary, and is quick on short rows too."""
         axes, every = self.axes(factors[0]), list(range(factors[0].ndim))
+        kept = [1 if axis in axes else side for axis, side in enumerate(factors[0].shape)]
         operands = [item for x in factors for item in (x, every)]
-        return np.expand_dims(np.einsum(*operands, [axis for axis in every if axis not in axes]), axes)
+        return np.einsum(*operands, [axis for axis in every if axis not in axes]).reshape(kept)
 
     def summed(self, x: Tensor) -> Tensor:
         return op.ReduceSum(keep_dims=True)(x, self.axis)
@@ -42,10 +60,11 @@ class Softmax(AlongAxis):
         self.axis = as_axes(axis)
 
     def kernel(self, logits: Floats) -> Array:
-        out = self.shifted(logits)
-        np.exp(out, out=out)
-        out /= self.total(out)
-        return out
+        def fill(x: Array, out: Array) -> None:
+            np.exp(self.shifted(x, out), out=out)
+            out /= self.total(out)
+
+        return self.in_parts(fill, logits)
 
     def grad(self, dout: Tensor, out: Tensor) -> Tensor:
         return SoftmaxGrad(self.axis)(out, dout)
@@ -56,9 +75,12 @@ class SoftmaxGrad(AlongAxis):
 
     def kernel(self, y: Floats, dy: Floats) -> Array:
         require_shape("dy", dy, y.shape)
-        out = dy - self.total(dy, y)
-        out *= y
-        return out
+
+        def fill(y: Array, dy: Array, out: Array) -> None:
+            np.subtract(dy, self.total(dy, y), out=out)
+            out *= y
+
+        return self.in_parts(fill, y, dy)
 
     def compose(self, y: Tensor, dy: Tensor) -> Tensor:
         return y * (dy - self.summed(dy * y))
@@ -68,9 +90,11 @@ class LogSoftmax(AlongAxis):
     """x - log Σ exp(x), along an axis."""
 
     def kernel(self, logits: Floats) -> Array:
-        out = self.shifted(logits)
-        out -= np.log(self.total(np.exp(out)))
-        return out
+        def fill(x: Array, out: Array) -> None:
+            self.shifted(x, out)
+            out -= np.log(self.total(np.exp(out)))
+
+        return self.in_parts(fill, logits)
 
     def grad(self, dout: Tensor, out: Tensor) -> Tensor:
         return LogSoftmaxGrad(self.axis)(out, dout)
@@ -81,9 +105,13 @@ class LogSoftmaxGrad(AlongAxis):
 
     def kernel(self, y: Floats, dy: Floats) -> Array:
         require_shape("dy", dy, y.shape)
-        out = np.exp(y)
-        out *= self.total(dy)
-        return np.subtract(dy, out, out=out)
+
+        def fill(y: Array, dy: Array, out: Array) -> None:
+            np.exp(y, out=out)
+            out *= self.total(dy)
+            np.subtract(dy, out, out=out)
+
+        return self.in_parts(fill, y, dy)
 
     def compose(self, y: Tensor, dy: Tensor) -> Tensor:
         return dy - op.exp(y) * self.summed(dy)

@@ -1,6 +1,6 @@
 """Updates that divide by the root of all squared gradients so far: Adagrad, its dual averaging, and FTRL."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Annotated
 
 import numpy as np
@@ -13,7 +13,7 @@ from ._updates import (
     Squares,
     Update,
     Written,
-    blocks,
+    blockwise,
     descend,
     over_root,
     proximal_step,
@@ -22,18 +22,17 @@ from ._updates import (
 )
 
 NonPositive = Annotated[float, Must("0 or less", lambda x: x <= 0)]
-Parts = Iterable[list[Array]]
 
 
 class AdagradUpdate(Update, family=True):
     epsilon = 0.0
     update_slots: bool
 
-    def apply(self, parts: Parts, lr: float) -> None:
-        for w, total, g in parts:
-            if self.update_slots:
-                total += g * g
-            descend(w, lr, over_root(g, total, self.epsilon))
+    def apply(self, arrays: Sequence[Array], lr: float) -> None:
+        w, total, g = arrays
+        if self.update_slots:
+            total += g * g
+        descend(w, lr, over_root(g, total, self.epsilon))
 
 
 class ApplyAdagrad(AdagradUpdate):
@@ -42,8 +41,9 @@ class ApplyAdagrad(AdagradUpdate):
     def __init__(self, update_slots: bool = True) -> None:
         self.update_slots = update_slots
 
+    @blockwise
     def kernel(self, var: Written, accum: Squares, lr: Number, grad: Floats) -> tuple[Array, ...]:
-        self.apply(blocks(var=var, accum=accum, grad=grad), lr)
+        self.apply((var, accum, grad), lr)
         return var, accum
 
 
@@ -63,7 +63,8 @@ class SparseApplyAdagrad(AdagradUpdate):
         self.lr, self.update_slots, self.use_locking = lr, update_slots, use_locking
 
     def kernel(self, var: Written, accum: Squares, grad: Floats, indices: Ints) -> tuple[Array, ...]:
-        self.apply(rows(indices, grad, merged=True, var=var, accum=accum), self.lr)
+        for arrays in rows(indices, grad, merged=True, var=var, accum=accum):
+            self.apply(arrays, self.lr)
         return var, accum
 
 
@@ -75,19 +76,20 @@ class SparseApplyAdagradV2(SparseApplyAdagrad):
         self.epsilon = epsilon
 
 
-def _proximal_adagrad(parts: Parts, lr: float, l1: float, l2: float) -> None:
-    for w, total, g in parts:
-        total += g * g
-        proximal_step(w, g, lr / np.sqrt(total), l1, l2)
+def _proximal_adagrad(arrays: Sequence[Array], lr: float, l1: float, l2: float) -> None:
+    w, total, g = arrays
+    total += g * g
+    proximal_step(w, g, lr / np.sqrt(total), l1, l2)
 
 
 class ApplyProximalAdagrad(LockingUpdate):
     """accum ← accum + g², then ApplyProximalGradientDescent at the rate lr / √accum."""
 
+    @blockwise
     def kernel(
         self, var: Written, accum: Squares, lr: Number, l1: Number, l2: Number, grad: Floats
     ) -> tuple[Array, ...]:
-        _proximal_adagrad(blocks(var=var, accum=accum, grad=grad), lr, l1, l2)
+        _proximal_adagrad((var, accum, grad), lr, l1, l2)
         return var, accum
 
 
@@ -99,7 +101,8 @@ class SparseApplyProximalAdagrad(LockingUpdate):
     def kernel(
         self, var: Written, accum: Squares, lr: Number, l1: Number, l2: Number, grad: Floats, indices: Ints
     ) -> tuple[Array, ...]:
-        _proximal_adagrad(rows(indices, grad, merged=self.fused, var=var, accum=accum), lr, l1, l2)
+        for arrays in rows(indices, grad, merged=self.fused, var=var, accum=accum):
+            _proximal_adagrad(arrays, lr, l1, l2)
         return var, accum
 
 
@@ -109,16 +112,17 @@ class FusedSparseProximalAdagrad(SparseApplyProximalAdagrad):
     fused = True
 
 
-def _dual_average(parts: Parts, lr: float, l1: float, l2: float) -> None:
-    for w, total, squares, g in parts:
-        total += g
-        squares += g * g
-        w[...] = over_root(-lr * (shrunk(total, l1) if l1 > 0 else total), squares, lr * l2)
+def _dual_average(arrays: Sequence[Array], lr: float, l1: float, l2: float) -> None:
+    w, total, squares, g = arrays
+    total += g
+    squares += g * g
+    w[...] = over_root(-lr * (shrunk(total, l1) if l1 > 0 else total), squares, lr * l2)
 
 
 class ApplyAdagradDA(LockingUpdate):
     """var ← -lr · (Σg, moved l1 · step towards zero) / (√Σg² + lr · l2 · step)."""
 
+    @blockwise
     def kernel(
         self,
         var: Written,
@@ -131,8 +135,7 @@ class ApplyAdagradDA(LockingUpdate):
         global_step: Number,
     ) -> tuple[Array, ...]:
         total, squares = gradient_accumulator, gradient_squared_accumulator
-        parts = blocks(var=var, gradient_accumulator=total, gradient_squared_accumulator=squares, grad=grad)
-        _dual_average(parts, lr, l1 * global_step, l2 * global_step)
+        _dual_average((var, total, squares, grad), lr, l1 * global_step, l2 * global_step)
         return var, total, squares
 
 
@@ -153,19 +156,23 @@ class SparseApplyAdagradDA(LockingUpdate):
         l2: Number,
         global_step: Number,
     ) -> Array:
-        parts = rows(indices, grad, merged=False, var=var, grad_accum=grad_accum, grad_square_accum=grad_square_accum)
-        _dual_average(parts, lr, l1 * global_step, l2 * global_step)
+        for arrays in rows(
+            indices, grad, merged=False, var=var, grad_accum=grad_accum, grad_square_accum=grad_square_accum
+        ):
+            _dual_average(arrays, lr, l1 * global_step, l2 * global_step)
         return var
 
 
-def _follow_the_leader(parts: Parts, lr: float, l1: float, l2: float, lr_power: float, shrinkage: float = 0) -> None:
-    for w, total, linear, g in parts:
-        before = total**-lr_power
-        total += g * g
-        after = total**-lr_power
-        linear += g + 2 * shrinkage * w if shrinkage else g
-        linear -= (after - before) / lr * w
-        w[...] = np.where(np.abs(linear) <= l1, 0, -shrunk(linear, l1) / (after / lr + 2 * l2))
+def _follow_the_leader(
+    arrays: Sequence[Array], lr: float, l1: float, l2: float, lr_power: float, shrinkage: float = 0
+) -> None:
+    w, total, linear, g = arrays
+    before = total**-lr_power
+    total += g * g
+    after = total**-lr_power
+    linear += g + 2 * shrinkage * w if shrinkage else g
+    linear -= (after - before) / lr * w
+    w[...] = np.where(np.abs(linear) <= l1, 0, -shrunk(linear, l1) / (after / lr + 2 * l2))
 
 
 class ApplyFtrl(LockingUpdate):
@@ -174,6 +181,7 @@ class ApplyFtrl(LockingUpdate):
     linear ← linear + g - Δs · var;  var ← -(linear, moved l1 towards zero) / (s + 2 · l2).
     """
 
+    @blockwise
     def kernel(
         self,
         var: Written,
@@ -185,7 +193,7 @@ class ApplyFtrl(LockingUpdate):
         l2: Number,
         lr_power: Number,
     ) -> Array:
-        _follow_the_leader(blocks(var=var, accum=accum, linear=linear, grad=grad), lr, l1, l2, lr_power)
+        _follow_the_leader((var, accum, linear, grad), lr, l1, l2, lr_power)
         return var
 
 
@@ -201,8 +209,8 @@ class SparseApplyFtrl(Update):
         self.lr, self.l1, self.l2, self.lr_power, self.use_locking = lr, l1, l2, lr_power, use_locking
 
     def kernel(self, var: Written, accum: Squares, linear: Written, grad: Floats, indices: Ints) -> tuple[Array, ...]:
-        parts = rows(indices, grad, merged=self.fused, var=var, accum=accum, linear=linear)
-        _follow_the_leader(parts, self.lr, self.l1, self.l2, self.lr_power, self.l2_shrinkage)
+        for arrays in rows(indices, grad, merged=self.fused, var=var, accum=accum, linear=linear):
+            _follow_the_leader(arrays, self.lr, self.l1, self.l2, self.lr_power, self.l2_shrinkage)
         return var, accum, linear
 
 

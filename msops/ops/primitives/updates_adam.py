@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ...core.blocks import for_blocks
 from ...core.operands import Array, Floats, Ints
 from ._rows import merged
 from ._updates import (
@@ -13,7 +14,7 @@ from ._updates import (
     Update,
     Written,
     blend,
-    blocks,
+    blockwise,
     descend,
     over_root,
     require_alike,
@@ -41,6 +42,7 @@ class AdamUpdate(Update, family=True):
 class Adam(AdamUpdate):
     """var ← var - lr · √(1 - beta2_power) / (1 - beta1_power) · m / (√v + ε)."""
 
+    @blockwise
     def kernel(
         self,
         var: Written,
@@ -55,8 +57,7 @@ class Adam(AdamUpdate):
         gradient: Floats,
     ) -> tuple[Array, ...]:
         rate = _corrected(lr, beta1_power, beta2_power)
-        for w, mean, square, g in blocks(var=var, m=m, v=v, gradient=gradient):
-            descend(w, rate, self.direction(mean, square, g, beta1, beta2, epsilon))
+        descend(var, rate, self.direction(m, v, gradient, beta1, beta2, epsilon))
         return var, m, v
 
 
@@ -75,10 +76,9 @@ class AdamNoUpdateParam(AdamUpdate):
         epsilon: Number,
         gradient: Floats,
     ) -> Array:
-        rate, change = _corrected(lr, beta1_power, beta2_power), np.zeros_like(m)
-        for mean, square, g, part in blocks(m=m, v=v, gradient=gradient, change=change):
-            descend(part, rate, self.direction(mean, square, g, beta1, beta2, epsilon))
-        return change
+        require_alike(m=m, v=v, gradient=gradient)
+        direction = self.direction(m[None], v[None], gradient[None], beta1, beta2, epsilon)  # so that none is 0-d
+        return -_corrected(lr, beta1_power, beta2_power) * direction[0]
 
 
 class FusedSparseAdam(AdamUpdate, aliases=["SparseApplyAdam"]):
@@ -110,8 +110,7 @@ class FusedSparseAdam(AdamUpdate, aliases=["SparseApplyAdam"]):
             ahead = beta1 * m
             ahead[chosen] += (1 - beta1) * g
         rate = _corrected(lr, beta1_power, beta2_power)
-        for w, mean, square in blocks(var=var, m=ahead, v=v):
-            descend(w, rate, over_root(mean, square, epsilon))
+        for_blocks(lambda w, mean, square: descend(w, rate, over_root(mean, square, epsilon)), var, ahead, v)
         return var, m, v
 
 
@@ -146,6 +145,7 @@ class ApplyAdamWithAmsgrad(Update):
     def __init__(self, beta1: float = 0.9, beta2: float = 0.999, epsilon: float = 1e-8, use_locking: bool = False):
         self.beta1, self.beta2, self.epsilon, self.use_locking = beta1, beta2, epsilon, use_locking
 
+    @blockwise
     def kernel(
         self,
         var: Written,
@@ -158,17 +158,17 @@ class ApplyAdamWithAmsgrad(Update):
         grad: Floats,
     ) -> tuple[Array, ...]:
         rate = _corrected(lr, beta1_power, beta2_power)
-        for w, mean, square, largest, g in blocks(var=var, m=m, v=v, vhat=vhat, grad=grad):
-            blend(mean, g, self.beta1)
-            blend(square, g * g, self.beta2)
-            np.maximum(largest, square, out=largest)
-            descend(w, rate, over_root(mean, largest, self.epsilon))
+        blend(m, grad, self.beta1)
+        blend(v, grad * grad, self.beta2)
+        np.maximum(vhat, v, out=vhat)
+        descend(var, rate, over_root(m, vhat, self.epsilon))
         return var, m, v, vhat
 
 
 class ApplyAdaMax(Update):
     """v ← max(beta2 · v, |g|);  var ← var - lr / (1 - beta1_power) · m / (v + ε)."""
 
+    @blockwise
     def kernel(
         self,
         var: Written,
@@ -181,10 +181,9 @@ class ApplyAdaMax(Update):
         epsilon: Number,
         grad: Floats,
     ) -> tuple[Array, ...]:
-        for w, mean, largest, g in blocks(var=var, m=m, v=v, grad=grad):
-            blend(mean, g, beta1)
-            np.maximum(beta2 * largest, np.abs(g), out=largest)
-            descend(w, _corrected(lr, beta1_power, 0), mean / (largest + epsilon))
+        blend(m, grad, beta1)
+        np.maximum(beta2 * v, np.abs(grad), out=v)
+        descend(var, _corrected(lr, beta1_power, 0), m / (v + epsilon))
         return var, m, v
 
 
@@ -193,6 +192,7 @@ class AdamWeightDecay(LockingUpdate):
 
     mixes = ("m", "v", "gradient")
 
+    @blockwise
     def kernel(
         self,
         var: Written,
@@ -205,13 +205,12 @@ class AdamWeightDecay(LockingUpdate):
         decay: Number,
         gradient: Floats,
     ) -> tuple[Array, ...]:
-        for w, mean, square, g in blocks(var=var, m=m, v=v, gradient=gradient):
-            blend(mean, g, beta1)
-            blend(square, g * g, beta2)
-            direction = over_root(mean, square, epsilon)
-            if decay:
-                direction += decay * w
-            descend(w, lr, direction)
+        blend(m, gradient, beta1)
+        blend(v, gradient * gradient, beta2)
+        direction = over_root(m, v, epsilon)
+        if decay:
+            direction += decay * var
+        descend(var, lr, direction)
         return var, m, v
 
 

@@ -5,24 +5,24 @@ import numpy as np
 from ...core.checks import NonNegative
 from ...core.operands import Array, Floats, Ints
 from ...core.sampling import Call, Draw
-from ._updates import LockingUpdate, Number, Update, Written, blend, blocks, descend, proximal_step, rows
+from ._updates import LockingUpdate, Number, Update, Written, blend, blockwise, descend, proximal_step, rows
 
 
 class ApplyGradientDescent(Update):
     """var ← var - alpha · delta."""
 
+    @blockwise
     def kernel(self, var: Written, alpha: Number, delta: Floats) -> Array:
-        for w, g in blocks(var=var, delta=delta):
-            w -= alpha * g
+        var -= alpha * delta
         return var
 
 
 class ApplyProximalGradientDescent(Update):
     """A step of descent, then a move of alpha · l1 towards zero, and a division by 1 + alpha · l2."""
 
+    @blockwise
     def kernel(self, var: Written, alpha: Number, l1: Number, l2: Number, delta: Floats) -> Array:
-        for w, g in blocks(var=var, delta=delta):
-            proximal_step(w, g, alpha, l1, l2)
+        proximal_step(var, delta, alpha, l1, l2)
         return var
 
 
@@ -52,11 +52,11 @@ class ApplyMomentum(Update):
     def __init__(self, use_nesterov: bool = False, use_locking: bool = False, gradient_scale: float = 1.0) -> None:
         self.use_nesterov, self.use_locking, self.gradient_scale = use_nesterov, use_locking, gradient_scale
 
+    @blockwise
     def kernel(
         self, variable: Written, accumulation: Written, learning_rate: Number, gradient: Floats, momentum: Number
     ) -> Array:
-        for w, velocity, g in blocks(variable=variable, accumulation=accumulation, gradient=gradient):
-            _momentum_step(w, velocity, g, learning_rate, momentum, self.use_nesterov)
+        _momentum_step(variable, accumulation, gradient, learning_rate, momentum, self.use_nesterov)
         return variable
 
 
@@ -65,6 +65,7 @@ class FusedWeightScaleApplyMomentum(Update):
 
     mixes = ("gradient",)
 
+    @blockwise
     def kernel(
         self,
         weight_decay: Number,
@@ -75,8 +76,9 @@ class FusedWeightScaleApplyMomentum(Update):
         gradient: Floats,
         momentum: Number,
     ) -> Array:
-        for w, velocity, g in blocks(variable=variable, accumulation=accumulation, gradient=gradient):
-            _momentum_step(w, velocity, (g + weight_decay * w) * loss_scale, learning_rate, momentum)
+        _momentum_step(
+            variable, accumulation, (gradient + weight_decay * variable) * loss_scale, learning_rate, momentum
+        )
         return variable
 
 
@@ -99,9 +101,9 @@ class SparseApplyMomentum(MomentumUpdate):
 class ApplyKerasMomentum(MomentumUpdate):
     """Momentum with the rate inside the velocity: accum ← momentum · accum - lr · g;  var ← var + accum."""
 
+    @blockwise
     def kernel(self, var: Written, accum: Written, lr: Number, grad: Floats, momentum: Number) -> tuple[Array, ...]:
-        for w, velocity, g in blocks(var=var, accum=accum, grad=grad):
-            _momentum_step(w, velocity, -lr * g, -1, momentum, self.use_nesterov)
+        _momentum_step(var, accum, -lr * grad, -1, momentum, self.use_nesterov)
         return var, accum
 
 
@@ -115,6 +117,7 @@ class SGD(Update):
             raise ValueError(f"For 'SGD', 'dampening' must be 0 with 'nesterov', but got {dampening}")
         self.dampening, self.weight_decay, self.nesterov = dampening, weight_decay, nesterov
 
+    @blockwise
     def kernel(
         self,
         parameters: Written,
@@ -124,12 +127,11 @@ class SGD(Update):
         momentum: Number,
         stat: Written,
     ) -> Array:
-        for w, g, velocity, fresh in blocks(parameters=parameters, gradient=gradient, accum=accum, stat=stat):
-            direction = g + self.weight_decay * w if self.weight_decay else g
-            if momentum > 0:
-                self._accelerate(velocity, direction, momentum, fresh)
-                direction = direction + momentum * velocity if self.nesterov else velocity
-            w -= learning_rate * direction
+        direction = gradient + self.weight_decay * parameters if self.weight_decay else gradient
+        if momentum > 0:
+            self._accelerate(accum, direction, momentum, stat)
+            direction = direction + momentum * accum if self.nesterov else accum
+        parameters -= learning_rate * direction
         return parameters
 
     def _accelerate(self, velocity: Array, g: Array, momentum: float, fresh: Array) -> None:
@@ -149,22 +151,22 @@ class SGD(Update):
 class ApplyAddSign(Update):
     """m averages g;  var ← var - lr · (alpha + sign_decay · sign(g) · sign(m)) · g."""
 
+    @blockwise
     def kernel(
         self, var: Written, m: Written, lr: Number, alpha: Number, sign_decay: Number, beta: Number, grad: Floats
     ) -> tuple[Array, ...]:
-        for w, mean, g in blocks(var=var, m=m, grad=grad):
-            blend(mean, g, beta)
-            descend(w, lr, (alpha + sign_decay * np.sign(g) * np.sign(mean)) * g)
+        blend(m, grad, beta)
+        descend(var, lr, (alpha + sign_decay * np.sign(grad) * np.sign(m)) * grad)
         return var, m
 
 
 class ApplyPowerSign(Update):
     """m averages g;  var ← var - lr · exp(logbase · sign_decay · sign(g) · sign(m)) · g."""
 
+    @blockwise
     def kernel(
         self, var: Written, m: Written, lr: Number, logbase: Number, sign_decay: Number, beta: Number, grad: Floats
     ) -> tuple[Array, ...]:
-        for w, mean, g in blocks(var=var, m=m, grad=grad):
-            blend(mean, g, beta)
-            descend(w, lr, np.exp(logbase * sign_decay * np.sign(g) * np.sign(mean)) * g)
+        blend(m, grad, beta)
+        descend(var, lr, np.exp(logbase * sign_decay * np.sign(grad) * np.sign(m)) * grad)
         return var, m

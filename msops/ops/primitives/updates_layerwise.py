@@ -5,10 +5,11 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from ...core.blocks import for_blocks
 from ...core.checks import describe
 from ...core.operands import Array, Converted, Floats, require_shape
 from ...core.sampling import Call, Draw
-from ._updates import Number, Squares, Update, Written, as_number, blend, blocks, descend, over_root, require_alike
+from ._updates import Number, Squares, Update, Written, as_number, blend, blockwise, descend, over_root, require_alike
 
 
 def _norm(x: Array) -> float:
@@ -67,16 +68,20 @@ class Lamb(Update):
         gradient: Floats,
         decay_in_trust: Number | None = None,
     ) -> Array:
-        direction, squared_length = np.empty_like(var), 0.0
+        require_alike(var=var, m=m, v=v, gradient=gradient)
         decay_in_trust = decay if decay_in_trust is None else decay_in_trust
-        for w, mean, square, g, part in blocks(var=var, m=m, v=v, gradient=gradient, direction=direction):
+
+        def move_on(w: Array, mean: Array, square: Array, g: Array, step: Array, trusted: Array) -> None:
             blend(mean, g, beta1)
             blend(square, g * g, beta2)
             first, second = _unbiased(mean, beta1, global_step), _unbiased(square, beta2, global_step)
-            part[...] = over_root(first, second, epsilon) + decay * w
-            squared_length += _norm(over_root(first, second + epsilon) + decay_in_trust * w) ** 2
+            step[...] = over_root(first, second, epsilon) + decay * w
+            trusted[...] = over_root(first, second + epsilon) + decay_in_trust * w
+
+        direction, measured = np.empty_like(var), np.empty_like(var)
+        for_blocks(move_on, var, m, v, gradient, direction, measured)
         size = _norm(var)
-        trust = np.minimum(size / np.sqrt(squared_length), 10) if size > 0 and _norm(gradient) > 0 else 1
+        trust = np.minimum(np.divide(size, _norm(measured)), 10) if size > 0 and _norm(gradient) > 0 else 1
         descend(var, lr * float(trust), direction)
         return var
 
@@ -102,12 +107,15 @@ class LambApplyOptimizerAssign(Update):
         decay_flag: Number,
         weight_decay: Number,
     ) -> tuple[Array, ...]:
-        direction = np.empty_like(gradient)
-        for g, square, mean, w, part in blocks(gradient=gradient, v=v, m=m, var=var, direction=direction):
+        require_alike(gradient=gradient, v=v, m=m, var=var)
+
+        def move_on(g: Array, square: Array, mean: Array, w: Array, step: Array) -> None:
             mean[...] = beta1 * mean + sub1 * g
             square[...] = beta2 * square + sub2 * g * g
-            part[...] = over_root(_unbiased(mean, beta1, steps), _unbiased(square, beta2, steps), epsilon)
-            part += decay_flag * weight_decay * w
+            step[...] = over_root(_unbiased(mean, beta1, steps), _unbiased(square, beta2, steps), epsilon)
+            step += decay_flag * weight_decay * w
+
+        for_blocks(move_on, gradient, v, m, var, direction := np.empty_like(gradient))
         return direction, v, m
 
 
@@ -116,10 +124,10 @@ class LambApplyWeightAssign(Update):
 
     mixes = ("var",)
 
+    @blockwise
     def kernel(self, w_norm: Number, g_norm: Number, lr: Number, update: Floats, var: Written) -> Array:
         rate = lr * w_norm / g_norm if w_norm > 0 and g_norm > 0 else lr
-        for w, direction in blocks(var=var, update=update):
-            w -= rate * direction
+        var -= rate * update
         return var
 
 

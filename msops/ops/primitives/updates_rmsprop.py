@@ -1,32 +1,31 @@
 """Updates that divide by the root of a moving average of squared gradients, with ε under the root."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 import numpy as np
 
 from ...core.checks import NonNegative, Positive, Probability
 from ...core.operands import Array, Floats, Ints
-from ._updates import LockingUpdate, Number, Squares, Update, Written, blend, blocks, descend, over_root, rows
-
-Parts = Iterable[list[Array]]
+from ._updates import LockingUpdate, Number, Squares, Update, Written, blend, blockwise, descend, over_root, rows
 
 
-def _rmsprop(parts: Parts, lr: float, decay: float, momentum: float, epsilon: float) -> None:
-    """A part has a fifth array, the mean gradient, if the rule is centred."""
-    for w, square, velocity, *centre, g in parts:
-        blend(square, g * g, decay)
-        variance = square
-        for mean in centre:
-            blend(mean, g, decay)
-            variance = square - mean * mean
-        velocity *= momentum
-        descend(velocity, -lr, over_root(g, variance + epsilon))
-        w -= velocity
+def _rmsprop(arrays: Sequence[Array], lr: float, decay: float, momentum: float, epsilon: float) -> None:
+    """There is a fifth array, the mean gradient, if the rule is centred."""
+    w, square, velocity, *centre, g = arrays
+    blend(square, g * g, decay)
+    variance = square
+    for mean in centre:
+        blend(mean, g, decay)
+        variance = square - mean * mean
+    velocity *= momentum
+    descend(velocity, -lr, over_root(g, variance + epsilon))
+    w -= velocity
 
 
 class ApplyRMSProp(LockingUpdate):
     """mean_square averages g²;  moment ← momentum · moment + lr · g / √(mean_square + ε);  var ← var - moment."""
 
+    @blockwise
     def kernel(
         self,
         var: Written,
@@ -38,8 +37,7 @@ class ApplyRMSProp(LockingUpdate):
         momentum: Number,
         epsilon: Number,
     ) -> Array:
-        parts = blocks(var=var, mean_square=mean_square, moment=moment, grad=grad)
-        _rmsprop(parts, learning_rate, decay, momentum, epsilon)
+        _rmsprop((var, mean_square, moment, grad), learning_rate, decay, momentum, epsilon)
         return var
 
 
@@ -54,7 +52,8 @@ class SparseApplyRMSProp(Update):
     def kernel(
         self, var: Written, ms: Squares, mom: Written, lr: Number, grad: Floats, indices: Ints
     ) -> tuple[Array, ...]:
-        _rmsprop(rows(indices, grad, merged=False, var=var, ms=ms, mom=mom), lr, self.rho, self.momentum, self.epsilon)
+        for arrays in rows(indices, grad, merged=False, var=var, ms=ms, mom=mom):
+            _rmsprop(arrays, lr, self.rho, self.momentum, self.epsilon)
         return var, ms, mom
 
 
@@ -63,6 +62,7 @@ class ApplyCenteredRMSProp(LockingUpdate):
 
     ranges = {"mean_gradient": (-0.5, 0.5)}
 
+    @blockwise
     def kernel(
         self,
         var: Written,
@@ -75,8 +75,7 @@ class ApplyCenteredRMSProp(LockingUpdate):
         momentum: Number,
         epsilon: Number,
     ) -> Array:
-        parts = blocks(var=var, mean_square=mean_square, moment=moment, mean_gradient=mean_gradient, grad=grad)
-        _rmsprop(parts, learning_rate, decay, momentum, epsilon)
+        _rmsprop((var, mean_square, moment, mean_gradient, grad), learning_rate, decay, momentum, epsilon)
         return var
 
 
@@ -99,21 +98,23 @@ class SparseApplyCenteredRMSProp(LockingUpdate):
         grad: Floats,
         indices: Ints,
     ) -> Array:
-        _rmsprop(rows(indices, grad, merged=False, var=var, ms=ms, mom=mom, mg=mg), lr, rho, momentum, epsilon)
+        for arrays in rows(indices, grad, merged=False, var=var, ms=ms, mom=mom, mg=mg):
+            _rmsprop(arrays, lr, rho, momentum, epsilon)
         return var
 
 
-def _adadelta(parts: Parts, lr: float, rho: float, epsilon: float) -> None:
-    for w, square, change_square, g in parts:
-        blend(square, g * g, rho)
-        change = over_root(np.sqrt(change_square + epsilon) * g, square + epsilon)
-        blend(change_square, change * change, rho)
-        descend(w, lr, change)
+def _adadelta(arrays: Sequence[Array], lr: float, rho: float, epsilon: float) -> None:
+    w, square, change_square, g = arrays
+    blend(square, g * g, rho)
+    change = over_root(np.sqrt(change_square + epsilon) * g, square + epsilon)
+    blend(change_square, change * change, rho)
+    descend(w, lr, change)
 
 
 class ApplyAdadelta(Update):
     """var ← var - lr · d, where d = g · √(accum_update + ε) / √(accum + ε). They average d² and g²."""
 
+    @blockwise
     def kernel(
         self,
         var: Written,
@@ -124,7 +125,7 @@ class ApplyAdadelta(Update):
         epsilon: Number,
         grad: Floats,
     ) -> tuple[Array, ...]:
-        _adadelta(blocks(var=var, accum=accum, accum_update=accum_update, grad=grad), lr, rho, epsilon)
+        _adadelta((var, accum, accum_update, grad), lr, rho, epsilon)
         return var, accum, accum_update
 
 
@@ -139,6 +140,6 @@ class SparseApplyAdadelta(Update):
     def kernel(
         self, var: Written, accum: Squares, accum_update: Squares, lr: Number, rho: Number, grad: Floats, indices: Ints
     ) -> tuple[Array, ...]:
-        parts = rows(indices, grad, merged=False, var=var, accum=accum, accum_update=accum_update)
-        _adadelta(parts, lr, rho, self.epsilon)
+        for arrays in rows(indices, grad, merged=False, var=var, accum=accum, accum_update=accum_update):
+            _adadelta(arrays, lr, rho, self.epsilon)
         return var, accum, accum_update

@@ -1,0 +1,133 @@
+"""Running the pieces of one kernel on all cores. NumPy releases the GIL in its loops, so threads will do.
+
+BLAS's own threads keep spinning after a product, and would take the cores from ours. So BLAS is held to one thread
+while pieces run, and large products are cut into pieces too.
+"""
+
+from __future__ import annotations
+
+import functools
+import operator
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Sequence
+from queue import Empty, SimpleQueue
+from typing import Any, TypeVar
+
+import numpy as np
+
+from .machine import BlasThreads
+
+Piece = TypeVar("Piece")
+
+
+class Team:
+    """The calling thread and its assistants: as many threads in all as BLAS was given."""
+
+    def __init__(self) -> None:
+        self.blas = BlasThreads()
+        self.size = self.blas.get()
+        self.start_afresh()
+
+    def start_afresh(self) -> None:
+        self.busy = threading.Lock()
+        self.offers: SimpleQueue[tuple[Callable[[], None], SimpleQueue[None]]] = SimpleQueue()
+        self.assistants = 0
+
+    def run(self, work: Callable[[], None], threads: int) -> None:
+        """Call `work` here, and offer it to other threads meanwhile. It must not raise."""
+        while self.assistants < threads - 1:
+            threading.Thread(target=self._assist, name="msops kernels", daemon=True).start()
+            self.assistants += 1
+        finished: SimpleQueue[None] = SimpleQueue()
+        for _ in range(threads - 1):
+            self.offers.put((work, finished))
+        work()
+        for _ in range(threads - 1):
+            try:
+                self.offers.get_nowait()  # on a busy machine nobody may have taken it yet
+            except Empty:
+                finished.get()
+
+    def _assist(self) -> None:
+        np.seterr(all="ignore")
+        while True:
+            work, finished = self.offers.get()
+            work()
+            del work  # an array that it still held would be copied by the next write: see `Tensor.writable`
+            finished.put(None)
+
+
+team = Team()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=team.start_afresh)  # threads do not survive a fork
+
+
+def each(function: Callable[[Piece], Any], pieces: Sequence[Piece]) -> list[Any]:
+    """`[function(piece) for piece in pieces]`, in any order. A lone piece may itself share out its work."""
+    if len(pieces) < 2 or team.size < 2 or not team.busy.acquire(blocking=False):
+        return [*map(function, pieces)]
+    waiting = deque(enumerate(pieces))
+    results: list[Any] = [None] * len(waiting)
+    errors: list[BaseException] = []
+
+    def work() -> None:
+        try:
+            while job := _taken(waiting):
+                results[job[0]] = function(job[1])
+        except BaseException as error:  # noqa: BLE001  (it is raised again below, once every thread has stopped)
+            errors.append(error)
+            waiting.clear()
+
+    try:
+        with one_blas_thread:
+            team.run(work, min(team.size, len(waiting)))
+    finally:
+        team.busy.release()
+    if errors:
+        raise errors.pop(0)
+    return results
+
+
+def _taken(waiting: deque[Piece]) -> Piece | None:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None
+
+
+def total(function: Callable[[Piece], np.ndarray], pieces: Sequence[Piece]) -> np.ndarray:
+    """The sum of the new arrays that `function` gives. They are added in a fixed order, so that runs repeat exactly."""
+
+    if len(pieces) == 1:
+        return function(pieces[0])
+
+    def subtotal(some: Sequence[Piece]) -> np.ndarray:
+        return functools.reduce(operator.iadd, map(function, some))
+
+    shares = [pieces[first :: team.size] for first in range(min(team.size, len(pieces)))]
+    return functools.reduce(operator.iadd, each(subtotal, shares))
+
+
+class _OneBlasThread:
+    """A `with` block that several threads may be in at once."""
+
+    def __init__(self) -> None:
+        self.lock, self.depth, self.before = threading.Lock(), 0, 1
+
+    def __enter__(self) -> None:
+        with self.lock:
+            if not self.depth:
+                self.before = team.blas.get()
+                team.blas.set(1)
+            self.depth += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self.lock:
+            self.depth -= 1
+            if not self.depth:
+                team.blas.set(self.before)
+
+
+one_blas_thread = _OneBlasThread()

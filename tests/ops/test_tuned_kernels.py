@@ -1,0 +1,141 @@
+"""Each tuned kernel against its plain twin, with the work cut into tiny pieces and shared among threads."""
+
+import re
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from msops import Tensor, ops
+from msops.core import registry
+from msops.core.registry import op
+from msops.core.tensor import map_tensors
+from msops.ops.primitives import _narrow, _rows, _winograd
+from msops.testing import calls, properties
+from tests.helpers import assert_close, randn, tensor
+from tests.ops.test_every_primitive import JUDGES, WITNESSES, agrees_with_its_witness, assert_agrees
+from tests.ops.witnesses import normalization, windows
+from tests.pieces import in_tiny_pieces
+
+TUNED_FAMILIES = re.compile(
+    r"\.(activations|arithmetic|batch_norm|bias|convolution|dropout|elementary|layer_norm|matmul|rectifiers|scans"
+    r"|segments|softmax|max_pooling|average_pooling|updates_.*)$"
+)
+TUNED = [cls for cls in registry.primitives() if TUNED_FAMILIES.search(cls.__module__)]
+many = settings(max_examples=max(40, settings().max_examples))
+sides, blocks = st.integers(1, 9), st.sampled_from([4, 50, 1 << 18])
+
+
+@pytest.mark.parametrize("cls", TUNED, ids=lambda cls: cls.name)
+def test_pieces_change_no_result(cls):
+    @given(calls(cls))
+    def check(case):
+        whole = map_tensors(Tensor.asnumpy, case.run())
+        with in_tiny_pieces():
+            properties.keeps_inputs_and_dtypes(case)
+            assert_agrees(map_tensors(Tensor.asnumpy, case.run()), whole)
+            if cls.name in WITNESSES or cls.name in JUDGES:
+                agrees_with_its_witness(case)
+
+    check()
+
+
+def check_convolution(shape, outputs, **attributes):
+    x, w = randn(*shape), randn(outputs, shape[1] // attributes["group"], *attributes["kernel_size"])
+    y = ops.Conv2D(outputs, **attributes)(Tensor(x), Tensor(w))
+    dy = randn(*y.shape, seed=1)
+    dx = op.Conv2DBackpropInput(outputs, **attributes)(Tensor(dy), Tensor(w), x.shape)
+    dw = op.Conv2DBackpropFilter(outputs, **attributes)(Tensor(dy), Tensor(x), w.shape)
+    for ours, expected in zip((y, dx, dw), windows.convolution(x.astype(float), w.astype(float), dy, **attributes)):
+        assert_close(ours, expected, atol=1e-5 * max(np.abs(expected).max(), 1))
+
+
+def geometry(size=3, stride=1, dilation=1, group=1, pad=(1, 1, 1, 1)):
+    pairs = {"kernel_size": (size, size), "stride": (stride, stride), "dilation": (dilation, dilation)}
+    return {**pairs, "pad_mode": "pad", "pad": pad, "group": group}
+
+
+pads = st.tuples(*[st.integers(0, 2)] * 4)
+
+
+@many
+@given(st.sampled_from([2, 4]), st.tuples(sides, sides, sides, sides), sides, pads, blocks)
+def test_winograd(side, shape, outputs, pad, block):
+    with in_tiny_pieces(block) as patch:
+        patch.setattr(_winograd, "best_tile", lambda *_: side)
+        check_convolution((*shape[:2], shape[2] + 2, shape[3] + 2), outputs, **geometry(pad=pad))
+
+
+@many
+@given(st.tuples(sides, sides, sides, sides), sides, st.tuples(*[st.integers(1, 3)] * 3), pads, blocks)
+def test_narrow_convolution(shape, outputs, window, pad, block):
+    span = (window[0] - 1) * window[2]
+    with in_tiny_pieces(block) as patch:
+        patch.setattr(_narrow, "applies", lambda *_: True)
+        check_convolution((*shape[:2], shape[2] + span, shape[3] + span), outputs, **geometry(*window, pad=pad))
+
+
+@pytest.mark.parametrize(
+    ("shape", "outputs", "attributes"),
+    [
+        pytest.param((5, 64, 15, 15), 72, geometry(), id="Winograd with partial tiles"),
+        pytest.param((8, 200, 4, 4), 200, geometry(), id="Winograd with small tiles"),
+        pytest.param((1, 64, 50, 46), 64, geometry(pad=(0, 2, 1, 0)), id="Winograd in pieces of one image"),
+        pytest.param((9, 64, 17, 16), 8, geometry(stride=2, pad=(0, 1, 0, 1)), id="pieces of whole images"),
+        pytest.param((2, 24, 30, 30), 8, geometry(5, pad=(2, 2, 2, 2)), id="pieces of rows"),
+        pytest.param((2, 1, 20, 20), 3, geometry(5, pad=(0, 0, 0, 0)), id="one channel"),
+        pytest.param((40, 6, 14, 14), 16, geometry(5, pad=(0, 0, 0, 0)), id="narrow"),
+        pytest.param((2, 12, 6, 6), 8, geometry(1, group=2, pad=(0, 0, 0, 0)), id="pointwise in groups"),
+        pytest.param((600, 8, 6, 6), 8, geometry(group=8), id="depthwise"),
+        pytest.param((2, 8, 9, 9), 8, geometry(stride=2, group=8), id="depthwise with a stride"),
+    ],
+)
+def test_convolution_at_real_sizes(shape, outputs, attributes):
+    check_convolution(shape, outputs, **attributes)
+
+
+@many
+@given(st.tuples(*[st.integers(1, 3)] * 4), st.integers(1, 3), st.integers(1, 3), st.permutations(range(4)), blocks)
+def test_pooling_in_any_memory_order(shape, size, stride, order, block):
+    attributes = {"kernel_size": (size,) * 2, "strides": (stride,) * 2, "pad_mode": "same", "data_format": "NCHW"}
+    x = randn(*shape[:2], shape[2] + 3, shape[3] + 3).round()
+    laid_out = ops.transpose(Tensor(x.transpose(order)), tuple(np.argsort(order).tolist()))
+    with in_tiny_pieces(block):
+        y, mean = ops.MaxPool(**attributes)(laid_out), ops.AvgPool(**attributes)(laid_out)
+        dy = randn(*y.shape)
+        dx = op.MaxPoolGrad(**attributes)(laid_out, y, Tensor(dy))
+    expected = windows.max_pool(x, dy, None, **attributes)
+    assert_close(y, expected[0])
+    assert_close(dx, expected[2])
+    assert_close(mean, windows.average_pool(x, None, **attributes)[0])
+
+
+def test_an_infinite_gradient_reaches_only_the_maximum():
+    dx = op.MaxPoolGrad(2)(tensor([[[[1, 2], [4, 3]]]]), tensor([[[[4]]]]), tensor([[[[np.inf]]]]))
+    assert_close(dx, [[[[0, 0], [np.inf, 0]]]])
+
+
+@pytest.mark.parametrize("offset", [0, 3.9, 4.1, 1000])
+@pytest.mark.parametrize("shape", [(64, 3, 56, 56), (100_003, 3, 1, 1)])
+def test_batch_norm_is_accurate_near_zero_and_far_from_it(shape, offset):
+    x, dy, ones, axes = randn(*shape) + np.float32(offset), randn(*shape, seed=1), np.ones(3), (0, 2, 3)
+    y, mean, variance, *_ = ops.BatchNorm(True)(Tensor(x), tensor(ones), tensor(0 * ones), None, None)
+    standard = normalization.standard(x.astype(float), axes, 1e-5)
+    assert_close(mean, x.mean(axes, float), rtol=1e-7, atol=1e-7)
+    assert_close(variance, x.var(axes, float), rtol=1e-6)
+    assert_close(y, standard, atol=1e-4 if offset > 5 else 1e-5)
+    dx = op.BatchNormGrad(True)(Tensor(dy), Tensor(x), tensor(ones), mean, variance)[0]
+    along = dy.mean(axes, float, keepdims=True) + standard * (dy * standard).mean(axes, keepdims=True)
+    assert_close(dx, (dy - along) / np.sqrt(x.var(axes, float, keepdims=True) + 1e-5), atol=1e-5)
+
+
+@many
+@given(st.lists(st.integers(0, 4), max_size=40), st.integers(1, 6), st.sampled_from([np.add, np.maximum, np.multiply]))
+def test_the_updates_of_a_row_are_merged(rows, width, ufunc):
+    rows = np.array(rows, int)
+    updates = randn(len(rows), width, dtype=float)
+    distinct, merged = _rows.merged(ufunc, rows, updates)
+    assert sorted(distinct) == sorted({*rows})
+    for row, result in zip(distinct, merged):
+        np.testing.assert_allclose(result, ufunc.reduce(updates[rows == row]), atol=1e-12)
