@@ -19,7 +19,9 @@ from .tensor import Tensor, map_tensors, tensors_in, wrap
 
 def nodes_of(value: Any) -> Any:
     """The same nesting, with a node for each tensor."""
-    return map_tensors(lambda x: x.node, value)
+    if type(value) is tuple:  # the usual case, without a call for each item
+        return tuple([x.node if isinstance(x, Tensor) else nodes_of(x) for x in value])
+    return value.node if isinstance(value, Tensor) else map_tensors(nodes_of, value)
 
 
 def gradients_of(leaves: Any, steps: list[Step], output: Any, sens: Any = None, keep: bool = False) -> Any:
@@ -65,7 +67,7 @@ def _seed(node: Node, sens: Any) -> Tensor:
     sens = op.cast(sens, FROM_NUMPY[node.dtype])
     if sens.shape == node.shape:
         return sens
-    if sens.size == np.prod(node.shape):
+    if [n for n in sens.shape if n != 1] == [n for n in node.shape if n != 1]:
         return op.reshape(sens, node.shape)
     if sens.ndim > len(node.shape) or any(n not in (1, m) for n, m in zip(sens.shape[::-1], node.shape[::-1])):
         raise ValueError(f"'sens' must have the output's shape {node.shape}, but has {sens.shape}")
@@ -80,7 +82,9 @@ def dense(gradient: Tensor | RowTensor | None, node: Node) -> Tensor:
 
 def fitted(gradient: Tensor | RowTensor, node: Node) -> Tensor | RowTensor:
     """Undo broadcasting and promotion: give a gradient the shape and dtype of the value that it belongs to."""
-    if isinstance(gradient, RowTensor):
+    if not isinstance(gradient, Tensor):
+        if not isinstance(gradient, RowTensor):
+            raise TypeError(f"a gradient rule must give tensors, made with operators, but gave {describe(gradient)}")
         return RowTensor(gradient.indices, op.cast(gradient.values, FROM_NUMPY[node.dtype]), gradient.dense_shape)
     shape = gradient.array.shape
     if shape != node.shape:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from . import releases
-from .checks import NonNegativeInt, PositiveInt, requirement
-from .namespaces import lacking
+from .checks import Must, NonNegativeInt, PositiveInt, requirement
+from .namespaces import suggestion_for
 
 GRAPH_MODE, PYNATIVE_MODE = 0, 1
 
@@ -45,7 +45,7 @@ class Settings:
     def _known(self, name: str) -> str:
         name = self.old_names.get(name, name)
         if name not in self.defaults:
-            raise ValueError(lacking(self.title, name, self.defaults))
+            raise ValueError(f"{self.title} has no setting {name!r}.{suggestion_for(name, self.defaults)}")
         return name
 
 
@@ -60,13 +60,14 @@ general = Settings(
         "device_target": "CPU",
         "device_id": 0,
         "grad_for_scalar": False,
-        # The rest tuned the compiler, the hardware or their logs.
+        "check_bprop": False,
+        # The rest tuned the compiler, the hardware or their logs. docs/compatibility.md lists those that did more.
         "max_call_depth": 1000,
         "runtime_num_threads": 30,
         "save_graphs_path": ".",
         **_all(True, "reserve_class_name_in_scope enable_reduce_precision enable_task_sink enable_loop_sink"),
         **_all(True, "enable_mem_reuse enable_ir_fusion"),
-        **_all(False, "save_graphs precompile_only check_bprop enable_sparse enable_graph_kernel enable_dump"),
+        **_all(False, "save_graphs precompile_only enable_sparse enable_graph_kernel enable_dump"),
         **_all(False, "enable_profiling enable_auto_mixed_precision enable_compile_cache pynative_synchronize"),
         **_all(False, "save_compile_cache load_compile_cache disable_format_transform enable_hccl save_ms_model"),
         **_all("", "save_dump_path profiling_options variable_memory_max_size max_device_memory print_file_path"),
@@ -74,7 +75,7 @@ general = Settings(
         **_all("", "save_ms_model_path memory_optimize_level op_timeout"),
     },
     {
-        "mode": Literal[0, 1],
+        "mode": Annotated[int, Must("GRAPH_MODE or PYNATIVE_MODE", lambda mode: mode in (0, 1))],
         "device_target": Literal["CPU", "GPU", "Ascend", "Davinci"],
         "device_id": NonNegativeInt,
         "max_call_depth": PositiveInt,
@@ -135,6 +136,11 @@ def get_context(attr_key: str) -> Any:
     if attr_key == "mode":
         return GRAPH_MODE if in_graph_mode() else PYNATIVE_MODE
     return general.get(attr_key)
+
+
+def has_full_batch() -> bool:
+    """Whether every rank is given the whole batch. Later releases spelled that as a strategy."""
+    return parallel.get("full_batch") or parallel.get("dataset_strategy") == "full_batch"
 
 
 def in_graph_mode() -> bool:

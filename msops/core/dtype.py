@@ -22,8 +22,10 @@ class Type:
     def __reduce__(self) -> Any:
         return self.spelling
 
-    def __call__(self) -> Type:
+    def __call__(self, *values: Any) -> Type:
         """`x.dtype()`: it was a method in the earliest releases."""
+        if values:
+            raise TypeError(f"{self} is a type; make a tensor with Tensor(...)")
         return self
 
 

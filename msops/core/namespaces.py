@@ -16,8 +16,12 @@ ABSENT: Any = object()
 
 def lacking(owner: str, name: str, known: Iterable[str]) -> str:
     """Say that `owner.name` does not exist, and suggest the nearest of the `known` names."""
-    suggestion = nearest(name, known)
-    return f"msops has no {owner}.{name}." + (f" Did you mean {suggestion}?" if suggestion else "")
+    return f"msops has no {owner}.{name}.{suggestion_for(name, known)}"
+
+
+def suggestion_for(name: str, known: Iterable[str]) -> str:
+    close = nearest(name, known)
+    return f" Did you mean {close}?" if close else ""
 
 
 def nearest(name: str, known: Iterable[str]) -> str | None:
@@ -74,7 +78,7 @@ class Namespace:
             raise AttributeError(name)
         found = exported([sys.modules[self.owner]], name)
         if found is ABSENT:
-            raise AttributeError(lacking(self.owner.removeprefix("msops."), name, self.names()))
+            raise AttributeError(lacking(self.owner.removeprefix("msops."), name, self.names()), name=name)
         vars(sys.modules[self.owner])[name] = found
         return found
 

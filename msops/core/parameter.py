@@ -75,7 +75,7 @@ class Parameter(Tensor):
     def set_data(self, data: Tensor | float, slice_shape: bool = False) -> Parameter:
         """Replace the value. The dtype stays, and so does the shape unless `slice_shape` is set."""
         if not isinstance(data, (Tensor, int, float)):
-            raise TypeError(f"{self.name} can be set to a tensor or a number, but got {describe(data)}")
+            raise TypeError(f"{self.name} can be set to a Tensor or a number, but got {describe(data)}")
         ours = self.array.dtype
         if isinstance(data, Tensor):
             array, common = data.frozen(), promote([ours, data.array.dtype])
@@ -94,7 +94,7 @@ class Parameter(Tensor):
     def rebind(self, array: np.ndarray, node: Node | None = None) -> None:
         """A parameter is one leaf of the tape whatever it holds, so no gradient passes through an assignment."""
         same_layout = (array.shape, array.dtype) == (self.array.shape, self.array.dtype)
-        super().rebind(array, self._node if same_layout else None)
+        super().rebind(array, self.node if same_layout else None)
 
     def clone(self, *args: Any, prefix: str | None = None, init: Any = "same") -> Parameter:
         """A new parameter like this one. Up to 1.0 the arguments were `(prefix, init)`, and later `(init)`."""
@@ -110,7 +110,7 @@ class Parameter(Tensor):
             twin.set_data(initializer(init, self.shape, self.dtype))
         return twin
 
-    def init_data(self, layout: Any = None, set_sliced: bool = False) -> Parameter:
+    def init_data(self, layout: Any = None, set_sliced: bool = False) -> Parameter:  # type: ignore[override]
         if layout:
             raise NotImplementedError("msops keeps every parameter whole, so it takes no layout")
         return self

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from . import registry
-from .checks import PositiveInt, checked, describe
+from .checks import checked, describe
+from .compiler_notes import Attributes
 from .half import as_result, converted
 from .registry import op
-from .rules import Gradient
+from .rules import Gradient, Recorder
 from .signature import Plan, Signature
 from .state import changed, quietly, state
 from .tensor import Tensor, map_tensors, wrap
@@ -21,10 +22,11 @@ from .tensor import Tensor, map_tensors, wrap
 if TYPE_CHECKING:
     from .sampling import Call, Draw
 
-_MISUSES = (TypeError, ValueError, IndexError, NotImplementedError, RuntimeError)
+_ARRAY = np.ndarray
+_MISUSES = (TypeError, ValueError, IndexError, NotImplementedError, RuntimeError, OverflowError)
 
 
-class Primitive:
+class Primitive(Attributes):
     """An operator. A subclass has its attributes in `__init__`, and these methods:
 
     - `kernel` computes on arrays. Its annotations say what it takes (see `operands`).
@@ -62,7 +64,6 @@ class Primitive:
     compose: Callable[..., Any]
     sample: Callable[[Draw], Call]
     name = "Primitive"
-    strategy: Any = None
     _plans: ClassVar[dict[tuple[Any, ...], Plan]] = {}
 
     def __init_subclass__(
@@ -100,36 +101,37 @@ class Primitive:
     def _apply(self, inputs: tuple[Any, ...]) -> Any:
         """Unwrap, promote, run the kernel, record."""
         try:
-            if self.writes:
-                self._claim_written(inputs)
+            written = self.writes and self._claim_written(inputs)
             values: list[Any] = []
-            types: list[Any] = []
+            types: tuple[Any, ...] = ()
             for x in inputs:
                 if isinstance(x, Tensor):
                     x = x.frozen() if x.lent else x.array
-                    types.append(x.dtype)
+                    types += (x.dtype,)
                 else:
-                    types.append(_sequence_type(x) if isinstance(x, (tuple, list)) else type(x))
+                    types += (_sequence_type(x) if isinstance(x, (tuple, list)) else type(x),)
                 values.append(x)
-            key = tuple(types)
-            plan = self._plans.get(key) or self._plans.setdefault(key, self.signature().plan(inputs))
-            if plan.defaults:
+            plan = self._plans.get(types) or self._plans.setdefault(types, self.signature().plan(inputs))
+            if plan.is_direct:
+                result = self.kernel(*values)
+            else:
                 inputs += plan.defaults
                 values += plan.defaults
-            for position, convert in plan.conversions:
-                values[position] = convert(values[position])
-            result = self.kernel(*values) if hasattr(self, "kernel") else self._composed(values)
+                for position, convert in plan.conversions:
+                    values[position] = convert(values[position])
+                result = self.kernel(*values) if hasattr(self, "kernel") else self._composed(values)
         except _MISUSES as error:
             raise self._explained(error, inputs) from None
 
-        if type(result) is np.ndarray and result.dtype is plan.result:
-            output = wrap(result)
-        else:
-            output = self._wrapped(result, plan)
-        if state.tape is not None and not self.blocks_gradient:
-            state.tape.append(self.gradient().record(self, inputs, output, plan.common))
-        if self.writes:
-            self._store_written(inputs, values)
+        is_ready = type(result) is _ARRAY and result.dtype is plan.result
+        output = wrap(result) if is_ready else self._wrapped(result, plan)
+        if (tape := state.tape) is not None and not self.blocks_gradient:
+            if plan.recorder is None:
+                plan.recorder = Recorder(self.gradient(), inputs, plan.common)
+            tape.append(plan.recorder.step(self, inputs, output))
+        if written:
+            for position in written:
+                inputs[position].rebind(converted(values[position], inputs[position].array.dtype))
         return output
 
     @classmethod
@@ -156,16 +158,14 @@ class Primitive:
         return tuple([x if position in written else map_tensors(cast, x) for position, x in enumerate(inputs)])
 
     def written_positions(self, inputs: tuple[Any, ...]) -> list[int]:
-        positions = [self.signature().positions[name] for name in self.writes]
+        positions = map(self.signature().positions.__getitem__, self.writes)
         return [position for position in positions if position < len(inputs) and isinstance(inputs[position], Tensor)]
 
-    def _claim_written(self, inputs: tuple[Any, ...]) -> None:
-        for position in self.written_positions(inputs):
+    def _claim_written(self, inputs: tuple[Any, ...]) -> list[int]:
+        positions = self.written_positions(inputs)
+        for position in positions:
             inputs[position].writable()
-
-    def _store_written(self, inputs: tuple[Any, ...], values: list[Any]) -> None:
-        for position in self.written_positions(inputs):
-            inputs[position].rebind(converted(values[position], inputs[position].array.dtype))
+        return positions
 
     def _composed(self, values: list[Any]) -> Any:
         with changed(tape=None, observers=(), precision=None):
@@ -183,50 +183,6 @@ class Primitive:
         kind = next(kind for kind in _MISUSES if isinstance(error, kind))
         return kind(f"For '{self.name}' on {describe(inputs)}: {cause}").with_traceback(error.__traceback__)
 
-    @property
-    def attrs(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if not name.startswith("_") and name != "name"}
-
-    def get_attr_dict(self) -> dict[str, Any]:
-        return self.attrs
-
-    def add_prim_attr(self, name: str, value: Any) -> Any:
-        setattr(self, name, value)
-        return self
-
-    def del_prim_attr(self, name: str) -> Any:
-        vars(self).pop(name, None)
-        return self
-
-    add_attr, del_attr = add_prim_attr, del_prim_attr
-
-    @checked
-    def shard(
-        self,
-        in_strategy: Sequence[Sequence[PositiveInt]] | None = None,
-        out_strategy: Sequence[Sequence[PositiveInt]] | None = None,
-        *,
-        strategy: Sequence[Sequence[PositiveInt]] | None = None,
-    ) -> Any:
-        """Say into how many parts each axis of each input would be cut. That changes no number."""
-        self.strategy, self.out_strategy = in_strategy or strategy, out_strategy
-        return self
-
-    set_strategy = shard
-
-    def recompute(self, mode: bool = True) -> Any:
-        """Like the three below, a note for the graph compiler, which changes no number."""
-        return self.add_prim_attr("recomputed", mode)
-
-    def set_stage(self, stage: int) -> Any:
-        return self.add_prim_attr("stage", stage)
-
-    def set_prim_instance_name(self, instance_name: str) -> Any:
-        return self.add_prim_attr("instance_name", instance_name)
-
-    def init_prim_io_names(self, inputs: Sequence[str], outputs: Sequence[str]) -> None:
-        self.input_names, self.output_names = inputs, outputs
-
     def __repr__(self) -> str:
         declared = inspect.signature(type(self).__init__).parameters
         attributes = ", ".join(f"{name}={value}" for name, value in self.attrs.items() if name in declared)
@@ -236,7 +192,7 @@ class Primitive:
 def _sequence_type(items: Sequence[Any]) -> Any:
     if items and not isinstance(items[0], Tensor):
         return type(items)
-    return frozenset([item.array.dtype if isinstance(item, Tensor) else None for item in items])
+    return len(items), frozenset([item.array.dtype if isinstance(item, Tensor) else None for item in items])
 
 
 def _wrap_all(result: Any, dtype: np.dtype | None) -> Any:

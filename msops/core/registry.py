@@ -69,7 +69,7 @@ class _ByName:
     def __getattr__(self, name: str) -> Any:
         found = ABSENT if name.startswith("__") else find(name)
         if found is ABSENT:
-            raise AttributeError(lacking("ops", name, [*_classes, *_functions]))
+            raise AttributeError(lacking("ops", name, [*_classes, *_functions]), name=name)
         vars(self)[name] = found
         return found
 

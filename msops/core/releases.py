@@ -131,4 +131,7 @@ PADDING_IS_BGR = Conflict("`vision.Pad(fill_value=(r, g, b))` of an array", "1.7
 PADDING_PAIR_IS_X_Y = Conflict("`vision.Pad((a, b))`", "1.1", "`a` left and right", "`a` left and top")
 STRINGS_ARE_BYTES = Conflict("A data set's strings, as NumPy arrays", "1.7", "`bytes_`", "`str_`")
 
-choose(os.environ.get(VARIABLE) or None)
+try:
+    choose(os.environ.get(VARIABLE) or None)
+except ValueError as error:
+    raise ValueError(f"{VARIABLE}: {error}") from None

@@ -14,6 +14,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import accumulate
+from operator import attrgetter, itemgetter
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -28,52 +30,36 @@ from .tensor import Tensor, map_tensors, tensors_in, wrap
 if TYPE_CHECKING:
     from .primitive import Primitive
 
-# Takes an input or an output, and the dtype to which the call promoted its inputs.
-Reader = Callable[[Any, Any], Any]
-
-
-def _value(value: Any, _: Any) -> Any:
-    return value.snapshot() if isinstance(value, Tensor) else map_tensors(Tensor.snapshot, value)
-
-
-def _promoted_value(value: Any, common: np.dtype) -> Any:
-    if not isinstance(value, Tensor):
-        return None if value is None else wrap(np.asarray(value).astype(common))
-    return value.snapshot() if value.array.dtype == common else op.cast(value, FROM_NUMPY[common])
-
-
-def _shape(value: Any, _: Any) -> Any:
-    return map_tensors(lambda x: x.array.shape, value) if isinstance(value, (Tensor, tuple, list)) else ()
-
-
-def _dtype(value: Any, _: Any) -> Any:
-    return map_tensors(lambda x: x.dtype, value)
+Reader = Callable[[Any], Any]
+_node_of = attrgetter("node")
 
 
 class Rule:
     def __init__(self, function: Callable[..., Any], parameters: Sequence[str], targets: list[int]) -> None:
         self.function, self.parameters = function, parameters
         self.targets = targets  # the positions of the inputs whose gradients it gives
-        self.reads: list[tuple[str, int, Reader]] = []
+        self.is_joint = len(targets) > 1
+        self.arguments = itemgetter("self", *parameters)
 
 
 class Gradient:
-    """The rules of one class of primitive."""
+    """The rules of one class of primitive, and what they read."""
 
     def __init__(self, cls: type[Primitive]) -> None:
-        signature = cls.signature()
-        self.is_tensor = [slot.elements is not None for slot in signature.inputs]
+        self.cls = cls
         self.incoming = [f"d{name}" for name in cls.outputs]
-        readable: dict[str, tuple[int, Reader]] = {}
-        for position, name in enumerate([*signature.positions, *cls.outputs]):
-            readable.setdefault(f"{name}_shape", (position, _shape))
-            readable.setdefault(f"{name}_dtype", (position, _dtype))
-            readable[name] = position, _promoted_value if name in cls.promotes else _value
+        #: For each name that a rule may read, a position among the inputs and the outputs, and the aspect of it.
+        self.readable: dict[str, tuple[int, str]] = {}
+        for position, name in enumerate([*cls.signature().positions, *cls.outputs]):
+            self.readable.setdefault(f"{name}_shape", (position, "shape"))
+            self.readable.setdefault(f"{name}_dtype", (position, "dtype"))
+            self.readable[name] = position, "promoted" if name in cls.promotes else "value"
         self.rules = self._declared(cls)
         for rule in self.rules:
-            if unknown := set(rule.parameters) - {*readable, *self.incoming}:
-                raise TypeError(f"{rule.function.__qualname__} reads {unknown}, which {cls.name} does not have")
-            rule.reads = [(name, *readable[name]) for name in rule.parameters if name in readable]
+            if unknown := set(rule.parameters) - {*self.readable, *self.incoming}:
+                known = ", ".join([*self.incoming, *cls.signature().positions, *cls.outputs])
+                problem = f"{rule.function.__qualname__} reads {unknown}, which {cls.name} does not have"
+                raise TypeError(f"{problem}; a rule may read {known}")
 
     def _declared(self, cls: type[Primitive]) -> list[Rule]:
         positions = cls.signature().positions
@@ -88,50 +74,106 @@ class Gradient:
             return [Rule(_through_composition, [*positions, *self.incoming], everything)]
         return rules
 
-    def record(self, primitive: Primitive, inputs: tuple[Any, ...], output: Any, common: np.dtype | None) -> Step:
-        values = inputs + (output if len(self.incoming) > 1 else (output,))
-        nodes = [_nodes(x) if is_tensor else [] for x, is_tensor in zip(inputs, self.is_tensor)]
-        saved = {}
-        for rule in self.rules:
-            if len(rule.targets) != 1 or nodes[rule.targets[0]]:  # a Python number needs no gradient
-                for name, position, read in rule.reads:
-                    saved[name] = read(values[position], common)
-        layout = output.node if isinstance(output, Tensor) else nodes_of(output)
-        return Step(sum(nodes, []), _nodes(output), partial(self._pull_back, primitive, saved, nodes, layout))
+
+class Recorder:
+    """Makes the tape's steps for calls that share a plan. What follows from the types alone is worked out here, once.
+
+    A step has a *place* for each input, or for each item of an input that is a sequence of tensors.
+    """
+
+    def __init__(self, gradient: Gradient, inputs: tuple[Any, ...], common: np.dtype | None) -> None:
+        self.incoming, self.has_rules = gradient.incoming, bool(gradient.rules)
+        slots = gradient.cls.signature().inputs
+        targets = {position for rule in gradient.rules for position in rule.targets} or range(len(slots))
+        tensors = [len(tensors_in(x)) if slot.elements else 0 for x, slot in zip(inputs, slots)]
+        self.lengths = [count if slot.is_sequence else 0 for count, slot in zip(tensors, slots)]
+        varies = [count > 0 and position in targets for position, count in enumerate(tensors)]
+        self.has_node = [flag for flag, length in zip(varies, self.lengths) for _ in range(length or 1)]
+        self.has_sequences = any(self.lengths)
+        self.is_plain = all(self.has_node) and not self.has_sequences
+
+        starts = [0, *accumulate(length or 1 for length in self.lengths)]
+        needed = [rule for rule in gradient.rules if any(varies[position] for position in rule.targets)]
+        #: Each rule, with the places to which its results go.
+        self.routes = [
+            (rule, slice(None) if rule.is_joint else slice(*starts[rule.targets[0] :][:2])) for rule in needed
+        ]
+        read = {name: gradient.readable[name] for rule in needed for name in {*rule.parameters} - {*self.incoming}}
+        self.reads = [(name, at, _reader(aspect, inputs[at : at + 1], common)) for name, (at, aspect) in read.items()]
+
+    def step(self, primitive: Primitive, inputs: tuple[Any, ...], output: Any) -> Step:
+        saved = {"self": primitive}
+        if self.reads:
+            values = inputs + (output if len(self.incoming) > 1 else (output,))
+            for name, position, read in self.reads:
+                saved[name] = read(values[position])
+        if self.is_plain:
+            nodes = places = [*map(_node_of, inputs)]
+        else:
+            places = [x.node if has_node else None for x, has_node in zip(self._spread(inputs), self.has_node)]
+            nodes = [*filter(None, places)]
+        if type(output) is Tensor:
+            layout = output.node
+            return Step(nodes, (layout,), partial(self._pull_back, saved, places, layout))
+        outputs = [*map(_node_of, tensors_in(output))]
+        return Step(nodes, outputs, partial(self._pull_back, saved, places, nodes_of(output)))
 
     def _pull_back(
-        self,
-        primitive: Primitive,
-        saved: dict[str, Any],
-        nodes: list[list[Node]],
-        layout: Any,
-        arrived: list[Any],
-        wanted: set[Node],
-    ) -> Iterator[tuple[Node, Any]]:
-        if not self.rules:
-            raise RuntimeError(f"{primitive.name} has no gradient; if none should pass through it, use stop_gradient")
-        readable = saved | self._incoming(layout, arrived)
-        for rule in self.rules:
-            if wanted.isdisjoint([node for position in rule.targets for node in nodes[position]]):
-                continue
-            result = rule.function(primitive, *map(readable.__getitem__, rule.parameters))
-            is_joint = len(rule.targets) > 1 and isinstance(result, tuple)
-            for position, gradient in enumerate(result) if is_joint else [(rule.targets[0], result)]:
-                parts = gradient if isinstance(gradient, (tuple, list)) else [gradient]
-                for node, part in zip(nodes[position] if position in rule.targets else (), parts):
-                    if part is not None and node in wanted:
-                        yield node, fitted(part, node)
+        self, saved: dict[str, Any], places: list[Any], layout: Any, arrived: list[Any], wanted: set[Node]
+    ) -> list[tuple[Node, Any]]:
+        if not self.has_rules:
+            name = saved["self"].name
+            raise RuntimeError(f"{name} has no gradient; if none should pass through it, use stop_gradient")
+        if type(layout) is Node and type(arrived[0]) is Tensor:
+            readable = {**saved, self.incoming[0]: arrived[0]}
+        else:
+            filled = _filled(layout, iter(arrived))
+            readable = saved | dict(zip(self.incoming, filled if len(self.incoming) > 1 else [filled]))
+        found = []
+        for rule, span in self.routes:
+            nodes = places[span]
+            if not wanted.isdisjoint(nodes):
+                result = rule.function(*rule.arguments(readable))
+                if not isinstance(result, (tuple, list)):
+                    result = (result,)
+                elif rule.is_joint and isinstance(result, tuple):
+                    result = self._spread(result)
+                for node, gradient in zip(nodes, result):
+                    if node in wanted and gradient is not None:
+                        found.append((node, fitted(gradient, node)))
+        return found
 
-    def _incoming(self, layout: Any, arrived: list[Any]) -> dict[str, Any]:
-        """The gradient of each named output, with zeros where none arrived."""
-        if isinstance(layout, Node):
-            return {self.incoming[0]: dense(arrived[0], layout)}
-        filled = _filled(layout, iter(arrived))
-        return dict(zip(self.incoming, filled if len(self.incoming) > 1 else [filled]))
+    def _spread(self, values: Sequence[Any]) -> Sequence[Any]:
+        """Inputs or their gradients, with an item for each place."""
+        if not self.has_sequences:
+            return values
+        parts = [(x or [None] * length) if length else [x] for x, length in zip(values, self.lengths)]
+        return [item for part in parts for item in part]
 
 
-def _nodes(value: Any) -> list[Node]:
-    return [value.node] if isinstance(value, Tensor) else [tensor.node for tensor in tensors_in(value)]
+def _reader(aspect: str, example: tuple[Any, ...], common: Any) -> Reader:
+    """What takes an aspect of a value. `example` holds one such value, or nothing if it is an output."""
+    if aspect == "shape":
+        return _shape
+    if aspect == "dtype":
+        return partial(map_tensors, attrgetter("dtype"))
+    if not example or (aspect == "value" and not isinstance(example[0], Tensor)) or example[0] is None:
+        return _snapshot
+    if not isinstance(example[0], Tensor):
+        return lambda number: wrap(np.asarray(number).astype(common))
+    if aspect == "promoted" and example[0].array.dtype != common:
+        return lambda x: op.cast(x, FROM_NUMPY[common])
+    return Tensor.snapshot
+
+
+def _snapshot(value: Any) -> Any:
+    return value.snapshot() if isinstance(value, Tensor) else map_tensors(Tensor.snapshot, value)
+
+
+def _shape(value: Any) -> Any:
+    if isinstance(value, Tensor):
+        return value.array.shape
+    return map_tensors(_shape, value) if isinstance(value, (tuple, list)) else ()
 
 
 def _filled(layout: Any, arrived: Iterator[Any]) -> Any:

@@ -22,8 +22,11 @@ from .tensor import Tensor, tensors_in
 
 if TYPE_CHECKING:
     from .primitive import Primitive
+    from .rules import Recorder
 
 Conversion = Callable[[Any], Any]
+_FLOAT64_ADVICE = ". NumPy makes float64 by default, so try Tensor(x, mindspore.float32)"
+_UNMARKED = (Tensor, np.ndarray)  # annotations that take a tensor of any dtype
 
 
 class Input:
@@ -36,7 +39,7 @@ class Input:
         core = options[0] if self.optional else annotation
         self.is_sequence = typing.get_origin(core) is Sequence
         core = typing.get_args(core)[0] if self.is_sequence else core
-        marks = typing.get_args(core)[1:] if typing.get_origin(core) is Annotated else [ANY] * (core is Tensor)
+        marks = typing.get_args(core)[1:] if typing.get_origin(core) is Annotated else [ANY] * (core in _UNMARKED)
         self.elements = next((mark for mark in marks if isinstance(mark, Elements)), None)
         self._convert = next((mark.convert for mark in marks if isinstance(mark, Converted)), None)
         self._requirement = None if self.elements or self._convert else requirement(annotation)
@@ -74,6 +77,8 @@ class Plan:
     """How to call a kernel on inputs of certain types."""
 
     def __init__(self) -> None:
+        self.is_direct = False  # the kernel takes the inputs as they are
+        self.recorder: Recorder | None = None  # made when a call is first recorded
         self.conversions: list[tuple[int, Conversion]] = []
         self.defaults: tuple[Any, ...] = ()
         self.common: np.dtype | None = None  # of the promoted inputs
@@ -92,6 +97,8 @@ class Signature:
         self.positions = {slot.name: position for position, slot in enumerate(self.inputs)}
 
     def bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...]:
+        if not args and kwargs.keys() == self.positions.keys():  # `inspect` takes longer than a small kernel
+            return tuple(map(kwargs.__getitem__, self.positions))
         try:
             bound = self.parameters.bind(*args, **kwargs)
         except TypeError as error:
@@ -118,6 +125,7 @@ class Signature:
         self._require_agreement(dtypes)
         if self.cls.own_dtype is not True:
             plan.result = next((dtype for _, dtype in dtypes if dtype.kind == "f"), None)
+        plan.is_direct = hasattr(self.cls, "kernel") and not plan.conversions and not plan.defaults
         return plan
 
     def _common_dtype(self, values: tuple[Any, ...]) -> np.dtype | None:
@@ -151,7 +159,8 @@ class Signature:
             if slot.elements is not INT and slot.name not in self.cls.mixes:
                 other, expected = first.setdefault(slot.elements, (slot, dtype))
                 if dtype != expected:
-                    raise TypeError(f"'{slot.name}' must have the dtype of '{other.name}'; cast one of them")
+                    advice = _FLOAT64_ADVICE if np.float64 in (dtype, expected) else ""
+                    raise TypeError(f"'{slot.name}' must have the dtype of '{other.name}'; cast one of them{advice}")
 
 
 def _conversion(value: Any, dtype: np.dtype, working: np.dtype) -> Conversion:

@@ -15,6 +15,7 @@ import numpy as np
 from . import dtype as mstype
 from . import indices, releases
 from .checks import describe
+from .compiler_notes import AlreadyInitialized
 from .dtype import FROM_NUMPY, DType
 from .printing import tensor_repr
 from .registry import op
@@ -33,21 +34,28 @@ class _CallableShape(tuple):
 
 
 class _CallableSize(int):
-    def __call__(self) -> int:
+    def __call__(self, *axis: int) -> int:
+        if axis:
+            raise TypeError("'size' is the number of elements; for the length of an axis, use 'shape'")
         return int(self)
 
 
-class Tensor(TensorOperators):
+class _NodeOnFirstUse:
+    """Like `functools.cached_property`, which before Python 3.12 takes a lock."""
+
+    def __get__(self, tensor: Tensor | None, owner: type) -> Any:
+        if tensor is None:
+            return self
+        tensor.node = node = Node(tensor.array.shape, tensor.array.dtype)
+        return node
+
+
+class Tensor(TensorOperators, AlreadyInitialized):
     """An n-dimensional array of one dtype. It copies the data that it is made from."""
 
     array: np.ndarray
     lent = False  # `asnumpy` gave the buffer out, so it may change at any time
     stored = False  # a cell holds it as a weight or a constant, so `to_float` casts it on use
-    init = None  # initializers run at once, so none is ever pending
-    has_init = const_arg = virtual_flag = False
-    init_flag = init_finished = True
-    param_info = None
-    _node: Node | None = None
     _sliced_from: tuple[Tensor, Any] | None = None
 
     def __init__(
@@ -72,6 +80,13 @@ class Tensor(TensorOperators):
             raise ValueError("For 'Tensor', 'shape' goes with 'init'; the shape of 'input_data' is its own")
         else:
             self.array = _as_array(input_data, dtype)
+            if state.tape is not None and isinstance(input_data, Tensor) and not state.graph:
+                self._follow(input_data)
+
+    def _follow(self, original: Tensor) -> None:
+        """In PyNative mode a gradient passed through `Tensor(x)`. A Parameter, though, is a leaf of its own."""
+        if not self.stored and self.dtype is original.dtype:
+            self.node = original.node
 
     @staticmethod
     def from_numpy(array: np.ndarray) -> Tensor:
@@ -112,12 +127,8 @@ class Tensor(TensorOperators):
     def strides(self) -> tuple[int, ...]:
         return self.asnumpy().strides
 
-    @property
-    def node(self) -> Node:
-        """This tensor's name on the tape."""
-        if self._node is None:
-            self._node = Node(self.array.shape, self.array.dtype)
-        return self._node
+    #: This tensor's name on the tape.
+    node: Node = _NodeOnFirstUse()  # type: ignore[assignment]
 
     def asnumpy(self) -> np.ndarray:
         """The values, C-contiguous. A write into them reaches this tensor and no other."""
@@ -155,12 +166,12 @@ class Tensor(TensorOperators):
 
     def rebind(self, array: np.ndarray, node: Node | None = None) -> None:
         """Take a new value. Whatever read the old one keeps it."""
-        self.array, self._node, self.lent = array, node, False
+        self.array, self.lent, self.node = array, False, node or Node(array.shape, array.dtype)
 
     def snapshot(self) -> Tensor:
         """The present value, still linked to the tape, and out of reach of later assignments."""
-        copy = wrap(self.frozen())
-        copy._node = self.node
+        copy = _new(Tensor)
+        copy.array, copy.node = self.frozen() if self.lent else self.array, self.node
         return copy
 
     def assign_value(self, value: Tensor) -> Tensor:
@@ -173,17 +184,6 @@ class Tensor(TensorOperators):
     def set_dtype(self, dtype: DType) -> DType:
         self.rebind(self.array.astype(dtype.numpy))
         return dtype
-
-    def init_data(self) -> Tensor:
-        return self
-
-    to_tensor = init_data
-
-    def is_init(self) -> bool:
-        return self.init_flag
-
-    def set_init_flag(self, flag: bool) -> None:
-        self.init_flag = flag
 
     def __getitem__(self, index: Any) -> Tensor:
         if type(index) not in (int, slice):
@@ -242,7 +242,7 @@ class Tensor(TensorOperators):
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy or a pickle has the values, but no part in the tape or in a loan."""
-        ties = ("_node", "_sliced_from", "lent")
+        ties = ("node", "_sliced_from", "lent")
         return {**{name: value for name, value in vars(self).items() if name not in ties}, "array": self.frozen()}
 
     def _operand(self, other: Any) -> Any:

@@ -38,7 +38,7 @@ def _binary(name: str) -> Callable[[Any, Any], Tensor]:
             if hasattr(other, "dense_shape"):  # a sparse tensor knows how to meet a dense one
                 return NotImplemented
             other = self._operand(other)
-        return getattr(op, name)(self, other)
+        return getattr(op, name).__call__(self, other)  # spelled out, which spares the interpreter a detour through C
 
     return method
 
