@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import copy
 import functools
 from collections.abc import Callable
 from types import MethodType
 from typing import Any
+from weakref import WeakKeyDictionary
 
-from ..core.state import changed
+from ..core.dtype import Type
+from ..core.state import changed, state
+from ..core.tensor import map_tensors
 from .dialect import follow
 from .scope import run_graph
 
@@ -34,10 +38,11 @@ def constexpr(
     reuse_result: bool = True,
     check: bool = True,
 ) -> Any:
-    """Run a function as plain Python, even inside a graph. It runs on every call, not once at compile time."""
+    """Run a function as plain Python, even inside a graph. There, its result for plain values is computed once."""
     if fn is None:
         return lambda function: constexpr(function, get_instance, name, reuse_result, check)
     function = fn
+    by_graph: WeakKeyDictionary[Any, dict[str, Any]] = WeakKeyDictionary()
 
     class Constant:  # not a function, so that it stays unbound as an attribute of a class
         def __init__(self) -> None:
@@ -45,10 +50,23 @@ def constexpr(
             self.__doc__ = function.__doc__
 
         def __call__(self, *args: Any, **kwargs: Any) -> Any:
+            root = state.graph and state.graph.owner
+            given = (args, tuple(kwargs.items()))
             with changed(graph=None):
-                return function(*args, **kwargs)
+                if root is None or not reuse_result or not _is_plain(given):
+                    return function(*args, **kwargs)
+                results, key = by_graph.setdefault(root, {}), repr(given)  # 1, 1.0 and True are different keys
+                if key not in results:
+                    results[key] = function(*args, **kwargs)
+                return map_tensors(copy.copy, results[key])
 
     return Constant() if get_instance else Constant
+
+
+def _is_plain(value: Any) -> bool:
+    if isinstance(value, (tuple, list)):
+        return all(map(_is_plain, value))
+    return isinstance(value, (int, float, str, type(None), Type))
 
 
 def ms_class(cls: type) -> type:

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from ..core import releases
+from ..core.parameter import Parameter
 from ..core.state import state
 from ..core.tensor import Tensor
 from .rewrite import Rewriter
@@ -76,6 +77,15 @@ def unshared(value: Any, depth: int) -> Any:
     return value
 
 
+def member_or_none(owner: Any, name: str) -> Any:
+    return getattr(owner, name, None)
+
+
+def unshared_weight(value: Any, depth: int) -> Any:
+    """A compiler refused to change any other member, so code that does so means plain Python."""
+    return unshared(value, depth) if isinstance(value, Parameter) else value
+
+
 def in_dialect(function: Any) -> Any:
     """A user's function as it is meant here and now: rewritten inside a graph, and untouched outside."""
     return function if state.graph is None else follow(function)
@@ -106,7 +116,8 @@ def _function(function: FunctionType) -> FunctionType:
 
 
 def _method(method: MethodType) -> MethodType:
-    return MethodType(follow(method.__func__), method.__self__)
+    function = follow(method.__func__)
+    return method if function is method.__func__ else MethodType(function, method.__self__)
 
 
 def _partial(partial: functools.partial[Any]) -> Callable[..., Any]:

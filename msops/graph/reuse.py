@@ -17,6 +17,10 @@ from ..core.tape import Step, recording
 from ..core.tensor import Tensor
 from .dialect import is_library_code
 
+#: The names in msops's namespaces through which a function can reach a gradient.
+_LAZY_NAMES = {"ops", "composite", "functional", "GradOperation", "grad", "grad_all", "grad_by_list"}
+_LAZY_NAMES |= {"grad_with_sens", "grad_all_with_sens", "grad_by_list_with_sens"}
+
 
 class Pass:
     """A recorded call: its steps, and the nodes of its arguments and its output."""
@@ -32,9 +36,10 @@ def remember(cell: Any, forward: Callable[..., Any], args: tuple[Any, ...], kwar
     """Call `forward`, and keep the recording: until the graph ends, or outside one until the cell's next call."""
     if state.graph is None:
         cell._recorded_passes = {}
-    key = _key((cell, args, kwargs))
+    key = _call_key(cell, args, kwargs)
     # A tensor that is passed twice gets a gradient for each position.
-    args = tuple([linked(x) if any(x is other for other in args[:i]) else x for i, x in enumerate(args)])
+    if len(args) > 1:
+        args = tuple([linked(x) if any(x is other for other in args[:i]) else x for i, x in enumerate(args)])
     inputs = nodes_of((*args, *kwargs.values()))
     with recording() as steps:
         output = forward(*args, **kwargs)
@@ -44,7 +49,7 @@ def remember(cell: Any, forward: Callable[..., Any], args: tuple[Any, ...], kwar
 
 def recall(cell: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Pass | None:
     """Take the recording of an earlier call with these very arguments, unless a gradient has used part of it up."""
-    found = _passes_of(cell).pop(_key((cell, args, kwargs)), None)
+    found = _passes_of(cell).pop(_call_key(cell, args, kwargs), None)
     if found is None or not all(step.pullback for step in found.steps):
         return None
     if state.tape is not None:
@@ -54,6 +59,10 @@ def recall(cell: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Pass | N
 
 def _passes_of(cell: Any) -> Passes:
     return getattr(cell, "_recorded_passes", {}) if state.graph is None else state.graph.passes
+
+
+def _call_key(cell: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Hashable:
+    return _key(cell), *map(_key, args), _key(kwargs) if kwargs else ()
 
 
 def _key(value: Any) -> Hashable:
@@ -102,7 +111,7 @@ def _within(value: Any) -> Iterator[Any]:
         yield getattr(value, "__wrapped__", None)
         if not is_library_code(value):
             yield from _named_by(value)
-    elif not isinstance(value, (type, ModuleType, dict)) and hasattr(value, "construct"):
+    elif not isinstance(value, (type, ModuleType)) and hasattr(value, "construct"):
         yield from vars(value).values()
         for cls in type(value).__mro__:
             yield from (item for name, item in vars(cls).items() if not name.startswith("__"))
@@ -128,7 +137,3 @@ def _names(code: CodeType) -> Iterator[str]:
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _names(constant)
-
-
-_LAZY_NAMES = {"ops", "composite", "functional", "GradOperation", "grad", "grad_all", "grad_by_list"}
-_LAZY_NAMES |= {"grad_with_sens", "grad_all_with_sens", "grad_by_list_with_sens"}

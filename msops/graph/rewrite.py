@@ -4,8 +4,9 @@
     f(x)                dialect.follow(f)(x)
     self.name           dialect.member(self, "name"), unless it is called, indexed or has an attribute read
     x += y              x = x + y
-    a, b = t            a, b = dialect.leading(t, 2)
+    a, b = t            a, b = dialect.leading(t, 2, 2)
     x[i] = v            x = dialect.unshared(x, 1); x[i] = v
+    self.w[i] = v       the same, on a local name that stands in for `self.w`, if that is a Parameter
     items.append(v)     items = dialect.unshared(items, 1); items.append(v)
 
 The whole file is compiled, under its own name. So line numbers, closures, `super()` and private names come out as
@@ -24,7 +25,7 @@ from typing import Any
 _DIALECT = "<the dialect module>"  # a constant in the new code, exchanged for the module once that is compiled
 _MUTATORS = {"append", "extend", "insert", "pop", "reverse", "clear", "update"}
 _ARITHMETIC = {ast.Div: "divide", ast.Mod: "remainder", ast.Pow: "power"}
-_SHADOW = "_in_graph"
+_SHADOW, _MEMBER = "_in_graph", "_self_"
 
 
 class Rewriter:
@@ -130,12 +131,47 @@ def _mutated_by_calls(node: ast.AST) -> Iterator[tuple[str, int]]:
             yield name, depth + 1
 
 
+def _copier(name: str) -> str:
+    return "unshared_weight" if name.startswith(_MEMBER) else "unshared"
+
+
 def _unpacked(node: ast.Assign) -> list[ast.expr]:
     """a and b for `a, b = t`; nothing for any other kind of assignment, or with a starred name."""
     target, *others = node.targets
     if others or not isinstance(target, (ast.Tuple, ast.List)):
         return []
     return [] if any(isinstance(item, ast.Starred) for item in target.elts) else target.elts
+
+
+class _StandIns(ast.NodeTransformer):
+    """`self.w[i] = v` changed `self.w` only for the rest of the function. So a local name stands in for it."""
+
+    def __init__(self, function: ast.FunctionDef) -> None:
+        own = list(_own_nodes(function))
+        written = [n for n in own if isinstance(n, (ast.Subscript, ast.Attribute)) and isinstance(n.ctx, ast.Store)]
+        self.members = {_member_under(n.value) for n in written if isinstance(n, ast.Subscript)} - {""}
+        self.members -= {n.attr for n in written if isinstance(n, ast.Attribute)}
+        self.function = function
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        if self.members:
+            self.generic_visit(node)
+        for name in sorted(self.members) if node is self.function else ():
+            value = _helper("member_or_none", ast.Name("self", ast.Load()), ast.Constant(name))
+            node.body.insert(0, _assignment(_MEMBER + name, value, node.body[0]))
+        return node
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        if _is_member(node) and node.attr in self.members:
+            return ast.copy_location(ast.Name(_MEMBER + node.attr, node.ctx), node)
+        return self.generic_visit(node)
+
+
+def _member_under(target: ast.AST) -> str:
+    """`self.w[i][j]` gives "w"."""
+    if isinstance(target, ast.Subscript):
+        return _member_under(target.value)
+    return target.attr if isinstance(target, ast.Attribute) and _is_member(target) else ""
 
 
 class _Transformer(ast.NodeTransformer):
@@ -145,6 +181,7 @@ class _Transformer(ast.NodeTransformer):
         self.required: set[ast.AST] = set()  # expressions that would fail anyway if they were None
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        _StandIns(node).visit(node)
         own = list(_own_nodes(node))
         names = {n.arg for n in own if isinstance(n, ast.arg)}
         names |= {n.id for n in own if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
@@ -191,7 +228,7 @@ class _Transformer(ast.NodeTransformer):
     def visit_Assign(self, node: ast.stmt) -> list[ast.AST]:
         changed = [*_assigned_items(node), *_mutated_by_calls(node)]
         copies = [
-            _assignment(name, _helper("unshared", ast.Name(name, ast.Load()), ast.Constant(depth)), node)
+            _assignment(name, _helper(_copier(name), ast.Name(name, ast.Load()), ast.Constant(depth)), node)
             for name, depth in changed
             if name in self.locals
         ]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import nullcontext
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,9 @@ class Graph:
     """What lives as long as one outermost call."""
 
     def __init__(self, root: Any) -> None:
+        #: The cell or function whose graph this is, and with which its constants live.
+        owner = getattr(root, "__self__", root)
+        self.owner = owner if isinstance(owner, FunctionType) or hasattr(owner, "construct") else None
         self.takes_gradients = takes_gradients(root)
         self.passes: Passes = {}
 
@@ -27,8 +31,10 @@ def run_graph(root: Any, function: Callable[..., Any], args: tuple[Any, ...], kw
     """Call `function` inside a graph, opening one for `root` (a cell or a user's function) if none is open."""
     if state.graph is not None:
         return function(*args, **kwargs)
-    if any(isinstance(x, np.ndarray) for x in args):
-        raise TypeError("an input of a graph is a NumPy array; wrap it in Tensor(...)")
+    for position, x in (*enumerate(args), *kwargs.items()):
+        if isinstance(x, np.ndarray):
+            name = getattr(root, "__name__", type(root).__name__)
+            raise TypeError(f"input {position} of {name} is a NumPy array; wrap it in Tensor(...)")
     with changed(graph=Graph(root)), observing(check_strategy) if strategies_apply() else nullcontext():
         return _returned(quietly(function, *args, **kwargs))
 

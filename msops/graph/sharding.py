@@ -35,7 +35,7 @@ def _fault(cuts: tuple[int, ...], x: Any) -> str | None:
     if (devices := context.parallel.get("device_num")) > 1 and devices % math.prod(cuts):
         return f"{math.prod(cuts)} parts cannot be spread over {devices} devices"
     # Otherwise the tensor holds one device's batch, and the strategy speaks of all of them together.
-    is_whole = isinstance(x, Parameter) or context.parallel.get("full_batch")
+    is_whole = isinstance(x, Parameter) or context.has_full_batch()
     if is_whole and any(side % cut for side, cut in zip(x.shape, cuts)):
         return f"{cuts} does not divide shape {x.shape}"
     return None

@@ -19,6 +19,7 @@ from ..graph.scope import run_graph
 from ..ops.functional.language import mixed_precision_cast
 from .hooks import Hook, HookHandle, Hooks
 from .placement import Placement
+from .tree import SetByInit
 
 __all__ = ["Cell"]
 
@@ -35,10 +36,11 @@ class Cell(Placement):
     updates_weights = False  # true of optimizers
     __precision: mstype.DType | None = None
     __hooks: Hooks | None = None
+    __flags: dict[str, Any] = SetByInit()  # type: ignore[assignment]
 
     def __init__(self, auto_prefix: bool = True, flags: dict[str, Any] | None = None) -> None:
         super().__init__(auto_prefix)
-        self.__flags: dict[str, Any] = {}
+        self.__flags = {}
         self.add_flags(**flags or {})
 
     def construct(self, *args: Any, **kwargs: Any) -> Any:
@@ -47,12 +49,13 @@ class Cell(Placement):
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if context.parallel.given:
             self._join_ranks()
-        if state.graph is None:
-            if context.in_graph_mode():
-                return run_graph(self, self.__forward, args, kwargs)
-            if not state.running:
-                return quietly(Cell.__call__, self, *args, **kwargs)
-        if (self.requires_grad or (state.graph and state.graph.takes_gradients)) and not self.__is_a_train_step:
+        graph = state.graph
+        if graph is None and context.in_graph_mode():  # the outermost call in graph mode
+            return run_graph(self, self.__forward, args, kwargs)
+        if not state.running:  # the outermost call in PyNative mode
+            return quietly(Cell.__call__, self, *args, **kwargs)
+        gradient_may_follow = self.requires_grad or (graph and graph.takes_gradients)
+        if gradient_may_follow and not self.__is_a_train_step:
             return remember(self, self.__forward, args, kwargs)
         return self.__forward(*args, **kwargs)
 
@@ -62,6 +65,7 @@ class Cell(Placement):
         return any(cell.updates_weights for _, cell in self.cells_and_names())
 
     def __forward(self, *args: Any, **kwargs: Any) -> Any:
+        """`construct`, inside whichever of these the cell has: hooks, the casts of `to_float`, and a `bprop`."""
         if self.__hooks and state.graph is None:
             return self.__hooks.around(
                 lambda *inputs: self.__in_precision(inputs, kwargs), args, hasattr(self, "bprop")

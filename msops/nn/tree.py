@@ -13,16 +13,28 @@ from ..core.state import state
 from ..core.tensor import Tensor, tensors_in
 
 
+class SetByInit:
+    """A field that every cell has, unless its class forgot to call the base's `__init__`."""
+
+    def __get__(self, cell: Any, owner: type) -> Any:
+        if cell is None:
+            return self
+        raise AttributeError(f"{owner.__name__}.__init__ must call super().__init__() first", name="__init__")
+
+
 class CellTree:
     """Assigning a cell or a parameter to an attribute registers it. It stays a plain attribute too, quick to read.
 
     A parameter's name is a field, which is rewritten whenever a cell above it is attached to a parent.
     """
 
-    _params: dict[str, Any]
-    _cells: dict[str, Any]
+    _params: dict[str, Any] = SetByInit()  # type: ignore[assignment]
+    _cells: dict[str, Any] = SetByInit()  # type: ignore[assignment]
 
     def __init__(self, auto_prefix: bool = True) -> None:
+        if isinstance(auto_prefix, Tensor):
+            name = type(self).__name__
+            raise TypeError(f"{name} is a class: make the cell, then call it, as {name}()(x)")
         vars(self).update(_params=OrderedDict(), _cells=OrderedDict(), _auto_prefix=auto_prefix)
 
     if TYPE_CHECKING:

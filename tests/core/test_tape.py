@@ -5,7 +5,7 @@ import weakref
 import numpy as np
 import pytest
 
-from msops import ParameterTuple, nn, ops
+from msops import ParameterTuple, Tensor, nn, ops
 from msops.core.operands import Floats
 from msops.core.state import state
 from msops.core.tape import recording
@@ -129,3 +129,13 @@ def test_other_threads_do_not_record():
         thread.start()
         thread.join()
     assert steps == [] and state.tape is None
+
+
+def test_a_gradient_passes_through_the_constructor(pynative):
+    """As recorded on 1.5.2 and 1.10.0."""
+    assert_close(ops.GradOperation()(lambda x: Tensor(x) * x)(tensor([5, 7])), [10, 14])
+
+
+def test_sens_of_another_shape_is_refused_even_with_as_many_elements():
+    with pytest.raises(ValueError, match="'sens' must have the output's shape"):
+        ops.GradOperation(sens_param=True)(ops.neg)(tensor(np.ones((2, 3))), tensor(np.ones((3, 2))))

@@ -200,3 +200,32 @@ def test_an_attribute_that_was_never_set_is_none_in_early_graphs():
         Forgetful()(tensor([3]))
     releases.choose("1.3")
     assert_close(Forgetful()(tensor([3])), [6])
+
+
+class Overwriting(nn.Cell):
+    def __init__(self):
+        super().__init__()
+        self.w, self.notes = weight([2, 3]), [0]
+
+    def construct(self, x):
+        self.w[0] = 1.0
+        self.notes[0] = 7
+        return self.w * x
+
+
+def test_an_item_assigned_to_a_weight_does_not_outlive_a_graph(both_modes):
+    """As recorded on 1.5.2 and 1.10.0."""
+    cell = Overwriting()
+    assert_close(cell(tensor([5, 7])), [5, 21])
+    assert_close(cell.w, [2, 3] if ms.get_context("mode") == ms.GRAPH_MODE else [1, 3])
+    assert cell.notes == [7]
+
+
+@pytest.mark.parametrize("reuse_result", [True, False])
+def test_a_graph_computes_a_constant_once(reuse_result):
+    seen = []
+    note = ops.constexpr(seen.append, reuse_result=reuse_result)
+    graph = ms.ms_function(lambda n: note(n))
+    for n in 1, 1, 1.0:
+        graph(n)
+    assert repr(seen) == ("[1, 1.0]" if reuse_result else "[1, 1, 1.0]")

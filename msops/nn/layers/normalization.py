@@ -71,7 +71,8 @@ class _BatchNorm(Cell):
 
     def construct(self, x: Tensor) -> Tensor:
         if len(op.shape(x)) not in self.ranks:
-            raise ValueError(f"For '{self.cls_name}', 'x' must have a rank among {self.ranks}, but has shape {x.shape}")
+            ranks = " or ".join(map(str, self.ranks))
+            raise ValueError(f"For '{self.cls_name}', 'x' must have rank {ranks}, but has shape {x.shape}")
         from_batch = self.training if self.use_batch_statistics is None else self.use_batch_statistics
         if releases.BATCH_STATISTICS_NEED_TRAINING:
             from_batch = from_batch and self.training
