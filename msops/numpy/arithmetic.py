@@ -74,16 +74,23 @@ def divmod(x1: Any, x2: Any, dtype: Any = None) -> tuple[Tensor, Tensor]:
     return floor_divide(x1, x2, dtype), remainder(x1, x2, dtype)
 
 
+def _whole(x: Tensor) -> Tensor:
+    whole = cast(x, mstype.int64)
+    if (whole.array != x.array).any():
+        raise ValueError("only whole numbers have common divisors and multiples")
+    return whole
+
+
 @binary
 def gcd(x1: Tensor, x2: Tensor) -> Tensor:
     """The greatest common divisor. Whole floats will do."""
-    return cast(op.gcd(cast(x1, mstype.int64), cast(x2, mstype.int64)), x1.dtype)
+    return cast(op.gcd(_whole(x1), _whole(x2)), x1.dtype)
 
 
 @binary
 def lcm(x1: Tensor, x2: Tensor) -> Tensor:
     """The least common multiple. Whole floats will do."""
-    return cast(op.lcm(cast(x1, mstype.int64), cast(x2, mstype.int64)), x1.dtype)
+    return cast(op.lcm(_whole(x1), _whole(x2)), x1.dtype)
 
 
 def _extremum(better: Function, x1: Tensor, x2: Tensor, dtype: Any) -> Tensor:

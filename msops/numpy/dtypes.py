@@ -31,14 +31,15 @@ __all__ = """
 """.split()  # noqa: SIM905
 
 int_, uint, float_ = int32, uint32, float32
+_SHORT: dict[Any, DType] = {int: int_, "int": int_, "uint": uint, float: float_, "float": float_}
 PINF, NINF = inf, -inf
 numeric_types = [name for name in __all__ if name.startswith(("bool", "float", "int", "uint")) and name != "uint"]
 
 
 def as_dtype(dtype: Any) -> DType:
-    """From a dtype, a Python or NumPy type, or a name in either case."""
+    """From a dtype, a Python or NumPy type, or a name in either case. Here `int` and `float` have 32 bits."""
     dtype = dtype.lower() if isinstance(dtype, str) else dtype
-    return uint if dtype == "uint" else shaping.as_dtype(dtype)
+    return _SHORT.get(dtype) or shaping.as_dtype(dtype)
 
 
 def promote_types(type1: Any, type2: Any) -> DType:

@@ -103,3 +103,9 @@ def test_random_values_have_their_distribution():
     assert mnp.randn((40, 100), dtype="float64").asnumpy().std() == pytest.approx(1, abs=0.05)
     assert set(mnp.randint(2, 5, 100).asnumpy()) == {2, 3, 4}
     assert mnp.rand().shape == mnp.randint(3).shape == (1,)
+
+
+@pytest.mark.parametrize("function", [mnp.gcd, mnp.lcm])
+def test_a_fraction_has_no_divisors(function):
+    with pytest.raises(ValueError, match="whole"):
+        function(1.5, 3)

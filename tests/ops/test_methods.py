@@ -115,3 +115,11 @@ def test_numpy_reduces_a_tensor():
 def test_misuse(misuse, error, cause):
     with pytest.raises(error, match=cause):
         misuse(tensor(X))
+
+
+@pytest.mark.parametrize(
+    ("named", "dtype"),  # as 1.2.1, 1.5.2 and 1.10.0 gave
+    [(int, np.int64), ("int", np.int64), ("uint", np.uint64), (float, np.float64), ("Float32", np.float32)],
+)
+def test_a_python_type_has_64_bits(named, dtype):
+    assert_close(tensor([1, 2], np.float16).astype(named), [1, 2], dtype)

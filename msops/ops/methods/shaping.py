@@ -18,7 +18,7 @@ __all__ = """
 """.split()  # noqa: SIM905
 
 
-_PYTHON_TYPES: dict[Any, str] = {int: "int32", "int": "int32", float: "float32", "float": "float32", "bool": "bool_"}
+_FULL_NAMES = {"int": "int64", "uint": "uint64", "float": "float64", "bool": "bool_"}
 
 
 def _sides(arguments: tuple[Any, ...]) -> Any:
@@ -27,10 +27,11 @@ def _sides(arguments: tuple[Any, ...]) -> Any:
 
 
 def as_dtype(dtype: Any) -> mstype.DType:
-    """Here a Python type or its name means 32 bits."""
-    found = _PYTHON_TYPES.get(dtype, dtype)
-    if isinstance(found, str):
-        found = getattr(mstype, found, None)
+    """From a dtype, a Python or NumPy type, or a name in either case. As in NumPy, `int` and `float` have 64 bits."""
+    found = dtype
+    if isinstance(dtype, str):
+        name = dtype.lower()
+        found = getattr(mstype, _FULL_NAMES.get(name, name), None)
     if found is not None:
         found = mstype.pytype_to_dtype(found)
     if not isinstance(found, mstype.DType):
