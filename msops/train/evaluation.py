@@ -15,7 +15,7 @@ from ..nn.wrappers.steps import WithEvalCell
 from ._progress import ProgressBar, listening
 from .callbacks.base import RunContext, RunState, as_list
 from .callbacks.monitors import TimeMonitor
-from .sinking import DatasetHelper, sinking_is_possible
+from .sinking import DatasetHelper, sinking_is_possible, steps_in
 
 __all__: list[str] = []
 
@@ -67,7 +67,7 @@ class Evaluator:
 
     def _evaluate(self, dataset: Any, run: RunState, sink_mode: bool, are_open: bool = False) -> dict[str, Any]:
         run.update(mode="eval", eval_network=self._eval_network, valid_dataset=dataset, cur_step_num=0)
-        run.update(batch_num=dataset.get_dataset_size(), dataset_sink_mode=sink_mode and sinking_is_possible())
+        run.update(batch_num=steps_in(dataset), dataset_sink_mode=sink_mode and sinking_is_possible())
         run_context, progress = RunContext(run), ProgressBar("eval", run.batch_num, shows_loss=False)
         loss = Loss() if "eval_results" in run and self._eval_indexes is not None else None
         self._clear_metrics()

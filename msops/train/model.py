@@ -20,7 +20,7 @@ from ._progress import ProgressBar, listening
 from .amp import build_train_network
 from .callbacks.base import CallbackList, RunContext, RunState, as_list
 from .evaluation import Evaluator
-from .sinking import DatasetHelper, SinkSize, connect_network_with_dataset, sinking_is_possible
+from .sinking import DatasetHelper, SinkSize, connect_network_with_dataset, sinking_is_possible, steps_in
 
 __all__ = ["Model"]
 
@@ -123,7 +123,7 @@ class Model(Evaluator):
         sink_size: int = -1,
         **plan: Any,
     ) -> None:
-        epochs, size = epoch - plan.setdefault("initial_epoch", 0), train_dataset.get_dataset_size()
+        epochs, size = epoch - plan.setdefault("initial_epoch", 0), steps_in(train_dataset)
         if epochs <= 0:
             raise ValueError(f"'initial_epoch' must be below 'epoch', but they are {plan['initial_epoch']} and {epoch}")
         if size == 0:

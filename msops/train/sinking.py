@@ -13,7 +13,7 @@ from typing import Annotated, Any
 
 from ..core import context, releases
 from ..core import dtype as mstype
-from ..core.checks import Must, PositiveInt, checked
+from ..core.checks import Must, PositiveInt, checked, describe
 from ..core.tensor import Tensor
 from ..graph.decorators import ms_function
 from ..nn.cell import Cell
@@ -40,6 +40,12 @@ def endless_rows(dataset: Any) -> Iterator[Row]:
         if row is None:
             raise RuntimeError("the data set has no rows left; a generator object can be read only once")
         dataset.reset()
+
+
+def steps_in(dataset: Any) -> int:
+    if not hasattr(dataset, "get_dataset_size"):
+        raise TypeError(f"a Model needs a data set, but got {describe(dataset)}; put arrays in a NumpySlicesDataset")
+    return dataset.get_dataset_size()
 
 
 def types_and_shapes(dataset: Any) -> tuple[list[mstype.DType], list[Any]]:

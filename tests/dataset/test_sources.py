@@ -202,3 +202,9 @@ def test_celeba_lists_that_would_lose_faces_are_refused(write, attributes, parts
     root = write({"list_attr_celeba.txt": attributes, "list_eval_partition.txt": parts})
     with pytest.raises(RuntimeError, match=message):
         ds.CelebADataset(root, usage="train").get_dataset_size()
+
+
+def test_an_image_folder_one_level_too_deep_says_so(write, warned):
+    with pytest.raises(RuntimeError, match="no rows"):
+        table(ds.ImageFolderDataset(write({"1.png": RED_PNG})))
+    assert "one for each class" in warned[0]

@@ -1,6 +1,5 @@
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
 from hypothesis import assume, given
 
@@ -11,6 +10,8 @@ from msops.formats.onnx import ExportError, model_of
 from msops.formats.onnx.graph import CONVERTERS
 from msops.testing import calls
 from tests.helpers import randn, tensor
+
+onnxruntime = pytest.importorskip("onnxruntime")  # it has no wheel for the newest Python
 
 
 def run(model, *inputs):

@@ -293,3 +293,10 @@ def test_old_checkpoints_outlast_a_save_in_the_background(tmp_path, monkeypatch)
     with pytest.raises(OSError, match="No space"):
         line().train(1, rows(), ms.ModelCheckpoint("b", tmp_path, config))
     assert sorted(os.listdir(tmp_path)) == ["a-1_4.ckpt", "b-1_3.ckpt"]
+
+
+def test_a_list_is_no_data_set():
+    model = line(metrics={"loss"})
+    for run in lambda data: model.train(1, data), model.eval:
+        with pytest.raises(TypeError, match="NumpySlicesDataset"):
+            run([(tensor([[1]]), tensor([[0]]))])

@@ -75,6 +75,8 @@ class ImageFolderDataset(ImageFiles):
         classes = self.get_class_indexing()
         folders = [path for path in visible(self.dataset_dir) if path.name in classes and path.is_dir()]
         files = [path for directory in folders for path in visible(directory) if not path.is_dir()]
+        if not files:
+            log.warning(f"{self.dataset_dir} has no images in folders of their own, one for each class")
         if self.extensions:
             kept = _with_extensions(files, self.extensions)
         else:
