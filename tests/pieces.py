@@ -6,15 +6,16 @@ from contextlib import contextmanager
 import pytest
 
 from msops.core import blocks, cores, half, registry
-from msops.ops.primitives import _correlation, _updates, _winograd, scans
+from msops.ops.primitives import _updates, scans
+from msops.ops.primitives._correlation import im2col, winograd
 
 SMALLEST = [
     (blocks, "_SMALL_PRODUCT"),
     (blocks, "_LARGE_PRODUCT"),
     (half, "_FEWEST"),
-    (_correlation, "FEWEST_ROWS"),
+    (im2col, "FEWEST_ROWS"),
     (_updates, "_ROWS_AT_ONCE"),
-    (_winograd, "PIECE"),
+    (winograd, "PIECE"),
     (scans, "_SHARE_OF_A_STEP"),
     (scans, "_FEWEST_SEQUENCES"),
 ]

@@ -108,7 +108,7 @@ def matmul(a: np.ndarray, b: np.ndarray, out: np.ndarray | None = None) -> np.nd
     if max(stack, default=1) >= team.size:
         parts = [(slice(None),) * stack.index(max(stack)) + (run,) for run in shares(max(stack))]
         each(lambda part: np.matmul(a[part], b[part], out=result[part]), parts)
-    elif inner > 8 * max(rows, columns):
+    elif inner > 8 * max(rows, columns) or _is_own_transpose(a, b):
         result[...] = total(lambda run: a[..., run] @ b[..., run, :], shares(inner))
     elif rows > columns:
         # BLAS clears the result and then adds to it, which is quicker while a piece of it stays in the cache.
@@ -117,3 +117,8 @@ def matmul(a: np.ndarray, b: np.ndarray, out: np.ndarray | None = None) -> np.nd
     else:
         each(lambda run: np.matmul(a, b[..., run], out=result[..., run]), shares(columns))
     return result
+
+
+def _is_own_transpose(a: np.ndarray, b: np.ndarray) -> bool:
+    """BLAS then computes only half of the product, which is symmetric, unless the cut hides that from it."""
+    return (a.shape, a.strides) == (b.shape[::-1], b.strides[::-1]) and a.ctypes.data == b.ctypes.data

@@ -11,6 +11,7 @@ import numpy as np
 
 from . import dtype as mstype
 from . import releases
+from .blocks import for_blocks
 from .checks import Positive, PositiveInt, Probability, checked, describe, one_of
 from .dtype import DType
 from .seed import stream
@@ -48,7 +49,9 @@ def _random() -> Any:
 def _truncated_normal(sigma: float, shape: tuple[int, ...]) -> np.ndarray:
     from scipy.special import ndtr, ndtri
 
-    return sigma * ndtri(_random().uniform(ndtr(-2), ndtr(2), shape))
+    values = np.asarray(_random().uniform(ndtr(-2), ndtr(2), shape))
+    for_blocks(lambda block: np.multiply(ndtri(block, out=block), sigma, out=block), values)
+    return values
 
 
 def _calculate_fan_in_and_fan_out(shape: Sequence[int]) -> tuple[int, int]:

@@ -43,6 +43,7 @@ def test_products_equal_numpy(shapes, stretch):
     a, b = a.repeat(stretch, -1), b.repeat(stretch, -2)
     with in_tiny_pieces():
         np.testing.assert_allclose(blocks.matmul(a, b), a @ b, atol=1e-12)
+        np.testing.assert_allclose(blocks.matmul(a, a.swapaxes(-1, -2)), a @ a.swapaxes(-1, -2), atol=1e-12)
 
 
 def test_pieces_run_side_by_side_and_blas_gets_its_threads_back():

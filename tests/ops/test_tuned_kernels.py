@@ -11,7 +11,8 @@ from msops import Tensor, ops
 from msops.core import registry
 from msops.core.registry import op
 from msops.core.tensor import map_tensors
-from msops.ops.primitives import _narrow, _rows, _winograd
+from msops.ops.primitives import _correlation, _rows
+from msops.ops.primitives._correlation import few_windows, narrow, winograd
 from msops.testing import calls, properties
 from tests.helpers import assert_close, randn, tensor
 from tests.ops.test_every_primitive import JUDGES, WITNESSES, agrees_with_its_witness, assert_agrees
@@ -63,16 +64,18 @@ pads = st.tuples(*[st.integers(0, 2)] * 4)
 @given(st.sampled_from([2, 4]), st.tuples(sides, sides, sides, sides), sides, pads, blocks)
 def test_winograd(side, shape, outputs, pad, block):
     with in_tiny_pieces(block) as patch:
-        patch.setattr(_winograd, "best_tile", lambda *_: side)
+        patch.setattr(_correlation, "best_way", lambda *_: winograd)
+        patch.setattr(winograd, "best_side", lambda *_: side)
         check_convolution((*shape[:2], shape[2] + 2, shape[3] + 2), outputs, **geometry(pad=pad))
 
 
+@pytest.mark.parametrize("way", [narrow, few_windows], ids=["narrow", "few windows"])
 @many
 @given(st.tuples(sides, sides, sides, sides), sides, st.tuples(*[st.integers(1, 3)] * 3), pads, blocks)
-def test_narrow_convolution(shape, outputs, window, pad, block):
+def test_other_ways_to_convolve(way, shape, outputs, window, pad, block):
     span = (window[0] - 1) * window[2]
     with in_tiny_pieces(block) as patch:
-        patch.setattr(_narrow, "applies", lambda *_: True)
+        patch.setattr(_correlation, "best_way", lambda *_: way)
         check_convolution((*shape[:2], shape[2] + span, shape[3] + span), outputs, **geometry(*window, pad=pad))
 
 
@@ -80,7 +83,7 @@ def test_narrow_convolution(shape, outputs, window, pad, block):
     ("shape", "outputs", "attributes"),
     [
         pytest.param((5, 64, 15, 15), 72, geometry(), id="Winograd with partial tiles"),
-        pytest.param((8, 200, 4, 4), 200, geometry(), id="Winograd with small tiles"),
+        pytest.param((16, 200, 4, 4), 200, geometry(), id="Winograd with small tiles"),
         pytest.param((1, 64, 50, 46), 64, geometry(pad=(0, 2, 1, 0)), id="Winograd in pieces of one image"),
         pytest.param((9, 64, 17, 16), 8, geometry(stride=2, pad=(0, 1, 0, 1)), id="pieces of whole images"),
         pytest.param((2, 24, 30, 30), 8, geometry(5, pad=(2, 2, 2, 2)), id="pieces of rows"),
@@ -139,3 +142,13 @@ def test_the_updates_of_a_row_are_merged(rows, width, ufunc):
     assert sorted(distinct) == sorted({*rows})
     for row, result in zip(distinct, merged):
         np.testing.assert_allclose(result, ufunc.reduce(updates[rows == row]), atol=1e-12)
+
+
+def test_rectifiers_on_every_float16():
+    x = np.arange(1 << 16, dtype=np.uint16).view(np.float16)
+    dy = x[::-1]
+    with np.errstate(invalid="ignore"):
+        expected = np.maximum(x, 0), np.where(x > 0, dy, 0), np.where((x > 0) & (x <= 6), dy, 0)
+    results = ops.relu(Tensor(x)), op.ReluGrad()(Tensor(dy), Tensor(x)), op.ReLU6Grad()(Tensor(dy), Tensor(x))
+    for ours, theirs in zip(results, expected):
+        assert_close(ours, theirs, np.float16, rtol=0, atol=0)

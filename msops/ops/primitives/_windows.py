@@ -61,6 +61,11 @@ def shape_in_format(shape: Sequence[int], data_format: str = "NCHW") -> Sides:
     return tuple(shape) if data_format == "NHWC" else (shape[0], shape[-1], *shape[1:-1])
 
 
+def turned(w: Array) -> Array:
+    """Channels-last filters, reversed along each spatial axis."""
+    return np.flip(w, tuple(range(1, w.ndim - 1)))
+
+
 class Windows:
     """The windows over an image with these `sides`. A *tap* is one position within the window.
 

@@ -1,12 +1,12 @@
 """Activation functions that are made of straight pieces, or nearly so."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from ...core.blocks import in_blocks
 from ...core.checks import NonNegative
+from ...core.half import HALF
 from ...core.operands import Array, Floats, Ints, Reals, require_min_rank, require_rank, require_shape
 from ...core.primitive import Primitive
 from ...core.registry import op
@@ -19,28 +19,50 @@ from .comparison import kept_where
 class Gate(Backward, family=True):
     """The gradient of a function whose slope is constant on each piece. So x has no part in a second derivative."""
 
-    def passed(self, dy: Array, x: Array, is_open: Callable[[Array], Array]) -> Array:
-        """dy where the gate `is_open`, and 0 elsewhere. Bit patterns are multiplied, since inf · 0 would be NaN."""
-        bits = dy.view(f"i{dy.itemsize}")
-        out = in_blocks(lambda x, bits, out: np.multiply(bits, is_open(x), out=out), x, bits, dtype=bits.dtype)
-        return out.view(dy.dtype)
-
     def grad_dy(self, dout: Tensor, x: Tensor) -> Tensor:
         return self(dout, x)
 
 
-def _clipped(x: Array, low: int, high: int | None) -> Array:
-    """`clip` with two limits is the one of NumPy's loops that is vectorised for a scalar operand."""
-    unlimited = np.inf if x.dtype.kind == "f" else np.iinfo(x.dtype).max
-    limits = x.dtype.type(low), x.dtype.type(high or unlimited)
+def _bits(x: Array) -> Array:
+    """Positive floats are in the order of their bits. NumPy compares integers many times faster than float16."""
+    return x.view(f"i{x.itemsize}")
+
+
+_MINUS_INFINITY = _bits(np.array(-np.inf, HALF))
+
+
+def _highest(dtype: np.dtype) -> float:
+    return np.inf if dtype.kind == "f" else np.iinfo(dtype).max
+
+
+def _clipped(x: Array, high: float) -> Array:
+    """From 0 to `high`. With a scalar, `np.maximum` is not vectorised and `clip` is."""
+    limits = x.dtype.type(0), x.dtype.type(high)
     return in_blocks(lambda x, out: x.clip(*limits, out=out), x)
+
+
+def _passed(dy: Array, x: Array, high: float) -> Array:
+    """dy where 0 < x <= high, and 0 elsewhere. Bit patterns are multiplied, since inf · 0 would be NaN."""
+    limit = np.array(high, x.dtype)
+    has_limit = x.dtype == HALF or high < _highest(x.dtype)
+    if x.dtype == HALF:
+        x, limit = _bits(x), _bits(limit)
+
+    def fill(x: Array, dy: Array, out: Array) -> None:
+        np.multiply(dy, (x > 0) & (x <= limit) if has_limit else x > 0, out=out)
+
+    return in_blocks(fill, x, _bits(dy), dtype=_bits(dy).dtype).view(dy.dtype)
 
 
 class ReLU(NumericUnary, functions=["relu"]):
     """max(x, 0), with slope 0 at 0."""
 
+    widens = False
+
     def kernel(self, x: Reals) -> Array:
-        return _clipped(x, 0, None)
+        if x.dtype == HALF:  # the bits of every negative number are at most those of -inf, and a NaN's are not
+            return in_blocks(lambda x, out: np.multiply(x, x > _MINUS_INFINITY, out=out), _bits(x)).view(HALF)
+        return _clipped(x, _highest(x.dtype))
 
     def grad(self, dout: Tensor, out: Tensor) -> Tensor:
         return op.relu_grad(dout, out)
@@ -49,8 +71,10 @@ class ReLU(NumericUnary, functions=["relu"]):
 class ReluGrad(Gate, functions=["relu_grad"]):
     """dy where x is positive, and 0 elsewhere."""
 
+    widens = False
+
     def kernel(self, dy: Reals, x: Reals) -> Array:
-        return self.passed(dy, x, lambda x: x > 0)
+        return _passed(dy, x, _highest(x.dtype))
 
 
 def _mask_shape(x: Array) -> tuple[int, ...]:
@@ -104,7 +128,7 @@ class ReLU6(NumericUnary, functions=["relu6"]):
     domain = (-3, 9)
 
     def kernel(self, x: Reals) -> Array:
-        return _clipped(x, 0, 6)
+        return _clipped(x, 6)
 
     def grad(self, dout: Tensor, x: Tensor) -> Tensor:
         return ReLU6Grad()(dout, x)
@@ -114,9 +138,10 @@ class ReLU6Grad(Gate):
     """dy where 0 < x <= 6, and 0 elsewhere."""
 
     domain = (-3, 9)
+    widens = False
 
     def kernel(self, dy: Reals, x: Reals) -> Array:
-        return self.passed(dy, x, lambda x: (x > 0) & (x <= 6))
+        return _passed(dy, x, 6)
 
 
 def _leaky_slope(x: Array, alpha: Any) -> Array:

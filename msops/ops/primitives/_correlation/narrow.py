@@ -1,24 +1,23 @@
 """Convolution with few channels both in and out, as in LeNet.
 
 A pixel is then too short a run for NumPy to copy or add quickly. So the batch goes last in memory, (C, *sides, N),
-and `Windows` is given the channels as its images and the images as its channels. Arguments and results have the
-shapes of `_correlation`'s.
+and `Windows` is given the channels as its images and the images as its channels.
 """
 
 import math
 
 import numpy as np
 
-from ...core.blocks import BLOCK, contiguous, matmul, runs
-from ...core.cores import each, total
-from ...core.operands import Array
-from ._windows import Sides, Windows
+from ....core.blocks import BLOCK, contiguous, matmul, runs
+from ....core.cores import each, total
+from ....core.operands import Array
+from .._windows import Sides, Windows
 
 FEW = 16
 
 
-def applies(batch: int, filter_shape: Sides) -> bool:
-    return max(filter_shape[0], filter_shape[-1]) <= FEW <= batch
+def applies(windows: Windows, batch: int, filter_shape: Sides) -> bool:
+    return len(windows.taps) > 1 and max(filter_shape[0], filter_shape[-1]) <= FEW <= batch
 
 
 def _rows(windows: Windows, batch: int, channels: int) -> list[slice]:

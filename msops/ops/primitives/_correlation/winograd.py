@@ -11,10 +11,10 @@ import math
 
 import numpy as np
 
-from ...core.blocks import contiguous, copy_into, matmul
-from ...core.cores import each, total
-from ...core.operands import Array
-from ._windows import Piece, Sides, Windows, windows_over
+from ....core.blocks import contiguous, copy_into, matmul
+from ....core.cores import each, total
+from ....core.operands import Array
+from .._windows import Piece, Sides, Windows, windows_over
 
 #: For each side of a tile of the result, the points besides infinity. These keep the rounding errors smallest.
 POINTS = {2: (0, 1, -1), 4: (0, 1, -1, 0.5, -2)}
@@ -22,17 +22,24 @@ PIECE = 128  # tiles
 MOVE = 40  # an element's trip to memory and back takes about as long as this many multiplications in BLAS
 
 
-def best_tile(windows: Windows, batch: int, filter_shape: Sides, dtype: np.dtype) -> int:
-    """The side of the tiles with the lowest estimated cost, or 0 if the direct way costs less."""
-    if (windows.kernel, windows.stride, windows.dilation) != ((3, 3), (1, 1), (1, 1)) or dtype.kind != "f":
-        return 0
+def applies(windows: Windows, batch: int, filter_shape: Sides) -> bool:
+    if (windows.kernel, windows.dilation) != ((3, 3), (1, 1)) or not windows.reversed():
+        return False
+    return min(_cost(side, windows, batch, filter_shape) for side in POINTS) < _cost(0, windows, batch, filter_shape)
+
+
+def best_side(windows: Windows, batch: int, filter_shape: Sides) -> int:
+    return min(POINTS, key=lambda side: _cost(side, windows, batch, filter_shape))
+
+
+@functools.lru_cache(maxsize=1024)
+def _cost(side: int, windows: Windows, batch: int, filter_shape: Sides) -> float:
+    """An estimate, in multiplications, for tiles with this side; or with 0, for im2col."""
     pairs, channels = filter_shape[0] * filter_shape[-1], (filter_shape[0] + filter_shape[-1]) / 2
-    pixels = batch * math.prod(windows.counts)
-    costs = {0: 9 * (pixels * (pairs + channels * MOVE / 2) + pairs * MOVE)}
-    for side in POINTS:
-        tiles, values = batch * math.prod(_tiles_of_result(windows, side).counts), (side + 2) ** 2
-        costs[side] = values * (tiles * (pairs + channels * (values + side**2 + 2 * MOVE)) + pairs * 2 * MOVE)
-    return min(costs, key=costs.__getitem__)
+    if not side:
+        return 9 * (batch * math.prod(windows.counts) * (pairs + channels * MOVE / 2) + pairs * MOVE)
+    tiles, values = batch * math.prod(_tiles_of_result(windows, side).counts), (side + 2) ** 2
+    return values * (tiles * (pairs + channels * (values + side**2 + 2 * MOVE)) + pairs * 2 * MOVE)
 
 
 @functools.cache
@@ -67,8 +74,9 @@ def _evaluated(tiles: Array, basis: Array) -> Array:
     return values.reshape(len(basis), -1, tiles.shape[-1])
 
 
-def correlate(x: Array, w: Array, windows: Windows, side: int, backwards: bool = False) -> Array:
+def correlate(x: Array, w: Array, windows: Windows, backwards: bool = False) -> Array:
     """With `backwards`, the filters are turned round, and lead from their outputs to their inputs."""
+    side = best_side(windows, len(x), w.shape)
     of_image, of_filter, of_result = _bases(side, x.dtype)
     of_filter = contiguous(of_filter[:, ::-1]) if backwards else of_filter
     filters = matmul(of_filter, w.transpose(0, 3, 1, 2).reshape(-1, 9).T).reshape(-1, len(w), w.shape[-1])
@@ -84,7 +92,14 @@ def correlate(x: Array, w: Array, windows: Windows, side: int, backwards: bool =
     return contiguous(y)
 
 
-def filter_gradient(dy: Array, x: Array, windows: Windows, side: int) -> Array:
+def input_gradient(dy: Array, w: Array, windows: Windows) -> Array:
+    reverse = windows.reversed()
+    assert reverse
+    return correlate(dy, w, reverse, backwards=True)
+
+
+def filter_gradient(dy: Array, x: Array, windows: Windows, shape: Sides) -> Array:
+    side = best_side(windows, len(x), shape)
     of_image, of_filter, of_result = _bases(side, x.dtype)
     tiles = _tiles_of_result(windows, side)
     inputs, gradients = _tiles_of_image(windows, side).view(x), tiles.view(dy)
