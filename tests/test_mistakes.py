@@ -25,6 +25,11 @@ class ForgetsSuper(nn.Cell):
         self.layer = nn.ReLU()
 
 
+class ForgetsSuperAndHasNoLayer(nn.Cell):
+    def __init__(self):
+        self.relu = ops.ReLU()
+
+
 class HasForward(nn.Cell):
     def forward(self, x):
         return x
@@ -45,6 +50,16 @@ class Sine(ops.Primitive):
 class ForgetsReturn(Sine):
     def kernel(self, x: Floats):
         np.sin(x)
+
+
+class DerivesInNumPy(Sine):
+    def grad(self, dout, x):
+        return dout.asnumpy() * np.cos(x.asnumpy())
+
+
+class MisnamesDout(Sine):
+    def grad(self, dy, x):
+        return dy * ops.cos(x)
 
 
 class ForgetsClassmethod(Sine):
@@ -80,18 +95,23 @@ MISTAKES = {
     # Shapes
     "too few features": (lambda: nn.Dense(4, 2)(X), ValueError, "inner dimensions must be equal, but are 3 and 4"),
     "a matrix for images": (lambda: nn.Conv2d(3, 4, 3)(X), ValueError, "must have rank 4"),
+    "channels last": (lambda: nn.Conv2d(3, 4, 3)(tensor(np.ones((1, 8, 8, 3)))), ValueError, "if they are NCHW"),
+    "size for shape": (lambda: X.size(0), TypeError, "use 'shape'"),
     "no broadcast": (lambda: X + LABELS, ValueError, "(Float32[2, 3], Int32[2]): the shapes do not broadcast"),
     "labels as a column": (lambda: cross_entropy(LABELS[:, None]), ValueError, "must have shape (2,), but has (2, 1)"),
     "labels counted from 1": (lambda: cross_entropy(LABELS + 2), ValueError, "a label must be from 0 to 2"),
     "a tensor as a condition": (lambda: bool(X > 0), ValueError, "only a tensor of one element"),
     # Types
-    "float64 data": (lambda: nn.Dense(3, 2)(Tensor(np.ones((2, 3)))), TypeError, "(Float64[2, 3], Float32[2, 3])"),
+    "float64 data": (lambda: nn.Dense(3, 2)(Tensor(np.ones((2, 3)))), TypeError, "Tensor(x, mindspore.float32)"),
     "float labels": (lambda: cross_entropy(tensor([0, 1])), TypeError, "'labels' must be an integer tensor"),
     "NumPy's dtype": (lambda: Tensor([1], np.float32), TypeError, "a type such as mindspore.float32"),
     "an array for a cell": (lambda: nn.ReLU()(np.ones(3)), TypeError, "wrap it in Tensor(...)"),
     "an array for an operator": (lambda: ops.ReLU()(np.ones(3)), TypeError, "wrap it in Tensor(...)"),
     # Cells and optimizers
     "no super().__init__()": (ForgetsSuper, AttributeError, "must call super().__init__()"),
+    "nor any layer": (lambda: ForgetsSuperAndHasNoLayer().set_train(), AttributeError, "must call super().__init__()"),
+    "a class for a layer": (lambda: nn.Flatten(X), TypeError, "as Flatten()(x)"),
+    "an unknown initializer": (lambda: nn.Dense(3, 4, "xavier"), ValueError, "there is no initializer 'xavier'"),
     "forward for construct": (lambda: HasForward()(X), NotImplementedError, "does not define `construct`"),
     "a class for an operator": (lambda: ops.ReLU(X), TypeError, "call it as ReLU()(...)"),
     "padding without its mode": (lambda: nn.Conv2d(3, 4, 3, padding=1), ValueError, "unless 'pad_mode' is 'pad'"),
@@ -105,6 +125,7 @@ MISTAKES = {
     "no MNIST": (lambda: dataset.MnistDataset(".").get_dataset_size(), RuntimeError, "train-images-idx3-ubyte"),
     "a wrong column": (lambda: list(rows().map(abs, "image")), RuntimeError, "the columns are ['x', 'label']"),
     "swapped arguments": (lambda: model().train(rows(), 1), TypeError, "'epoch' must be an int"),
+    "a list for a data set": (lambda: model().train(1, [(X, LABELS)]), TypeError, "put arrays in a NumpySlicesDataset"),
     "no metrics": (lambda: model().eval(rows()), ValueError, "metrics={'accuracy'}"),
     "export for a device": (
         lambda: msops.export(nn.ReLU(), X, file_name="net", file_format="AIR"),
@@ -117,9 +138,12 @@ MISTAKES = {
     "mint": (lambda: mindspore.mint, AttributeError, "mindspore.mint came with MindSpore 2"),
     "set_device": (lambda: mindspore.set_device, AttributeError, "mindspore.set_context(device_target=...)"),
     "value_and_grad": (lambda: mindspore.value_and_grad, AttributeError, "mindspore.ops.value_and_grad"),
+    "tensor": (lambda: mindspore.tensor([1]), TypeError, "make a tensor with Tensor(...)"),
     "a part that is left out": (lambda: mindspore.boost, AttributeError, "that msops leaves out"),
     # An operator of one's own
     "a kernel without return": (lambda: check_op(ForgetsReturn), AssertionError, "the kernel returns nothing"),
+    "a rule in NumPy": (lambda: ops.GradOperation()(DerivesInNumPy())(X), TypeError, "must give tensors"),
+    "dy for dout": (lambda: ops.GradOperation()(MisnamesDout())(X), TypeError, "a rule may read dout, x, out"),
     "sample as a method": (lambda: check_op(ForgetsClassmethod), TypeError, "needs a classmethod `sample(cls, draw)`"),
     "sample without Call": (lambda: check_op(ForgetsCall), TypeError, "sample must return Call("),
     "a class for a cell": (lambda: check_grad(nn.ReLU, X), TypeError, "pass ReLU(...)"),

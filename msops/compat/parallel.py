@@ -18,7 +18,7 @@ _get_gradients_mean = _get_mirror_mean = partial(context.parallel.get, "gradient
 _get_parameter_broadcast = partial(context.parallel.get, "parameter_broadcast")
 _get_enable_parallel_optimizer = partial(context.parallel.get, "enable_parallel_optimizer")
 _get_pipeline_stages = partial(context.parallel.get, "pipeline_stages")
-_get_full_batch = partial(context.parallel.get, "full_batch")
+_get_full_batch = context.has_full_batch
 _get_device_num, _get_global_rank = device_count, device_rank
 
 
