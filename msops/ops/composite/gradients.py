@@ -28,6 +28,9 @@ __all__ = [
 ]
 
 
+_SENS_IS_LAST = "with sens_param, the last argument must be the gradient of the output"
+
+
 class GradOperation:
     """`GradOperation(...)(fn, weights)(*inputs)` gives the gradients of `fn(*inputs)`.
 
@@ -72,16 +75,22 @@ class GradientFunction:
         sens = None
         if self.operation.sens_param:
             if not args and "sens" not in kwargs:
-                raise TypeError("with sens_param, the last argument must be the gradient of the output")
+                raise TypeError(_SENS_IS_LAST)
             args, sens = (args, kwargs.pop("sens")) if "sens" in kwargs else (args[:-1], args[-1])
-        forward = recall(self.fn, args, kwargs)
-        if forward is None:
-            forward, _ = record(self.fn, _scalars_as_tensors(args), kwargs, self.weights)
+        forward = recall(self.fn, args, kwargs) or self._recorded(args, kwargs)
         leaves = self._wanted(forward.inputs), self.weights
         of_inputs, of_weights = gradients_of(leaves, forward.steps, forward.output, sens)
         if self.operation.get_by_list:
             return (of_inputs, of_weights) if self.operation.get_all else of_weights
         return of_inputs if self.operation.get_all or not of_inputs else of_inputs[0]
+
+    def _recorded(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Pass:
+        try:
+            return record(self.fn, _scalars_as_tensors(args), kwargs, self.weights)[0]
+        except TypeError as error:
+            if self.operation.sens_param and "required positional argument" in str(error):
+                raise TypeError(f"{error}; {_SENS_IS_LAST}") from error
+            raise
 
     def _wanted(self, inputs: Sequence[Any]) -> list[Any]:
         """The inputs whose gradients are asked for. A tuple counts only where it is the first, and alone."""

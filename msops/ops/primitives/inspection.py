@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from ...core import dtype as mstype
 from ...core.checks import describe
 from ...core.primitive import Primitive
@@ -15,7 +17,8 @@ class Inspection(Primitive, family=True):
 
     def __call__(self, x: Tensor) -> Any:  # type: ignore[override]
         if not isinstance(x, Tensor) and not hasattr(x, "dense_shape"):
-            raise TypeError(f"For '{self.name}', 'x' must be a tensor, but got {describe(x)}")
+            hint = "; wrap it in Tensor(...)" if isinstance(x, np.ndarray) else ""
+            raise TypeError(f"For '{self.name}', 'x' must be a tensor, but got {describe(x)}{hint}")
         return self.fact(x)
 
     def fact(self, x: Tensor) -> Any:

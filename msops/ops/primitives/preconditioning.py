@@ -8,7 +8,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ...core.blocks import matmul
 from ...core.checks import NonNegativeInt
+from ...core.half import HALF, SINGLE, converted
 from ...core.operands import Array, Floats, require_rank, require_shape, require_square
 from ...core.primitive import Primitive
 from ...core.registry import op
@@ -31,6 +33,10 @@ def _untiled(name: str, tiles: Array, side: int) -> Array:
     return tiles.transpose(1, 2, 0, 3).reshape(-1, len(tiles) * TILE)[:side, :side]
 
 
+def _widened(x: Array) -> Array:
+    return converted(x, np.promote_types(x.dtype, SINGLE))
+
+
 def _sample_tiles(draw: Draw, side: int) -> Array:
     count = -(-side // TILE)
     return draw.floats((count, count, TILE, TILE), -1, 1).astype(np.float16)
@@ -45,12 +51,15 @@ class CusMatMulCube(Primitive):
 
     own_dtype = True
     mixes = ("b",)
+    widens = False  # the kernel does, once for xᵀ · x: BLAS halves that work only if it sees one array
 
     def __init__(self, transpose_a: bool = False, transpose_b: bool = False) -> None:
         self.transpose_a, self.transpose_b = transpose_a, transpose_b
 
     def kernel(self, a: Floats, b: Floats) -> Array:
-        return op.MatMul(self.transpose_a, self.transpose_b).kernel(a, b)
+        wide_a = _widened(a)
+        wide_b = wide_a if b is a else _widened(b)
+        return op.MatMul(self.transpose_a, self.transpose_b).kernel(wide_a, wide_b)
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
@@ -64,7 +73,7 @@ class CusBatchMatMul(Primitive):
     def kernel(self, a: Floats, b: Floats) -> Array:
         require_square("a", a)
         require_shape("b", b, a.shape)
-        return a @ b.swapaxes(-1, -2)
+        return matmul(a, b.swapaxes(-1, -2))
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
@@ -136,8 +145,8 @@ class CusMatMulCubeDenseLeft(Primitive):
 
     def kernel(self, g: Floats, gradient: Floats) -> Array:
         require_rank("gradient", gradient, 2, self.rank)
-        rows = gradient.astype(np.float16).astype(g.dtype).reshape(len(gradient), -1)
-        return (_untiled("g", g, len(rows)) @ rows).reshape(gradient.shape).astype(np.float16)
+        rows = converted(converted(gradient, HALF), g.dtype).reshape(len(gradient), -1)
+        return converted(matmul(_untiled("g", g, len(rows)), rows), HALF).reshape(gradient.shape)
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
@@ -163,10 +172,10 @@ class CusMatMulCubeDenseRight(Primitive):
         if scale.size != 1:
             raise ValueError("'scale' must hold one value")
         if gradient.ndim == 2:
-            return gradient @ _untiled("a", a, gradient.shape[1]) * scale.item()
+            return matmul(gradient, _untiled("a", a, gradient.shape[1])) * scale.item()
         rows, channels, height, width = gradient.shape
         grouped = in_channel_groups(gradient.transpose(0, 2, 3, 1))
-        product = grouped @ _untiled("a", a, grouped.shape[1]) * scale.item()
+        product = matmul(grouped, _untiled("a", a, grouped.shape[1])) * scale.item()
         by_channel = product.reshape(rows, -1, height * width, TILE).swapaxes(2, 3)
         return by_channel.reshape(rows, -1, height, width)[:, :channels]
 
@@ -199,7 +208,8 @@ class UpdateThorGradient(Primitive):
         require_shape("g", g, [down, tall, tall])
         require_shape("a", a, [down, across, wide, wide])
         padded = np.pad(gradient, [(0, -height % tall), (0, -width % wide)])
-        blocks = g[:, None] @ padded.reshape(down, tall, across, wide).swapaxes(1, 2) @ a
+        blocks = padded.reshape(down, tall, across, wide).swapaxes(1, 2)
+        blocks = matmul(matmul(g[:, None], blocks), a)
         return blocks.swapaxes(1, 2).reshape(padded.shape)[:height, :width]
 
     @classmethod

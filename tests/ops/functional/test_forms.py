@@ -102,3 +102,10 @@ def test_shape_helpers_of_gradient_rules():
     assert ops.functional.reduced_shape((2, 3, 4), (0, -1)) == (1, 3, 1)
     assert ops.functional.broadcast_gradient_args((2, 1, 4), (3, 4)) == ((1,), (0,))
     assert ops.functional.tuple_setitem((1, 2), 0, 5) == (5, 2)
+
+
+def test_messages_name_the_likely_slip():
+    with pytest.raises(TypeError, match="last argument must be the gradient"):
+        ops.GradOperation(sens_param=True)(lambda x: x)(tensor([1]))
+    with pytest.raises(TypeError, match="wrap it in Tensor"):
+        ops.shape(X)
