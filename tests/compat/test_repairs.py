@@ -55,6 +55,12 @@ def test_numpys_methods(old_np):
         x.itemset(1)
 
 
+def test_a_cross_product_takes_vectors_in_the_plane(old_np):
+    assert old_np.cross([1, 2], [3, 4]) == 1 * 4 - 2 * 3
+    assert old_np.cross([[1], [2]], [[0], [0], [5]], axis=0).tolist() == [[10], [-5], [0]]
+    assert old_np.cross([1, 0, 0], [0, 1, 0]).tolist() == [0, 0, 1]
+
+
 def test_ragged_rows_are_objects_unless_a_dtype_is_asked_for(old_np):
     with pytest.warns(old_np.VisibleDeprecationWarning):
         assert old_np.array([[1], [2, 3]]).tolist() == [[1], [2, 3]]
@@ -99,10 +105,10 @@ def test_random_takes_sets_and_numpy_integers():
 
 @pytest.mark.skipif(sys.implementation.name != "cpython", reason="only CPython's classes are opened")
 def test_a_class_written_in_c_takes_a_name_and_is_closed_again():
-    patching.assign(types.SimpleNamespace, "_msops_mark", 1)
-    assert types.SimpleNamespace()._msops_mark == 1
+    patching.assign(np.flatiter, "_msops_mark", 1)
+    assert np.ones(1).flat._msops_mark == 1
     with pytest.raises(TypeError, match="immutable"):
-        types.SimpleNamespace._msops_mark = 2
+        np.flatiter._msops_mark = 2
 
 
 def test_a_library_is_repaired_as_it_is_imported_and_a_removed_one_is_supplied(tmp_path, monkeypatch):

@@ -40,6 +40,7 @@ def _numpy(np: Any) -> None:
     _restore_names(np)
     _restore_methods(np)
     _restore_ragged_arrays(np)
+    _restore_plane_cross(np)
     wrap(np, "fromstring", functools.partial(_from_bytes_too, np))
     if int(np.__version__.partition(".")[0]) >= 2:
         np.set_printoptions(legacy="1.25")  # a log says 0.5, not np.float64(0.5)
@@ -109,6 +110,25 @@ def _restore_ragged_arrays(np: Any) -> None:
         return strict(*args, **{**kwargs, "dtype": object})
 
     np.array = array
+
+
+def _restore_plane_cross(np: Any) -> None:
+    """A vector of two numbers lay in the plane z = 0, and two such had only z for their product."""
+
+    def in_space(vectors: Any, axis: int) -> Any:
+        vectors = np.moveaxis(vectors, axis, -1)
+        return np.insert(vectors, 2, 0, -1) if vectors.shape[-1] == 2 else vectors
+
+    def cross(strict: Any, a: Any, b: Any, axisa: int = -1, axisb: int = -1, axisc: int = -1, axis: Any = None) -> Any:
+        if axis is not None:
+            axisa = axisb = axisc = axis
+        lengths = {np.shape(a)[axisa], np.shape(b)[axisb]} if np.ndim(a) and np.ndim(b) else set()
+        if 2 not in lengths:
+            return strict(a, b, axisa, axisb, axisc)
+        product = strict(in_space(np.asarray(a), axisa), in_space(np.asarray(b), axisb))
+        return product[..., 2] if lengths == {2} else np.moveaxis(product, -1, axisc)
+
+    wrap(np, "cross", cross)
 
 
 def _is_library(file: str) -> bool:
