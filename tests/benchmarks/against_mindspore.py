@@ -1,0 +1,64 @@
+"""Time the same programs under msops and under real releases, in turn: python -m tests.benchmarks.against_mindspore
+
+The ratios are msops over the peer, so below 1 is ahead. The first result, and how far two steps lower the loss, must
+agree with the peer's, so that no wrong answer is timed.
+"""
+
+import argparse
+import math
+from statistics import geometric_mean
+
+from tests.benchmarks.measuring import measure
+from tests.conformance.subject import Subject
+
+WORKLOADS = [
+    *("small_ops", "small_ops_gradient", "mlp_train", "lenet_train", "resnet18_train", "resnet50_infer"),
+    *("mobilenet_train", "bert_train", "bert_train_float16", "lstm_train", "sparse_embedding_train"),
+]
+PEERS = ["1.10.0:pynative", "1.10.0:graph", "2.10.0:graph"]
+FIGURES = "step", "first result", "memory"
+
+
+def timed(workload, contender, seconds):
+    under, mode = contender.split(":")
+    got = measure(Subject(under), workload, mode, seconds)
+    text = (
+        f"{got['step'] * 1e3:9.2f} ms {got['first result']:6.1f} s {got['memory']:6.0f} MB" if got else "does not run"
+    )
+    print(f"{workload:24} {contender:16} {text}", flush=True)
+    return got
+
+
+def print_ratios(label, ratios, remark=""):
+    print(f"  {label:24}", *(f"{figure} {ratio:5.2f} " for figure, ratio in zip(FIGURES, ratios)), remark)
+
+
+def compare(pairs):
+    table = []
+    for workload, (ours, theirs) in pairs.items():
+        checksums = zip(ours["checksums"], theirs["checksums"])
+        agree = all(math.isclose(a, b, rel_tol=0.03, abs_tol=1e-4) for a, b in checksums)
+        table.append([ours[figure] / theirs[figure] for figure in FIGURES])
+        print_ratios(workload, table[-1], "" if agree else "RESULTS DIFFER")
+    print_ratios("geometric mean", map(geometric_mean, zip(*table)))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("workloads", nargs="*", default=WORKLOADS, help=f"default: {' '.join(WORKLOADS)}")
+    parser.add_argument("--peers", nargs="*", default=PEERS, help=f"default: {' '.join(PEERS)}")
+    parser.add_argument("--seconds", type=float, default=3, help="how long to time each one (default: 3)")
+    options = parser.parse_args()
+    rows = {
+        workload: {name: timed(workload, name, options.seconds) for name in ["msops:graph", *options.peers]}
+        for workload in options.workloads
+    }
+    for peer in options.peers:
+        print(f"\nmsops / {peer}")
+        compare(
+            {name: (row["msops:graph"], row[peer]) for name, row in rows.items() if row["msops:graph"] and row[peer]}
+        )
+
+
+if __name__ == "__main__":
+    main()
