@@ -33,11 +33,12 @@ def runs_of_rows(x: np.ndarray, most: int = 0) -> list[slice]:
 
 def for_blocks(change: Callable[..., Any], *arrays: np.ndarray) -> None:
     """Call `change` on views that cut arrays of one shape into the same blocks, in the order of their memory."""
-    if arrays[0].size <= BLOCK:
+    most = BLOCK // 2  # such a change is a formula of many steps, so half a block is worth sharing
+    if arrays[0].size <= most:
         change(*[x if x.ndim else x[None] for x in arrays])  # NumPy would turn 0-d results into scalars
         return
     views = np.nditer(arrays, op_flags=[["readwrite" if x.flags.writeable else "readonly"] for x in arrays]).itviews  # type: ignore[arg-type]
-    each(lambda run: change(*[view[run] for view in views]), runs_of_rows(views[0]))
+    each(lambda run: change(*[view[run] for view in views]), runs_of_rows(views[0], most))
 
 
 def in_blocks(fill: Callable[..., Any], *arrays: np.ndarray, dtype: Any = None, most: int = 0) -> np.ndarray:
@@ -110,7 +111,7 @@ def matmul(a: np.ndarray, b: np.ndarray, out: np.ndarray | None = None) -> np.nd
         each(lambda part: np.matmul(a[part], b[part], out=result[part]), parts)
     elif inner > 8 * max(rows, columns) or _is_own_transpose(a, b):
         result[...] = total(lambda run: a[..., run] @ b[..., run, :], shares(inner))
-    elif rows > columns:
+    elif 2 * rows > columns:
         # BLAS clears the result and then adds to it, which is quicker while a piece of it stays in the cache.
         bands = runs(rows, min(rows / team.size, max(BLOCK / columns, 4 * inner)))
         each(lambda run: np.matmul(a[..., run, :], b, out=result[..., run, :]), bands)

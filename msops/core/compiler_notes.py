@@ -22,6 +22,11 @@ class AlreadyInitialized:
 
     to_tensor = init_data
 
+    @checked
+    def set_const_arg(self, const_arg: bool = True) -> Any:
+        self.const_arg = const_arg
+        return self
+
     def is_init(self) -> bool:
         return self.init_flag
 

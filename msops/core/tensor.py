@@ -51,7 +51,10 @@ class _NodeOnFirstUse:
 
 
 class Tensor(TensorOperators, AlreadyInitialized):
-    """An n-dimensional array of one dtype. It copies the data that it is made from."""
+    """An n-dimensional array of one dtype. It copies the data that it is made from.
+
+    `internal` and `const_arg` only spoke to the compiler.
+    """
 
     array: np.ndarray
     lent = False  # `asnumpy` gave the buffer out, so it may change at any time
@@ -64,7 +67,11 @@ class Tensor(TensorOperators, AlreadyInitialized):
         dtype: DType | None = None,
         shape: Sequence[int] | None = None,
         init: Callable[[np.ndarray], Any] | None = None,
+        internal: bool = False,
+        const_arg: bool = False,
     ) -> None:
+        if const_arg:
+            self.set_const_arg()
         if dtype is not None and not isinstance(dtype, DType):
             if dtype not in _DEFAULT_OF_KIND:
                 raise TypeError(f"For 'Tensor', 'dtype' must be a type such as mindspore.float32, but got {dtype!r}")

@@ -22,6 +22,8 @@ from collections.abc import Iterator
 from types import CodeType, ModuleType
 from typing import Any
 
+from ..core import log
+
 _DIALECT = "<the dialect module>"  # a constant in the new code, exchanged for the module once that is compiled
 _MUTATORS = {"append", "extend", "insert", "pop", "reverse", "clear", "update"}
 _ARITHMETIC = {ast.Div: "divide", ast.Mod: "remainder", ast.Pow: "power"}
@@ -55,6 +57,7 @@ class Rewriter:
         try:
             tree = ast.parse("".join(lines))
         except SyntaxError:  # the text is not what was run, as with a notebook's magics
+            log.warning(f"{filename} cannot be parsed, so its functions run as plain Python, where 7 / 2 is not 3")
             return []
         module = self._linked(_compile(ast.fix_missing_locations(_Transformer().visit(tree)), filename))
         codes = list(_nested(module))

@@ -68,7 +68,8 @@ class EmbeddingLookUpSplitMode:
 class EmbeddingLookup(Cell, EmbeddingLookUpSplitMode):
     """The table's row for each index, shortened to `max_norm` if it is longer. A `sparse` gradient is a RowTensor.
 
-    Without sizes it has no table, and is called with `(params, indices)`, as in release 0.6.
+    Without sizes it has no table, and is called with `(params, indices)`, as in release 0.6. The table is kept whole
+    and in one place, so `slice_mode`, `manual_shapes` and `vocab_cache_size` change no number.
     """
 
     @checked

@@ -15,7 +15,7 @@ from ...core.tensor import Tensor, map_tensors
 from ._layers_in_time import flat_size, input_widths, lstm_layer, project, stacked, unflattened
 from .scans import GRUOrder, gates_of
 
-# The device offered these attributes, and ran only with their defaults.
+# The device offered these attributes, and ran only with their defaults. `is_training` changed none of its results.
 NoDropout = Annotated[float, Must("1.0", lambda keep_prob: keep_prob == 1)]
 NoClipping = Annotated[float, Must("negative, for no clipping", lambda limit: limit < 0)]
 

@@ -57,7 +57,10 @@ class InplaceSub(RowUpdate):
 
 
 class IndexAdd(Primitive):
-    """Adds slice i of y along `axis` to slice `indices[i]` of x, in place."""
+    """Adds slice i of y along `axis` to slice `indices[i]` of x, in place.
+
+    An index outside x is skipped, whatever `check_index_bound` says.
+    """
 
     promotes = ("x", "y")
     writes = ("x",)
