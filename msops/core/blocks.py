@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .cores import each, one_blas_thread, team, total
+from .cores import each, one_blas_thread, team, this_thread, total
 
 #: Elements. Threads queue for the GIL between two calls of NumPy, so with much smaller blocks two are slower than one.
 BLOCK = 1 << 18
@@ -37,7 +37,8 @@ def for_blocks(change: Callable[..., Any], *arrays: np.ndarray) -> None:
     if arrays[0].size <= most:
         change(*[x if x.ndim else x[None] for x in arrays])  # NumPy would turn 0-d results into scalars
         return
-    views = np.nditer(arrays, op_flags=[["readwrite" if x.flags.writeable else "readonly"] for x in arrays]).itviews  # type: ignore[arg-type]
+    modes: Any = [["readwrite" if x.flags.writeable else "readonly"] for x in arrays]
+    views = np.nditer(arrays, op_flags=modes).itviews  # their axes are sorted by stride, and merged where they can be
     each(lambda run: change(*[view[run] for view in views]), runs_of_rows(views[0], most))
 
 
@@ -74,7 +75,7 @@ def _applied_in_blocks(function: Callable[..., Any], *arrays: np.ndarray) -> np.
 
 def copy_into(target: np.ndarray, source: np.ndarray) -> np.ndarray:
     """`target[...] = source`, for arrays of one shape."""
-    if target.size <= BLOCK or team.busy.locked():
+    if target.size <= BLOCK or this_thread.is_in_a_piece:
         target[...] = source
     else:
         axis = next((axis for axis, side in enumerate(target.shape) if side >= 4), 0)
@@ -92,7 +93,7 @@ def matmul(a: np.ndarray, b: np.ndarray, out: np.ndarray | None = None) -> np.nd
     """`np.matmul` of matrices or stacks of them. A large product is cut along a stack, or else its longest side."""
     rows, inner, columns = *a.shape[-2:], b.shape[-1]
     work = max(a.size * columns, b.size * rows)
-    if work <= _SMALL_PRODUCT or one_blas_thread.depth:
+    if work <= _SMALL_PRODUCT or this_thread.is_in_a_piece:
         return np.matmul(a, b, out=out)
     if work + 8 * (a.size + b.size) <= _LARGE_PRODUCT or team.size == 1:
         with one_blas_thread:
@@ -109,7 +110,7 @@ def matmul(a: np.ndarray, b: np.ndarray, out: np.ndarray | None = None) -> np.nd
     if max(stack, default=1) >= team.size:
         parts = [(slice(None),) * stack.index(max(stack)) + (run,) for run in shares(max(stack))]
         each(lambda part: np.matmul(a[part], b[part], out=result[part]), parts)
-    elif inner > 8 * max(rows, columns) or _is_own_transpose(a, b):
+    elif inner > 8 * max(rows, columns) or (inner >= rows and _is_own_transpose(a, b)):
         result[...] = total(lambda run: a[..., run] @ b[..., run, :], shares(inner))
     elif 2 * rows > columns:
         # BLAS clears the result and then adds to it, which is quicker while a piece of it stays in the cache.

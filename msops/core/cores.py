@@ -22,6 +22,14 @@ from .machine import BlasThreads
 Piece = TypeVar("Piece")
 
 
+class _Thread(threading.local):
+    #: Whether it is working on one of several pieces. Whatever that piece calls must not be shared out again.
+    is_in_a_piece = False
+
+
+this_thread = _Thread()
+
+
 class Team:
     """The calling thread and its assistants: as many threads in all as BLAS was given."""
 
@@ -36,19 +44,28 @@ class Team:
         self.assistants = 0
 
     def run(self, work: Callable[[], None], threads: int) -> None:
-        """Call `work` here, and offer it to other threads meanwhile. It must not raise."""
-        while self.assistants < threads - 1:
+        """Call `work` here, and offer it to assistants meanwhile, unless another caller has them. It must not raise."""
+        if not self.busy.acquire(blocking=False):
+            return work()
+        try:
+            finished = self._offer(work, threads - 1)
+            work()
+            for _ in range(threads - 1):
+                try:
+                    self.offers.get_nowait()  # on a busy machine nobody may have taken it yet
+                except Empty:
+                    finished.get()
+        finally:
+            self.busy.release()
+
+    def _offer(self, work: Callable[[], None], count: int) -> SimpleQueue[None]:
+        while self.assistants < count:
             threading.Thread(target=self._assist, name="msops kernels", daemon=True).start()
             self.assistants += 1
         finished: SimpleQueue[None] = SimpleQueue()
-        for _ in range(threads - 1):
+        for _ in range(count):
             self.offers.put((work, finished))
-        work()
-        for _ in range(threads - 1):
-            try:
-                self.offers.get_nowait()  # on a busy machine nobody may have taken it yet
-            except Empty:
-                finished.get()
+        return finished
 
     def _assist(self) -> None:
         np.seterr(all="ignore")
@@ -57,57 +74,6 @@ class Team:
             work()
             del work  # an array that it still held would be copied by the next write: see `Tensor.writable`
             finished.put(None)
-
-
-team = Team()
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=team.start_afresh)  # threads do not survive a fork
-
-
-def each(function: Callable[[Piece], Any], pieces: Sequence[Piece]) -> list[Any]:
-    """`[function(piece) for piece in pieces]`, in any order. A lone piece may itself share out its work."""
-    if len(pieces) < 2 or team.size < 2 or not team.busy.acquire(blocking=False):
-        return [*map(function, pieces)]
-    waiting = deque(enumerate(pieces))
-    results: list[Any] = [None] * len(waiting)
-    errors: list[BaseException] = []
-
-    def work() -> None:
-        try:
-            while job := _taken(waiting):
-                results[job[0]] = function(job[1])
-        except BaseException as error:  # noqa: BLE001  (it is raised again below, once every thread has stopped)
-            errors.append(error)
-            waiting.clear()
-
-    try:
-        with one_blas_thread:
-            team.run(work, min(team.size, len(waiting)))
-    finally:
-        team.busy.release()
-    if errors:
-        raise errors.pop(0)
-    return results
-
-
-def _taken(waiting: deque[Piece]) -> Piece | None:
-    try:
-        return waiting.popleft()
-    except IndexError:
-        return None
-
-
-def total(function: Callable[[Piece], np.ndarray], pieces: Sequence[Piece]) -> np.ndarray:
-    """The sum of the new arrays that `function` gives. They are added in a fixed order, so that runs repeat exactly."""
-
-    if len(pieces) == 1:
-        return function(pieces[0])
-
-    def subtotal(some: Sequence[Piece]) -> np.ndarray:
-        return functools.reduce(operator.iadd, map(function, some))
-
-    shares = [pieces[first :: team.size] for first in range(min(team.size, len(pieces)))]
-    return functools.reduce(operator.iadd, each(subtotal, shares))
 
 
 class _OneBlasThread:
@@ -130,4 +96,57 @@ class _OneBlasThread:
                 team.blas.set(self.before)
 
 
-one_blas_thread = _OneBlasThread()
+def _forget_other_threads() -> None:
+    team.start_afresh()
+    one_blas_thread.lock = threading.Lock()
+
+
+team, one_blas_thread = Team(), _OneBlasThread()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_other_threads)
+
+
+def each(function: Callable[[Piece], Any], pieces: Sequence[Piece]) -> list[Any]:
+    """`[function(piece) for piece in pieces]`, in any order. A lone piece may itself share out its work."""
+    if len(pieces) < 2 or team.size < 2 or this_thread.is_in_a_piece:
+        return [*map(function, pieces)]
+    waiting = deque(enumerate(pieces))
+    results: list[Any] = [None] * len(pieces)
+    errors: list[BaseException] = []
+
+    def work() -> None:
+        try:
+            this_thread.is_in_a_piece = True
+            while job := _taken(waiting):
+                number, piece = job
+                results[number] = function(piece)
+        except BaseException as error:  # noqa: BLE001  (it is raised again below, once every thread has stopped)
+            errors.append(error)
+            waiting.clear()
+        finally:
+            this_thread.is_in_a_piece = False
+
+    with one_blas_thread:
+        team.run(work, min(team.size, len(pieces)))
+    if errors:
+        raise errors.pop(0)
+    return results
+
+
+def _taken(waiting: deque[Piece]) -> Piece | None:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None
+
+
+def total(function: Callable[[Piece], np.ndarray], pieces: Sequence[Piece]) -> np.ndarray:
+    """The sum of the new arrays that `function` gives. They are added in a fixed order, so that runs repeat exactly."""
+    if len(pieces) == 1:
+        return function(pieces[0])
+
+    def subtotal(some: Sequence[Piece]) -> np.ndarray:
+        return functools.reduce(operator.iadd, map(function, some))
+
+    shares = [pieces[first :: team.size] for first in range(min(team.size, len(pieces)))]
+    return functools.reduce(operator.iadd, each(subtotal, shares))

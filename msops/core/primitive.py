@@ -13,8 +13,9 @@ from . import registry
 from .checks import checked, describe
 from .compiler_notes import Attributes
 from .half import as_result, converted
+from .recorder import Recorder
 from .registry import op
-from .rules import Gradient, Recorder
+from .rules import Gradient
 from .signature import Plan, Signature
 from .state import changed, quietly, state
 from .tensor import Tensor, map_tensors, wrap

@@ -22,7 +22,7 @@ from .tensor import Tensor, tensors_in
 
 if TYPE_CHECKING:
     from .primitive import Primitive
-    from .rules import Recorder
+    from .recorder import Recorder
 
 Conversion = Callable[[Any], Any]
 _FLOAT64_ADVICE = ". NumPy makes float64 by default, so try Tensor(x, mindspore.float32)"

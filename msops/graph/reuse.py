@@ -19,6 +19,7 @@ from .dialect import is_library_code
 
 #: The names in msops's namespaces through which a function can reach a gradient.
 _LAZY_NAMES = {"ops", "composite", "functional", "GradOperation", "grad", "grad_all", "grad_by_list"}
+_LAZY_NAMES |= {"grad_all_parameters", "grad_first_parameter"}
 _LAZY_NAMES |= {"grad_with_sens", "grad_all_with_sens", "grad_by_list_with_sens"}
 
 

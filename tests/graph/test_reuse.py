@@ -3,6 +3,7 @@ import pytest
 import msops as ms
 from msops import nn, ops
 from msops.core.state import state
+from msops.graph import reuse
 from msops.graph.executor import GraphExecutor
 from tests.helpers import assert_close, tensor, weight
 
@@ -96,3 +97,10 @@ def test_a_strategy_is_validated_and_changes_no_number(strategy, fault):
             net(tensor([[1, -1], [2, 3]]))
     else:
         assert_close(net(tensor([[1, -1], [2, 3]])), [[1, 0], [2, 3]])
+
+
+def test_every_ready_made_gradient_is_looked_for():
+    """A name that the search missed would run the forward pass twice, and move batch statistics twice."""
+    exported = {name for name in ops.__all__ if getattr(getattr(ops, name), "differentiates", False) is True}
+    assert "GradOperation" in exported
+    assert exported <= reuse._LAZY_NAMES
