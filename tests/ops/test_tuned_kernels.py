@@ -12,7 +12,7 @@ from msops.core import registry
 from msops.core.registry import op
 from msops.core.tensor import map_tensors
 from msops.ops.primitives import _correlation, _rows
-from msops.ops.primitives._correlation import few_windows, narrow, winograd
+from msops.ops.primitives._correlation import few_windows, narrow, planar, winograd
 from msops.testing import calls, properties
 from tests.helpers import assert_close, randn, tensor
 from tests.ops.test_every_primitive import JUDGES, WITNESSES, agrees_with_its_witness, assert_agrees
@@ -20,8 +20,8 @@ from tests.ops.witnesses import normalization, windows
 from tests.pieces import in_tiny_pieces
 
 TUNED_FAMILIES = re.compile(
-    r"\.(activations|arithmetic|batch_norm|bias|convolution|dropout|elementary|layer_norm|matmul|rectifiers|scans"
-    r"|segments|softmax|max_pooling|average_pooling|updates_.*)$"
+    r"\.(activations|arithmetic|batch_norm|bias|convolution|cross_entropy|dropout|elementary|layer_norm|matmul"
+    r"|rectifiers|scans|segments|softmax|max_pooling|average_pooling|updates_.*)$"
 )
 TUNED = [cls for cls in registry.primitives() if TUNED_FAMILIES.search(cls.__module__)]
 many = settings(max_examples=max(40, settings().max_examples))
@@ -69,14 +69,15 @@ def test_winograd(side, shape, outputs, pad, block):
         check_convolution((*shape[:2], shape[2] + 2, shape[3] + 2), outputs, **geometry(pad=pad))
 
 
-@pytest.mark.parametrize("way", [narrow, few_windows], ids=["narrow", "few windows"])
+@pytest.mark.parametrize(("way", "groups"), [(narrow, 1), (few_windows, 1), (planar, 1), (planar, 3)])
 @many
 @given(st.tuples(sides, sides, sides, sides), sides, st.tuples(*[st.integers(1, 3)] * 3), pads, blocks)
-def test_other_ways_to_convolve(way, shape, outputs, window, pad, block):
+def test_other_ways_to_convolve(way, groups, shape, outputs, window, pad, block):
     span = (window[0] - 1) * window[2]
     with in_tiny_pieces(block) as patch:
         patch.setattr(_correlation, "best_way", lambda *_: way)
-        check_convolution((*shape[:2], shape[2] + span, shape[3] + span), outputs, **geometry(*window, pad=pad))
+        shape = shape[0], groups * shape[1], shape[2] + span, shape[3] + span
+        check_convolution(shape, groups * outputs, **geometry(*window, groups, pad))
 
 
 @pytest.mark.parametrize(
@@ -90,6 +91,7 @@ def test_other_ways_to_convolve(way, shape, outputs, window, pad, block):
         pytest.param((2, 1, 20, 20), 3, geometry(5, pad=(0, 0, 0, 0)), id="one channel"),
         pytest.param((40, 6, 14, 14), 16, geometry(5, pad=(0, 0, 0, 0)), id="narrow"),
         pytest.param((2, 12, 6, 6), 8, geometry(1, group=2, pad=(0, 0, 0, 0)), id="pointwise in groups"),
+        pytest.param((6, 32, 30, 30), 32, geometry(group=8), id="planar"),
         pytest.param((600, 8, 6, 6), 8, geometry(group=8), id="depthwise"),
         pytest.param((2, 8, 9, 9), 8, geometry(stride=2, group=8), id="depthwise with a stride"),
     ],
@@ -152,3 +154,15 @@ def test_rectifiers_on_every_float16():
     results = ops.relu(Tensor(x)), op.ReluGrad()(Tensor(dy), Tensor(x)), op.ReLU6Grad()(Tensor(dy), Tensor(x))
     for ours, theirs in zip(results, expected):
         assert_close(ours, theirs, np.float16, rtol=0, atol=0)
+
+
+@pytest.mark.parametrize("way", [narrow, few_windows, planar])
+def test_other_ways_with_three_spatial_axes(way):
+    x, w, dy = randn(2, 2, 4, 5, 6), randn(3, 2, 2, 3, 2), randn(2, 3, 3, 3, 3)
+    y, dx, dw = windows.convolution(x, w, dy, (2, 3, 2), "valid", 0, (1, 1, 2), (1, 1, 1), 1)
+    convolve = ops.Conv3D(3, (2, 3, 2), stride=(1, 1, 2))
+    with in_tiny_pieces() as patch:
+        patch.setattr(_correlation, "best_way", lambda *_: way)
+        gradients = ops.GradOperation(get_all=True, sens_param=True)(convolve)(Tensor(x), Tensor(w), Tensor(dy))
+        for ours, expected in zip((convolve(Tensor(x), Tensor(w)), *gradients), (y, dx, dw)):
+            assert_close(ours, expected, atol=1e-5)

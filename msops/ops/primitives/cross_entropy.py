@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from ...core.blocks import runs_of_rows
+from ...core.cores import each
 from ...core.operands import Array, Floats, Ints, require_rank, require_shape
 from ...core.primitive import Primitive
 from ...core.registry import op
@@ -31,9 +33,16 @@ class SoftmaxCrossEntropyWithLogits(Primitive):
     def kernel(self, logits: Floats, labels: Floats) -> tuple[Array, Array]:
         require_rank("logits", logits, 2)
         require_shape("labels", labels, logits.shape)
-        log_probabilities = op.LogSoftmax().kernel(logits)
-        terms = kept_where(labels != 0, labels * log_probabilities)  # a logit may be masked with -inf
-        return -terms.sum(1), np.exp(log_probabilities) - labels
+        loss, backprop = np.empty(len(logits), logits.dtype), np.empty(logits.shape, logits.dtype)
+
+        def fill(rows: slice) -> None:
+            log_probabilities, wanted = op.LogSoftmax().kernel(logits[rows]), labels[rows]
+            # A logit may be masked with -inf.
+            loss[rows] = -kept_where(wanted != 0, wanted * log_probabilities).sum(1)
+            np.subtract(np.exp(log_probabilities, out=log_probabilities), wanted, out=backprop[rows])
+
+        each(fill, runs_of_rows(logits))
+        return loss, backprop
 
     def grad(self, dloss: Tensor, logits: Tensor, labels: Tensor) -> Tensor:
         return op.expand_dims(dloss, 1) * (op.Softmax()(logits) - op.stop_gradient(labels))

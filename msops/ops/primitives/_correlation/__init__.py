@@ -10,12 +10,14 @@ import numpy as np
 
 from ....core.operands import Array
 from .._windows import Sides, Windows
-from . import depthwise, few_windows, im2col, narrow, winograd
+from . import depthwise, few_windows, im2col, narrow, planar, winograd
 
 
 def best_way(windows: Windows, images: Array, filter_shape: Sides, groups: int) -> Any:
+    if groups > 1 and filter_shape[0] == groups and filter_shape[-1] == 1:
+        return depthwise
     if groups > 1:
-        return depthwise if filter_shape[0] == groups and filter_shape[-1] == 1 else im2col
+        return planar if planar.applies(windows, filter_shape) else im2col
     ways = (narrow, few_windows, winograd) if images.dtype.kind == "f" else ()
     return next((way for way in ways if way.applies(windows, len(images), filter_shape)), im2col)
 
@@ -31,7 +33,9 @@ def input_gradient(dy: Array, w: Array, windows: Windows, channels: int) -> Arra
         return np.zeros((0, *windows.sides, channels), dy.dtype)
     groups = channels // w.shape[-1]
     way = best_way(windows, dy, w.shape, groups)
-    return im2col.input_gradient(dy, w, windows, groups) if way is im2col else way.input_gradient(dy, w, windows)
+    if way is im2col and planar.applies(windows, w.shape):  # here the few channels are the result's
+        way = planar
+    return way.input_gradient(dy, w, windows, groups) if way in (im2col, planar) else way.input_gradient(dy, w, windows)
 
 
 def filter_gradient(dy: Array, x: Array, windows: Windows, shape: Sides) -> Array:

@@ -25,7 +25,7 @@ def correlate(x: Array, w: Array, windows: Windows) -> Array:
     return y
 
 
-def input_gradient(dy: Array, w: Array, windows: Windows, groups: int = 1) -> Array:
+def input_gradient(dy: Array, w: Array, windows: Windows, groups: int) -> Array:
     dy, shape = contiguous(dy), (len(dy), *windows.sides, groups * w.shape[-1])
     gathering_is_cheaper = groups == 1 and len(windows.taps) > 1 and dy.size > w.size and len(w) <= 4 * shape[-1]
     if gathering_is_cheaper and (reverse := windows.reversed()):  # than adding each window's share to dx
