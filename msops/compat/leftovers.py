@@ -3,12 +3,23 @@
 from __future__ import annotations
 
 import gc
-from typing import Any
+from typing import Any, Literal
 
+from ..core.checks import checked
 from ..core.seed import get_seed
 from ..core.tensor import Tensor
 
 MetaTensor = Tensor
+
+
+class JitConfig:
+    """How hard the compiler should try, which changes no number."""
+
+    @checked
+    def __init__(
+        self, jit_level: Literal["O0", "O1", "O2", "O3"] = "O1", task_sink: bool = True, **kwargs: Any
+    ) -> None:
+        self.jit_config_dict = {**kwargs, "jit_level": jit_level, "task_sink": str(int(task_sink))}
 
 
 def cell_attr_register(fn: Any = None, attrs: Any = None) -> Any:

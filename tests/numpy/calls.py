@@ -95,7 +95,6 @@ SMOOTH = [
     *(Call("matrix_power", SQUARE, n) for n in (0, 1, 5)),
     Call("multi_dot", [V, M.T, SQUARE, M]),
     Call("cross", M, N, axis=0),
-    Call("cross", SQUARE, V[:2]),
     *(Call(name, V, W, mode) for name in ("convolve", "correlate") for mode in ("full", "same", "valid")),
     *each("correlate convolve", W, V, "same"),
     *each("diff ediff1d gradient trapz cov corrcoef", M),

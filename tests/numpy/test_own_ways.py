@@ -109,3 +109,8 @@ def test_random_values_have_their_distribution():
 def test_a_fraction_has_no_divisors(function):
     with pytest.raises(ValueError, match="whole"):
         function(1.5, 3)
+
+
+def test_a_vector_of_two_lies_in_the_plane():
+    """NumPy 2.5 refuses it."""
+    assert_close(mnp.cross(tensor([1, 2, 3]), tensor([4, 5])), [-15, 12, -3])

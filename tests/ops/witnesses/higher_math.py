@@ -173,7 +173,9 @@ def assert_product(product, x):
 def lu_unpack(result, packed, pivots):
     p, lower, upper = result
     assert (lower == np.tril(lower)).all() and (upper == np.triu(upper)).all()
-    assert_product(lu_solve(p @ lower @ upper, packed.astype(float), pivots).astype(p.dtype), identities(packed))
+    assert_product(
+        lu_solve((p @ lower @ upper).astype(float), packed.astype(float), pivots).astype(p.dtype), identities(packed)
+    )
 
 
 @judge("Svd")
