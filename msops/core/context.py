@@ -1,4 +1,4 @@
-"""Process-wide settings. Every device is the CPU: the target is only reported back."""
+"""Process-wide settings. Every device is the CPU: the target picks a model's branch, and a few habits of the device."""
 
 from __future__ import annotations
 

@@ -20,6 +20,8 @@ _FEWEST = 1 << 11  # elements: below that NumPy is quicker
 
 def converted(x: np.ndarray, dtype: np.dtype) -> np.ndarray:
     """`x.astype(dtype, copy=False)`."""
+    if x.dtype is dtype:
+        return x
     convert = _CONVERSIONS.get((x.dtype, dtype)) if x.size >= _FEWEST else None
     if convert is None:
         return x.astype(dtype, copy=False)

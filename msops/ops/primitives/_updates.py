@@ -10,7 +10,7 @@ from typing import Annotated, Any, TypeVar, cast
 
 import numpy as np
 
-from ...core.blocks import for_blocks, runs_of_rows
+from ...core.blocks import BLOCK, for_blocks, runs_of_rows
 from ...core.checks import describe
 from ...core.operands import FLOAT, INT, Array, Converted, Floats, require_min_rank, require_rank, require_shape
 from ...core.primitive import Primitive
@@ -88,17 +88,21 @@ class LockingUpdate(Update, family=True):
 def require_alike(**arrays: Array) -> None:
     weight = next(iter(arrays.values()))
     for name, array in arrays.items():
-        require_shape(name, array, weight.shape)
+        if array.shape != weight.shape:
+            require_shape(name, array, weight.shape)
 
 
 def blockwise(kernel: Kernel) -> Kernel:
     """For a kernel that treats each element alone, and returns some of its inputs. It runs a block at a time."""
     hints = list(kernel.__annotations__.items())
     arrays = {place: name for place, (name, hint) in enumerate(hints) if hint in (Written, Squares, Floats)}
+    first = min(arrays)
 
     @functools.wraps(kernel)
     def on_whole_arrays(self: Update, *inputs: Any) -> Any:
         require_alike(**{name: inputs[place] for place, name in arrays.items()})
+        if inputs[first].ndim and inputs[first].size <= BLOCK // 2:  # most weights are one block
+            return kernel(self, *inputs)
         returned: Any = None
 
         def on_blocks(*blocks: Array) -> None:

@@ -62,21 +62,34 @@ class SparseSoftmaxCrossEntropyWithLogits(Primitive):
 
     def kernel(self, logits: Floats, labels: Ints) -> Array:
         require_rank("logits", logits, 2)
-        chosen = chosen_classes(logits, labels)
-        if not self.is_grad:
-            return -op.LogSoftmax().kernel(logits)[chosen].sum() / logits.dtype.type(len(logits))
-        gradient = op.Softmax().kernel(logits)
-        gradient[chosen] -= 1
-        gradient /= len(logits)
-        return gradient
+        places = chosen_classes(logits, labels)[0]
+        losses, gradient = np.empty(len(logits), logits.dtype), np.empty(logits.shape, logits.dtype)
+
+        def fill(rows: slice) -> None:
+            part, chosen = gradient[rows], (places[: rows.stop - rows.start], labels[rows])
+            np.subtract(logits[rows], logits[rows].max(1, keepdims=True, initial=-np.inf), out=part)
+            losses[rows] = -part[chosen]
+            sums = np.exp(part, out=part).sum(1)
+            if self.is_grad:
+                part /= sums[:, None]
+                part[chosen] -= 1
+                part /= len(logits)
+            else:
+                losses[rows] += np.log(sums)
+
+        each(fill, runs_of_rows(logits))
+        return gradient if self.is_grad else losses.sum() / losses.dtype.type(len(losses))
 
     def grad(self, dout: Tensor, logits: Tensor, labels: Tensor) -> Tensor:
         if self.is_grad:
             softmax = op.Softmax()
             return softmax.grad(dout, softmax(logits)) / len(logits)
-        return dout * type(self)(is_grad=True)(logits, labels)
+        return dout * _gradient_of_the_mean(logits, labels)
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
         logits = draw.floats(draw.shape(2, 2, min_side=1))
         return Call(logits, draw.indices(logits.shape[1], logits.shape[:1]), is_grad=draw.boolean())
+
+
+_gradient_of_the_mean = SparseSoftmaxCrossEntropyWithLogits(is_grad=True)
