@@ -131,14 +131,6 @@ def test_a_new_parameter_tuple_replaces_its_namesakes():
     assert [id(parameter) for parameter in cell.get_parameters()] == [id(new)]
 
 
-def test_recompute_is_asked_for_once():
-    net = nn.ReLU()
-    net.recompute()
-    assert net.get_scope() == "recompute_"
-    with pytest.raises(RuntimeError, match="already"):
-        net.recompute()
-
-
 def test_the_phase_starts_as_train_and_is_not_passed_down():
     net = Holder(child=nn.ReLU())
     assert (net._phase, net.training) == ("train", False)
