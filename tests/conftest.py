@@ -6,7 +6,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 from hypothesis.internal.conjecture import providers
 
-from msops.core import context, releases, seed
+from msops.core.random import seed
+from msops.core.settings import context, target
 from msops.core.state import state
 
 for profile, examples in {"quick": 6, "thorough": 100}.items():
@@ -22,7 +23,8 @@ settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 def default_settings():
     for table in context.general, context.parallel, context.parameter_server:
         table.reset()
-    releases.choose(None)
+    target.choose_release(None)
+    target.choose_device("CPU")
     seed.set_seed(0)
     state.observers = ()
 

@@ -5,16 +5,19 @@ from contextlib import contextmanager
 
 import pytest
 
-from msops.core import blocks, cores, half, registry
-from msops.ops.primitives import _updates, scans
-from msops.ops.primitives._correlation import im2col, winograd
+from msops.core import registry
+from msops.core.tensor import half
+from msops.core.tuning import blocks, threads
+from msops.ops.primitives.layers import scans
+from msops.ops.primitives.optimizers import _base as updates
+from msops.ops.primitives.windows._correlation import im2col, winograd
 
 SMALLEST = [
     (blocks, "_SMALL_PRODUCT"),
     (blocks, "_LARGE_PRODUCT"),
     (half, "_FEWEST"),
     (im2col, "FEWEST_ROWS"),
-    (_updates, "_ROWS_AT_ONCE"),
+    (updates, "_ROWS_AT_ONCE"),
     (winograd, "PIECE"),
     (scans, "_SHARE_OF_A_STEP"),
     (scans, "_FEWEST_SEQUENCES"),
@@ -24,9 +27,9 @@ WITH_BLOCKS = [module for name, module in sys.modules.items() if name.startswith
 
 
 @contextmanager
-def in_tiny_pieces(block=4, threads=3):
+def in_tiny_pieces(block=4, cores=3):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(cores.team, "size", threads)
+        patch.setattr(threads.team, "size", cores)
         patch.setattr(scans, "_STEPS_AT_ONCE", 2)
         for module in WITH_BLOCKS:
             patch.setattr(module, "BLOCK", block)

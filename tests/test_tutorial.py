@@ -7,7 +7,7 @@ COURSE = Path(__file__).parents[1] / "docs/tutorial"
 # Something that each lesson's prose relies on.
 PRINTED = {
     "lesson1_tensors": "BiasAdd of [(2, 4), (4,)] gave (2, 4)",
-    "lesson2_tape": (COURSE.parents[1] / "msops/core/tape.py").read_text(encoding="utf-8"),
+    "lesson2_tape": (COURSE.parents[1] / "msops/core/tape/__init__.py").read_text(encoding="utf-8"),
     "lesson3_operator": "but differences give",
     "lesson4_convolution": "it agrees with Conv2D: True",
     "lesson5_second_order": "the hook sees [0.5 6. ]",

@@ -33,7 +33,7 @@ images, filters = random.random((2, 3, 8, 8), np.float32), random.random((4, 3, 
 real = ops.Conv2D(out_channel=4, kernel_size=3)(Tensor(images), Tensor(filters))
 print("it agrees with Conv2D:", np.allclose(convolve(images, filters), real.asnumpy()))
 
-# The real kernel, in msops/ops/primitives/_correlation/im2col.py, starts from this idea. It keeps channels last,
+# The real kernel, in ops/primitives/windows/_correlation/im2col.py, starts from this idea. It keeps channels last,
 # so that a window is a few long runs of memory, and copies a piece at a time, so that the matrix stays in the cache.
 
 # The gradients follow from those of a product. If P = W @ F.T, then dW = dP @ F and dF = dP.T @ W.

@@ -17,9 +17,10 @@ import shlex
 from collections import Counter
 from pathlib import Path
 
-from ..core import registry, releases
+from ..core import registry
 from ..core.namespaces import lacking
 from ..core.primitive import Primitive
+from ..core.settings import target
 from ..testing import recordings
 from ..testing.differential import Comparison
 from ..testing.reference import Reference, StartError
@@ -45,9 +46,9 @@ def main(options: argparse.Namespace) -> int:
         with contextlib.closing(Reference(_words(options.against), options.timeout)) as reference:
             reference.start()
             try:
-                releases.choose(reference.release)
+                target.choose_release(reference.release)
             except ValueError:  # a later release is compared with our newest
-                releases.choose(None)
+                target.choose_release(None)
             for cls in primitives:
                 with contextlib.redirect_stdout(io.StringIO()):  # Print is one of the operators
                     comparison = Comparison(cls, reference, options.calls)

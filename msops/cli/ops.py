@@ -67,7 +67,7 @@ def reference() -> str:
     lines = [_PREFACE]
     ours = [cls for cls in registry.primitives() if cls.__module__.startswith("msops.")]
     for module, family in groupby(sorted(ours, key=lambda cls: cls.__module__), lambda cls: cls.__module__):
-        lines += [f"## {module.rpartition('.')[2].replace('_', ' ').capitalize()}", ""]
+        lines += [f"## {': '.join(module.split('.')[-2:]).replace('_', ' ').capitalize()}", ""]
         lines += [_first_paragraph(sys.modules[module].__doc__), ""]
         lines += ["| Operator | Computes | Gradient | Also named |", "| --- | --- | --- | --- |"]
         for cls in family:

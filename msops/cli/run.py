@@ -17,7 +17,7 @@ import subprocess
 import sys
 
 from ..compat.switch import DETECT_NAN, FULL_TRACEBACK, PROFILE, environment
-from ..core import releases
+from ..core.settings import target
 from . import UsageError
 
 CAN_REPLACE_A_PROCESS = os.name == "posix"  # on Windows, `execve` starts another and ends this one
@@ -39,7 +39,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def main(options: argparse.Namespace) -> int:
     if options.release:
         try:
-            releases.choose(options.release)
+            target.choose_release(options.release)
         except ValueError as error:
             raise UsageError(error) from None
     variables = {**os.environ, **environment()}

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from ..core import dtype as mstype
 from ..core.checks import describe
+from ..core.tensor import dtype as mstype
 
 
 class Rel(Enum):

@@ -9,9 +9,10 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
-from ..core import namespaces, releases
+from ..core import namespaces
 from ..core.namespaces import ABSENT
-from .beyond import why_lacking
+from ..core.settings import target
+from .out_of_scope import why_lacking
 from .paths import SOURCES
 
 _ALSO_FUNCTIONS = {"auc", "thor", "vm_impl_registry"}  # the names of modules, which the package hands out as functions
@@ -20,7 +21,7 @@ _ALSO_FUNCTIONS = {"auc", "thor", "vm_impl_registry"}  # the names of modules, w
 class Facade(ModuleType):
     def __getattr__(self, name: str) -> Any:
         if name == "__version__" and self.__name__ in ("mindspore", "mindspore.version"):
-            return releases.version()
+            return target.version()
         if name == "__all__":
             return [name for name in dir(self) if not name.startswith("_")]
         if name.startswith("__"):

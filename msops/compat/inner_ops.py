@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from ..communication.management import get_group_size
-from ..core import dtype as mstype
 from ..core.checks import PositiveInt
 from ..core.operands import Array, Ints, require_shape
 from ..core.primitive import Primitive
-from ..ops.primitives import gather
-from ..ops.primitives.collectives import Receive, Send
-from ..ops.primitives.ranges import LinSpaceAt as LinSpace
-from ..ops.primitives.ranges import RangeAt as Range
+from ..core.tensor import dtype as mstype
+from ..ops.primitives.arrays.ranges import LinSpaceAt as LinSpace
+from ..ops.primitives.arrays.ranges import RangeAt as Range
+from ..ops.primitives.control.collectives import Receive, Send
+from ..ops.primitives.indexing import gather
 
 __all__ = [
     "EmbeddingLookup",

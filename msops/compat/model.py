@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from ..ops.primitives.queues import Queue
+from ..ops.primitives.control.queues import Queue
 from ..train import checkpoints, sinking
 from ..train.callbacks import base, checkpointing
 

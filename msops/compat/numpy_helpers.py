@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..core import dtype as mstype
 from ..core.checks import describe
 from ..core.tensor import Tensor
+from ..core.tensor import dtype as mstype
 from ..numpy import _arguments, dtypes, shapes
 
 _check_dtype, _promote = dtypes.as_dtype, dtypes.promote_types

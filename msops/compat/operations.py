@@ -1,5 +1,5 @@
 """The one primitive whose class had a name in lower case. In `ops`, that name is an instance."""
 
-from ..ops.primitives.gradient_flow import Identity as identity
+from ..ops.primitives.control.gradient_flow import Identity as identity
 
 __all__ = ["identity"]

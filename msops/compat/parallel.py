@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from ..communication.management import device_count, device_rank
-from ..core import context
-from ..core.context import Settings
+from ..core.settings import context
+from ..core.settings.context import Settings
 from ..core.tensor import Tensor
 
 _get_parallel_mode = partial(context.parallel.get, "parallel_mode")

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from ..communication.job import end_the_job_on_error
 from ..communication.launcher import rank_variables
-from ..core import releases
-from . import aged
+from ..core.settings import target
+from . import old_libraries
 from .facade import Facade, Finder
 from .tracebacks import shorten_uncaught_errors
 
@@ -23,13 +23,13 @@ def install(release: str | None = None) -> None:
     if not isinstance(sys.modules.get("mindspore"), (Facade, type(None))):
         raise RuntimeError("a real MindSpore is already imported; call msops.install() before `import mindspore`")
     if release is not None:
-        releases.choose(release)
+        target.choose_release(release)
     os.environ.update(environment() | rank_variables())
     end_the_job_on_error()
     _default_to_one_device()
     if not any(isinstance(finder, Finder) for finder in sys.meta_path):
         sys.meta_path.insert(0, Finder())
-        aged.restore()
+        old_libraries.restore()
 
 
 def load_ipython_extension(_shell: object) -> None:
@@ -64,7 +64,7 @@ def start_tools() -> None:
 def environment() -> dict[str, str]:
     """The variables with which a new Python process installs msops as it starts."""
     search_path = [path for path in os.environ.get("PYTHONPATH", "").split(os.pathsep) if path and path != STARTUP]
-    return {"PYTHONPATH": os.pathsep.join([STARTUP, *search_path]), releases.VARIABLE: releases.chosen() or ""}
+    return {"PYTHONPATH": os.pathsep.join([STARTUP, *search_path]), target.VARIABLE: target.chosen_release() or ""}
 
 
 def _default_to_one_device() -> None:

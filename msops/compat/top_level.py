@@ -1,9 +1,9 @@
 """What the last releases repeated directly under `mindspore`, from packages that few programs need; and `run_check`."""
 
 from .. import __version__
-from ..core import releases
-from ..core.context import get_ps_context, reset_ps_context, set_ps_context
-from ..core.log import get_level, get_log_config
+from ..core.settings import target
+from ..core.settings.context import get_ps_context, reset_ps_context, set_ps_context
+from ..core.settings.log import get_level, get_log_config
 from ..core.tensor import Tensor
 from ..dataset.mindrecord import (
     FAILED,
@@ -46,4 +46,4 @@ __all__ = [
 
 def run_check() -> None:
     """The first thing that MindSpore's users tried after installing it."""
-    print(f"msops {__version__}, as MindSpore {releases.version()}: 6 * 7 = {Tensor(6) * Tensor(7)}")
+    print(f"msops {__version__}, as MindSpore {target.version()}: 6 * 7 = {Tensor(6) * Tensor(7)}")

@@ -50,9 +50,12 @@ def _sources(package: str) -> dict[str, bytes]:
     """Reading every module of a package takes less time than importing one of them."""
     import pkgutil
 
-    folder, sources = importlib.import_module(package).__path__[0], {}
+    folder = importlib.import_module(package).__path__[0]
+    sources: dict[str, bytes] = {}
     for found in pkgutil.iter_modules([folder]):
-        if not found.name.startswith("_"):
+        if found.ispkg and package.endswith(".primitives"):
+            sources |= _sources(f"{package}.{found.name}")
+        elif not found.name.startswith("_"):
             path = Path(folder, f"{found.name}.py")
             sources[f"{package}.{found.name}"] = path.read_bytes() if path.is_file() else b""
     return sources

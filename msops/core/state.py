@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .machine import keep_freed_memory
+from .tuning.machine import keep_freed_memory
 
 if TYPE_CHECKING:
-    from .dtype import DType
     from .primitive import Primitive
     from .tape import Step
+    from .tensor.dtype import DType
 
 #: Stands around every primitive call, as `observer(primitive, inputs, proceed)`, and returns what `proceed()` gives.
 Observer = Callable[["Primitive", tuple[Any, ...], Callable[[], Any]], Any]

@@ -1,7 +1,8 @@
 """The core's public names: those that stand directly under `mindspore`."""
 
-from . import context, dtype, initializer, log
-from .context import (
+from .random.seed import get_seed, set_seed
+from .settings import context, log
+from .settings.context import (
     GRAPH_MODE,
     PYNATIVE_MODE,
     ParallelMode,
@@ -11,12 +12,12 @@ from .context import (
     set_auto_parallel_context,
     set_context,
 )
-from .dtype import *  # noqa: F403
-from .parameter import Parameter, ParameterTuple
-from .seed import get_seed, set_seed
-from .sparse import RowTensor
-from .sparse_tensors import COOTensor, CSRTensor, SparseTensor
-from .tensor import Tensor
+from .sparse.rows import RowTensor
+from .sparse.tensors import COOTensor, CSRTensor, SparseTensor
+from .tensor import Tensor, dtype
+from .tensor.dtype import *  # noqa: F403
+from .weights import initializer
+from .weights.parameter import Parameter, ParameterTuple
 
 __all__ = [
     "GRAPH_MODE",

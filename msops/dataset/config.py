@@ -5,8 +5,8 @@ import os
 from collections.abc import Callable
 from typing import Annotated, Any
 
-from ..core import seed as seeds
 from ..core.checks import Must, NonNegativeInt, checked, requirement
+from ..core.random import seed as seeds
 
 Count = Annotated[int, Must("from 1 to 2147483647", lambda n: 0 < n < 2**31)]
 Seed = Annotated[int, Must("from 0 to 4294967295", lambda n: 0 <= n < 2**32)]

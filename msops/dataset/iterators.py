@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..core import releases
+from ..core.settings import differences
 from ..core.tensor import Tensor, wrap
 from .rows import HIDDEN, Row, to_user
 from .running import Run
@@ -30,7 +30,7 @@ class Iterator:
         if shown != dataset.get_col_names():
             dataset = dataset.project(shown)
         self.num_epochs = num_epochs
-        self._as_arrays = output_numpy or bool(releases.ITERATORS_GIVE_ARRAYS)
+        self._as_arrays = output_numpy or bool(differences.ITERATORS_GIVE_ARRAYS)
         self._names = dataset.get_col_names()
         self._run = Run(lockstep=dataset.needs_lockstep())
         self.dataset = dataset.opened(self._run)

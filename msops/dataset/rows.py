@@ -8,8 +8,8 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from ..core import releases
 from ..core.checks import Must, describe
+from ..core.settings import differences
 
 Row = tuple[np.ndarray, ...]
 HIDDEN = "_meta-"  # iterators leave out a column whose name starts so, unless it is renamed
@@ -58,7 +58,7 @@ def from_user(value: Any) -> np.ndarray:
     array = np.array(value, order="C")
     if array.dtype.kind not in "biufSU":
         raise TypeError(f"a column must hold numbers or strings, but got {describe(value)} of dtype {array.dtype}")
-    if array.dtype.kind == "S" and releases.STRINGS_ARE_BYTES:
+    if array.dtype.kind == "S" and differences.STRINGS_ARE_BYTES:
         with contextlib.suppress(UnicodeDecodeError):
             return np.char.decode(array, "utf-8").astype(str)
     return array
@@ -66,7 +66,7 @@ def from_user(value: Any) -> np.ndarray:
 
 def to_user(array: np.ndarray) -> np.ndarray:
     """A column as the user's code expects it: contiguous and writable."""
-    if array.dtype.kind == "U" and releases.STRINGS_ARE_BYTES:
+    if array.dtype.kind == "U" and differences.STRINGS_ARE_BYTES:
         return np.char.encode(array, "utf-8").astype(bytes)
     return array if array.flags.carray else np.array(array, order="C")
 

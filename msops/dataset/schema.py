@@ -9,8 +9,8 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from ..core import dtype as mstype
 from ..core.checks import Must, checked, describe
+from ..core.tensor import dtype as mstype
 from .rows import positions
 
 __all__ = ["Schema"]

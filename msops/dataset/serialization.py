@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from ..core import dtype as mstype
 from ..core.checks import checked
+from ..core.tensor import dtype as mstype
 from ..formats.atomic import replacing
 from .base import Dataset
 from .files import read_json

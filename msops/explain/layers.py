@@ -8,8 +8,8 @@ from contextlib import ExitStack
 from typing import Any, NamedTuple
 
 from ..core.checks import describe
-from ..core.parameter import Parameter
 from ..core.tensor import tensors_in
+from ..core.weights.parameter import Parameter
 from ..graph.dialect import in_dialect
 from ..graph.executor import effects_undone
 from ..nn.cell import Cell

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from ..communication import launcher
-from ..core import log
 from ..core.checks import checked, describe
+from ..core.settings import log
 from ..core.state import attach, detach, state
 from ..nn.cell import Cell
 from .profiling import Cost, Profile

@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.autodiff import dense, gradients_of
 from ..core.checks import describe
-from ..core.parameter import Parameter
 from ..core.primitive import Primitive
 from ..core.state import observing, state
 from ..core.tape import Node, Step, recording
+from ..core.tape.gradients import dense, gradients_of
 from ..core.tensor import Tensor, map_tensors, tensors_in, wrap
+from ..core.weights.parameter import Parameter
 from ..graph.dialect import in_dialect
 from .places import Place, look_around
 from .text import Glimpse

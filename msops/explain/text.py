@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from ..core.dtype import FROM_NUMPY
+from ..core.tensor.dtype import FROM_NUMPY
 
 FEW = 6  # up to so many values are shown one by one
 

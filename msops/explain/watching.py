@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..core.primitive import Primitive
-from ..core.sparse import RowTensor
+from ..core.sparse.rows import RowTensor
 from ..core.state import state
 from ..core.tape import Node, Pullback, Step
 from ..core.tensor import Tensor

@@ -19,7 +19,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from ..core import dtype as mstype
+from ..core.tensor import dtype as mstype
 from .atomic import replacing
 from .protobuf import Truncated, WireError, bytes_field, fields, int_field, read_varint
 

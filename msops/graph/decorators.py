@@ -9,9 +9,9 @@ from types import MethodType
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from ..core.dtype import Type
 from ..core.state import changed, state
 from ..core.tensor import map_tensors
+from ..core.tensor.dtype import Type
 from .dialect import follow
 from .scope import run_graph
 

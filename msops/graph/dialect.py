@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from ..core import releases
-from ..core.parameter import Parameter
+from ..core.settings import differences
 from ..core.state import state
 from ..core.tensor import Tensor
+from ..core.weights.parameter import Parameter
 from .rewrite import Rewriter
 
 # Real graph mode could not have compiled these, so whatever calls them means plain Python.
@@ -50,9 +50,9 @@ def member(owner: Any, name: str) -> Any:
     except AttributeError as error:
         if hasattr(type(owner), name):  # a property that failed
             raise
-        if releases.UNSET_ATTRIBUTES_ARE_NONE:
+        if differences.UNSET_ATTRIBUTES_ARE_NONE:
             return None
-        raise AttributeError(f"{error}.{releases.UNSET_ATTRIBUTES_ARE_NONE.hint()}") from None
+        raise AttributeError(f"{error}.{differences.UNSET_ATTRIBUTES_ARE_NONE.hint()}") from None
 
 
 def leading(values: Any, count: int, needed: int) -> Any:

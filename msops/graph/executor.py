@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ..core import seed
 from ..core.primitive import Primitive
+from ..core.random import seed
 from ..core.state import changed, observing
 from ..core.tensor import Tensor
 from .scope import run_graph

@@ -11,9 +11,9 @@ from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from ..core.autodiff import linked, nodes_of
 from ..core.state import state
 from ..core.tape import Step, recording
+from ..core.tape.gradients import linked, nodes_of
 from ..core.tensor import Tensor
 from .dialect import is_library_code
 

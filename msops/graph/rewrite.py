@@ -22,7 +22,7 @@ from collections.abc import Iterator
 from types import CodeType, ModuleType
 from typing import Any
 
-from ..core import log
+from ..core.settings import log
 
 _DIALECT = "<the dialect module>"  # a constant in the new code, exchanged for the module once that is compiled
 _MUTATORS = {"append", "extend", "insert", "pop", "reverse", "clear", "update"}

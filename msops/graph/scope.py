@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core import releases
+from ..core.settings import differences
 from ..core.state import changed, observing, quietly, state
 from ..core.tensor import Tensor
 from .reuse import Passes, takes_gradients
@@ -45,6 +45,6 @@ def _returned(value: Any) -> Any:
         return value.snapshot()
     if isinstance(value, (tuple, list)):
         return getattr(value, "_make", tuple)(map(_returned, value))
-    if isinstance(value, (int, float)) and releases.GRAPHS_RETURN_TENSORS:
+    if isinstance(value, (int, float)) and differences.GRAPHS_RETURN_TENSORS:
         return Tensor(value)
     return value

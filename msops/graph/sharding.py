@@ -6,10 +6,10 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from ..core import context
-from ..core.parameter import Parameter
 from ..core.primitive import Primitive
+from ..core.settings import context
 from ..core.tensor import Tensor, tensors_in
+from ..core.weights.parameter import Parameter
 
 
 def strategies_apply() -> bool:

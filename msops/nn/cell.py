@@ -5,26 +5,26 @@ from __future__ import annotations
 import functools
 from typing import Any
 
-from ..core import context
-from ..core import dtype as mstype
-from ..core.autodiff import with_gradient
 from ..core.checks import renamed
-from ..core.parameter import Parameter
+from ..core.settings import context
 from ..core.state import changed, quietly, state
+from ..core.tape.gradients import with_gradient
+from ..core.tensor import dtype as mstype
 from ..core.tensor import map_tensors, tensors_in
+from ..core.weights.parameter import Parameter
 from ..graph.dialect import in_dialect
 from ..graph.executor import GraphExecutor
 from ..graph.reuse import remember
 from ..graph.scope import run_graph
 from ..ops.functional.language import mixed_precision_cast
 from .hooks import Hook, HookHandle, Hooks
-from .placement import Placement
+from .ranks import AmongRanks
 from .tree import SetByInit
 
 __all__ = ["Cell"]
 
 
-class Cell(Placement):
+class Cell(AmongRanks):
     """A subclass makes its layers and parameters in `__init__`, and computes in `construct`.
 
     It may define `bprop(self, *inputs, out, dout)`, to give the gradients of its inputs by a rule of its own.

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from ..core import context, log
-from ..core.autodiff import with_gradient
 from ..core.checks import describe
+from ..core.settings import context, log
+from ..core.tape.gradients import with_gradient
 from ..core.tensor import tensors_in
 
 Hook = Callable[..., Any]

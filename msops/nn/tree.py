@@ -7,10 +7,10 @@ from collections.abc import Iterator, ValuesView
 from typing import TYPE_CHECKING, Any
 
 from ..core.checks import describe
-from ..core.parameter import UNNAMED, Parameter, ParameterTuple
 from ..core.registry import op
 from ..core.state import state
 from ..core.tensor import Tensor, tensors_in
+from ..core.weights.parameter import UNNAMED, Parameter, ParameterTuple
 
 
 class SetByInit:

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ..core import dtype as mstype
 from ..core.checks import describe
 from ..core.operands import as_axes, normal_axes
-from ..core.promotion import SCALARS
 from ..core.registry import op
 from ..core.tensor import Tensor, tensors_in, wrap
+from ..core.tensor import dtype as mstype
+from ..core.tensor.promotion import SCALARS
 from .dtypes import as_dtype, result_type
 
 Axis = int | Sequence[int] | None

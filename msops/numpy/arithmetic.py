@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from ..core import dtype as mstype
 from ..core.checks import checked
 from ..core.registry import op
 from ..core.tensor import Tensor
+from ..core.tensor import dtype as mstype
 from ._arguments import as_tensor, at_least_float32, cast, floating, promoted
 from ._ufuncs import Function, binary, primitive, unary
 

@@ -3,11 +3,11 @@
 import math
 from typing import Any
 
-from ..core import dtype as mstype
 from ..core.checks import NonNegativeInt, checked
 from ..core.operands import normal_axis, require_rank, require_shape
 from ..core.registry import op
 from ..core.tensor import Tensor
+from ..core.tensor import dtype as mstype
 from ._arguments import Axis, as_tensor, at_least_float32, axes_of, cast, floating, lying_along, part, promoted
 from .joining import concatenate
 from .picking import searchsorted

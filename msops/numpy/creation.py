@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ..core import dtype as mstype
 from ..core.checks import NonNegativeInt, checked
 from ..core.registry import op
 from ..core.tensor import Tensor
+from ..core.tensor import dtype as mstype
 from ._arguments import as_shape, as_tensor, cast
 from .dtypes import as_dtype
 from .shapes import broadcast_to, with_rank

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ..core import dtype as mstype
 from ..core.checks import NonNegativeInt, checked
 from ..core.operands import require_min_rank, require_rank
 from ..core.registry import op
 from ..core.tensor import Tensor, wrap
+from ..core.tensor import dtype as mstype
 from ._arguments import as_tensor, rearranged
 from .ranges import arange
 

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..core.dtype import (  # noqa: F401
+from ..core.tensor import Tensor
+from ..core.tensor.dtype import (  # noqa: F401
     FROM_NUMPY,
     DType,
     bool_,
@@ -22,7 +23,6 @@ from ..core.dtype import (  # noqa: F401
     uint32,
     uint64,
 )
-from ..core.tensor import Tensor
 from ..ops.methods import shaping
 
 __all__ = """

@@ -3,9 +3,9 @@
 import math
 from typing import Any
 
-from ..core import dtype as mstype
 from ..core.registry import op
 from ..core.tensor import Tensor
+from ..core.tensor import dtype as mstype
 from ..ops.functional.formulas import log_of_sum
 from ._arguments import as_tensor, at_least_float32, cast, floating
 from ._ufuncs import Function, binary, primitive, unary

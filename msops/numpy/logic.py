@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ..core import dtype as mstype
 from ..core.checks import checked
 from ..core.registry import op
 from ..core.tensor import Tensor
+from ..core.tensor import dtype as mstype
 from ._arguments import Axis, as_tensor, axes_of, cast, common_shape, floating, promoted
 from ._ufuncs import binary, primitive, unary
 

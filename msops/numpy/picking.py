@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from ..core import dtype as mstype
 from ..core.checks import checked
 from ..core.operands import require_min_rank, require_rank, require_shape
 from ..core.registry import op
 from ..core.tensor import Tensor
+from ..core.tensor import dtype as mstype
 from ..ops.methods.picking import Mode
 from ..ops.methods.shaping import with_axis
 from ._arguments import as_shape, as_tensor, cast, common_shape, integers, promoted

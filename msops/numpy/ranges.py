@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ..core import dtype as mstype
 from ..core.checks import NonNegativeInt, checked
 from ..core.operands import normal_axis, require_rank
 from ..core.registry import op
 from ..core.tensor import Tensor
+from ..core.tensor import dtype as mstype
 from ._arguments import as_tensor, by_numpy, cast, lying_along, narrowed, part
 from .dtypes import result_type
 from .shapes import broadcast_arrays

@@ -3,10 +3,10 @@
 import math
 from typing import Any
 
-from ..core import dtype as mstype
 from ..core.checks import checked
 from ..core.registry import op
 from ..core.tensor import Tensor
+from ..core.tensor import dtype as mstype
 from ..ops.methods.shaping import with_axis
 from ._arguments import Axis, as_tensor, at_least_float32, axes_of, cast, floating, lying_along, promoted
 from .shapes import broadcast_to

@@ -3,11 +3,11 @@
 import math
 from typing import Any
 
-from ..core import dtype as mstype
 from ..core.checks import NonNegativeInt, checked
 from ..core.operands import require_rank, require_shape
 from ..core.registry import op
 from ..core.tensor import Tensor
+from ..core.tensor import dtype as mstype
 from ._arguments import as_tensor, at_least_float32, cast, integers, lying_along
 from .calculus import diff
 from .joining import concatenate, stack

@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from ..core import dtype as mstype
 from ..core import registry
-from ..core.autodiff import with_gradient
 from ..core.primitive import Primitive
 from ..core.state import changed, state
 from ..core.tape import recording
+from ..core.tape.gradients import with_gradient
 from ..core.tensor import Tensor, map_tensors, tensors_in
+from ..core.tensor import dtype as mstype
 from ..graph import constexpr
 from ..graph.dialect import in_dialect
 

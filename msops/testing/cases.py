@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ..core import seed
-from ..core.parameter import Parameter
 from ..core.primitive import Primitive
+from ..core.random import seed
 from ..core.sampling import Call, Draw
 from ..core.tensor import Tensor, tensors_in, wrap
+from ..core.weights.parameter import Parameter
 from .source import literal
 from .worker import map_arrays
 

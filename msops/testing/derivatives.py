@@ -13,9 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from ..core.autodiff import dense, gradients_of, linked
 from ..core.state import quietly
 from ..core.tape import recording
+from ..core.tape.gradients import dense, gradients_of, linked
 from ..core.tensor import Tensor, tensors_in, wrap
 
 STEP = 1e-6

@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from ..core import dtype as mstype
-from ..core import seed
 from ..core.checks import PositiveInt, checked
-from ..core.parameter import Parameter
 from ..core.primitive import Primitive
+from ..core.random import seed
 from ..core.registry import op
 from ..core.state import changed, observing
 from ..core.tensor import Tensor, map_tensors, tensors_in, wrap
+from ..core.tensor import dtype as mstype
+from ..core.weights.parameter import Parameter
 from .cases import named_floats
 from .derivatives import check_derivatives
 from .worker import map_arrays

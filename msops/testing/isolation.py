@@ -12,7 +12,7 @@ from typing import Any
 
 import pytest
 
-from ..core import context, releases
+from ..core.settings import context, target
 
 TABLES = (context.general, context.parallel, context.parameter_server)
 SET_ON_IMPORT = pytest.StashKey[list[dict[str, Any]]]()
@@ -29,7 +29,7 @@ def _restoring() -> Iterator[list[dict[str, Any]]]:
 
 
 def pytest_report_header() -> str:
-    return f"mindspore: msops, as release {releases.version()}"
+    return f"mindspore: msops, as release {target.version()}"
 
 
 @pytest.hookimpl(wrapper=True)

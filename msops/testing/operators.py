@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from ..core import seed as seeds
 from ..core.checks import NonNegative, NonNegativeInt, PositiveInt, checked
 from ..core.namespaces import optional
 from ..core.primitive import Primitive
+from ..core.random import seed as seeds
 from ..core.sampling import Call
 from ..core.tensor import Tensor, map_tensors
 from . import properties

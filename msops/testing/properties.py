@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from ..core.autodiff import dense, nodes_of
 from ..core.checks import annotations_of, describe
-from ..core.dtype import FROM_NUMPY
 from ..core.primitive import Primitive
 from ..core.state import quietly
 from ..core.tape import backward, recording
+from ..core.tape.gradients import dense, nodes_of
 from ..core.tensor import Tensor, map_tensors, tensors_in, wrap
+from ..core.tensor.dtype import FROM_NUMPY
 from .cases import Case, named_floats
 from .derivatives import check_derivatives
 from .results import REFUSALS, difference, forward

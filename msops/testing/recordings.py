@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ..core import dtype as mstype
 from ..core.registry import op
 from ..core.sampling import Call
+from ..core.tensor import dtype as mstype
 from .cases import Case
 from .results import disagreement
 from .worker import decode, encode, flattened

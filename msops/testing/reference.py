@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from typing import IO, Any
 
 from ..compat.switch import STARTUP
-from ..core import releases
+from ..core.settings import target
 from . import worker
 
 STARTING_PATIENCE = 300  # seconds; the command may have to install something first
@@ -88,6 +88,6 @@ def _listen(lines: IO[str], answers: queue.Queue[dict[str, Any] | None]) -> None
 
 def _environment() -> dict[str, str]:
     """Ours, without the switch that would make `mindspore` mean msops over there too."""
-    variables = {name: value for name, value in os.environ.items() if name != releases.VARIABLE}
+    variables = {name: value for name, value in os.environ.items() if name != target.VARIABLE}
     paths = variables.get("PYTHONPATH", "").split(os.pathsep)
     return {**variables, "PYTHONPATH": os.pathsep.join(path for path in paths if path != STARTUP)}

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..core.autodiff import dense, gradients_of
 from ..core.tape import recording
+from ..core.tape.gradients import dense, gradients_of
 from ..core.tensor import Tensor, map_tensors, tensors_in, wrap
 from .cases import Case
 from .worker import flattened, incoming_gradient

@@ -14,9 +14,9 @@ from typing import Any
 
 import numpy as np
 
-from ..core import dtype as mstype
 from ..core import operands
 from ..core.primitive import Primitive
+from ..core.tensor import dtype as mstype
 
 
 def literal(value: Any, around_arrays: str = "{}") -> str:

@@ -8,12 +8,12 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from ..core import dtype as mstype
 from ..core.checks import Must, NonNegativeInt, PositiveInt, checked, describe
 from ..core.namespaces import optional
 from ..core.primitive import Primitive
 from ..core.sampling import FLOATS, INTS, Call, Draw
 from ..core.tensor import Tensor, wrap
+from ..core.tensor import dtype as mstype
 from .cases import Case, strided
 from .custom import sampled_class
 

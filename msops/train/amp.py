@@ -8,11 +8,11 @@ from __future__ import annotations
 from typing import Any, Literal
 
 from .. import nn
-from ..core import context, releases
-from ..core import dtype as mstype
 from ..core.checks import checked, requirement
 from ..core.registry import op
+from ..core.settings import context, differences
 from ..core.tensor import Tensor, tensors_in
+from ..core.tensor import dtype as mstype
 from ..nn.cell import Cell
 from ..nn.wrappers.steps import TrainOneStepCell, WithLossCell
 from ..ops.functional.language import mixed_precision_cast
@@ -59,7 +59,7 @@ def _make_exceptions(network: Cell, layers: set[str], dtype: mstype.DType, cast_
 
 def _do_keep_batchnorm_fp32(network: Cell) -> None:
     layers = {"BatchNorm1d", "BatchNorm2d"}
-    if not releases.O2_KEEPS_ONLY_BATCH_NORM:
+    if not differences.O2_KEEPS_ONLY_BATCH_NORM:
         layers |= {"BatchNorm3d", "LayerNorm"}
     _make_exceptions(network, layers, mstype.float32, OutputTo16)
 

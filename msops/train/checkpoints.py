@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
-from ..core import log, releases
 from ..core.checks import checked, describe, renamed
-from ..core.parameter import Parameter
+from ..core.settings import differences, log
 from ..core.tensor import Tensor, wrap
+from ..core.weights.parameter import Parameter
 from ..formats import ckpt
 from ..nn.cell import Cell
 
@@ -175,7 +175,10 @@ def _refuse_old_lstm(missing: list[str], unused: set[str]) -> None:
     """An LSTM that kept its random weights would give wrong numbers, with no more than a warning."""
     for name in missing:
         layer = name.removesuffix("weight_ih_l0")
-        for old_name, conflict in ("weight", releases.FLAT_LSTM_WEIGHT), ("weight0", releases.LSTM_WEIGHT_PER_LAYER):
+        for old_name, conflict in (
+            ("weight", differences.FLAT_LSTM_WEIGHT),
+            ("weight0", differences.LSTM_WEIGHT_PER_LAYER),
+        ):
             if layer != name and layer + old_name in unused:
                 raise RuntimeError(
                     f"the checkpoint has {layer}{old_name}, the LSTM weight of an old release.{conflict.hint()}"

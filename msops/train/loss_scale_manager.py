@@ -5,11 +5,11 @@ from __future__ import annotations
 import abc
 from typing import Annotated, Any
 
-from ..core import dtype as mstype
 from ..core.checks import Must, Positive, PositiveInt, checked
-from ..core.parameter import Parameter
 from ..core.registry import op
 from ..core.tensor import Tensor, map_tensors
+from ..core.tensor import dtype as mstype
+from ..core.weights.parameter import Parameter
 
 __all__ = ["DynamicLossScaleManager", "FixedLossScaleManager", "LossScaleManager"]
 

@@ -10,8 +10,8 @@ from typing import Any, Literal
 import numpy as np
 
 from ..communication.management import device_count, device_rank
-from ..core import context, log, releases
 from ..core.checks import NonNegativeInt, PositiveInt, checked, renamed
+from ..core.settings import context, differences, log, target
 from ..core.tensor import Tensor
 from ..nn.cell import Cell
 from ..nn.wrappers.feeding import DataWrapper
@@ -54,7 +54,7 @@ class Model(Evaluator):
             log.warning("'loss_scale_manager' has no effect on a Model without an optimizer")
         self._network, self._loss_fn, self._optimizer, self._amp_level = network, loss_fn, optimizer, amp_level
         self._amp_settings = {name: value for name, value in kwargs.items() if name in _AMP_SETTINGS}
-        if amp_level == "auto" and releases.AUTO_LEVEL_KEEPS_BATCH_NORM:
+        if amp_level == "auto" and differences.AUTO_LEVEL_KEEPS_BATCH_NORM:
             self._amp_settings.setdefault("keep_batchnorm_fp32", True)
         self._loss_scale_manager = kwargs.get("loss_scale_manager")
         self._parallel_mode = context.get_auto_parallel_context("parallel_mode")
@@ -264,7 +264,7 @@ class Model(Evaluator):
 
 def _warn_if_repeats_are_epochs(dataset: Any, epochs: int, sinks: bool) -> None:
     """Code for 0.5 repeats its data set once for each epoch, or without end. Later code has no reason to."""
-    if releases.chosen() or not hasattr(dataset, "get_repeat_count"):
+    if target.chosen_release() or not hasattr(dataset, "get_repeat_count"):
         return
     repeats = dataset.get_repeat_count()
     if repeats == epochs > 1:
@@ -273,4 +273,4 @@ def _warn_if_repeats_are_epochs(dataset: Any, epochs: int, sinks: bool) -> None:
         effect = "the data set repeats without end, so the first epoch never ends"
     else:
         return
-    log.warning(f"{effect}.{releases.REPEATS_ARE_EPOCHS.hint()} If it is meant, name your own release instead.")
+    log.warning(f"{effect}.{differences.REPEATS_ARE_EPOCHS.hint()} If it is meant, name your own release instead.")

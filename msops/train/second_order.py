@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from ..core import context
+from ..core.settings import context
 from ..nn.cell import Cell
 from ..nn.layers.second_order import ConvertNetUtils
 from ..nn.optim.second_order import Thor
 from ..nn.wrappers.steps import TrainOneStepCell
-from ..ops.primitives.queues import Row
+from ..ops.primitives.control.queues import Row
 from .callbacks.base import RunState
 from .model import Model
 from .sinking import DatasetHelper as PlainHelper

@@ -11,14 +11,14 @@ import math
 from collections.abc import Callable, Iterator
 from typing import Annotated, Any
 
-from ..core import context, releases
-from ..core import dtype as mstype
 from ..core.checks import Must, PositiveInt, checked, describe
+from ..core.settings import context, differences
 from ..core.tensor import Tensor
+from ..core.tensor import dtype as mstype
 from ..graph.decorators import ms_function
 from ..nn.cell import Cell
 from ..nn.wrappers.feeding import DataWrapper
-from ..ops.primitives.queues import Queue, Row
+from ..ops.primitives.control.queues import Queue, Row
 
 __all__ = ["DatasetHelper", "connect_network_with_dataset", "data_sink"]
 
@@ -67,7 +67,7 @@ class DatasetHelper:
         self.dataset, self.sinks = dataset, dataset_sink_mode
         #: Whether a pass yields the rows themselves.
         self.gives_rows = not dataset_sink_mode or self._sinks_single_steps()
-        if not dataset_sink_mode and not releases.REPEATS_ARE_EPOCHS:
+        if not dataset_sink_mode and not differences.REPEATS_ARE_EPOCHS:
             self.queue, self._iterator = None, dataset.create_tuple_iterator()
             return
         steps = sink_size if dataset_sink_mode and sink_size > 0 else dataset.get_dataset_size()
@@ -80,7 +80,7 @@ class DatasetHelper:
         self.queue = Queue(endless_rows(dataset), loop_size)
 
     def _sinks_single_steps(self) -> bool:
-        return _is_on("GPU") and bool(releases.GPU_SINKS_SINGLE_STEPS)
+        return _is_on("GPU") and bool(differences.GPU_SINKS_SINGLE_STEPS)
 
     def __iter__(self) -> Iterator[Row]:
         if self.queue is None:
@@ -114,7 +114,7 @@ def _is_on(device: str) -> bool:
 
 def sinking_is_possible() -> bool:
     """Elsewhere, Model fed the rows one by one whatever it was asked."""
-    return not _is_on("CPU") and (context.in_graph_mode() or not releases.PYNATIVE_CANNOT_SINK)
+    return not _is_on("CPU") and (context.in_graph_mode() or not differences.PYNATIVE_CANNOT_SINK)
 
 
 @checked

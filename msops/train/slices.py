@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from ..core import context
 from ..core.checks import checked
-from ..core.parameter import Parameter
+from ..core.settings import context
 from ..core.tensor import Tensor
+from ..core.weights.parameter import Parameter
 from ..formats.strategy import Layout, layouts
 from ..nn.cell import Cell
 from .checkpoints import load_checkpoint, load_param_into_net

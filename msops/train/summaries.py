@@ -14,12 +14,12 @@ from urllib.parse import quote
 
 import numpy as np
 
-from ..core import context, log
 from ..core.checks import Must, PositiveInt, checked, describe, requirement
+from ..core.settings import context, log
 from ..core.tensor import Tensor
 from ..formats import events
 from ..nn.cell import Cell
-from ..ops.primitives.control import pending_summaries
+from ..ops.primitives.control.steering import pending_summaries
 from .callbacks.base import Callback, RunContext, RunState, mean_loss
 from .callbacks.checkpointing import make_directory
 

@@ -4,7 +4,6 @@ import sys
 from pathlib import Path
 
 from msops.cli import main
-from msops.core import releases
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -15,8 +14,10 @@ def test_the_operator_reference_is_current(capsys):
     assert is_current, "run: msops ops --markdown > docs/operators.md"
 
 
-def test_the_documented_conflicts_are_those_of_the_table():
-    assert releases.table() in (DOCS / "compatibility.md").read_text(encoding="utf-8")
+def test_the_page_of_differences_is_current(capsys):
+    assert main(["differences"]) == 0
+    is_current = capsys.readouterr().out == (DOCS / "differences.md").read_text(encoding="utf-8")
+    assert is_current, "run: msops differences > docs/differences.md"
 
 
 def test_an_operator_is_described_under_any_of_its_names(capsys):

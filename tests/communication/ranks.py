@@ -13,8 +13,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 import msops as ms
 from msops import Parameter, Tensor, nn, ops
 from msops import communication as comm
-from msops.core.sparse import RowTensor
-from msops.ops.primitives.collectives import Receive, Send
+from msops.core.sparse.rows import RowTensor
+from msops.ops.primitives.control.collectives import Receive, Send
 
 RANK, SIZE = comm.get_rank(), comm.get_group_size()
 EVERYONE, NEXT, PREVIOUS = range(SIZE), (RANK + 1) % SIZE, (RANK - 1) % SIZE

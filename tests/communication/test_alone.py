@@ -10,7 +10,7 @@ import msops as ms
 from msops import communication, nn, ops
 from msops.communication import launcher
 from msops.compat.inner_ops import Receive, Send
-from msops.core import releases
+from msops.core.settings import target
 from tests.helpers import assert_close, tensor, weight
 
 MPICH = {"PMI_RANK": "5", "PMI_SIZE": "8", "MPI_LOCALRANKID": "1", "MPI_LOCALNRANKS": "4"}
@@ -99,5 +99,5 @@ def test_messages_are_matched_by_tag():
 
 @pytest.mark.parametrize("release, expected", [("1.5", 2), ("1.10", 8)])
 def test_the_reducers_default(release, expected):
-    releases.choose(release)
+    target.choose_release(release)
     assert_close(nn.DistributedGradReducer([weight([0])], degree=4)((tensor([8]),))[0], [expected])

@@ -3,7 +3,7 @@ import pytest
 import msops as ms
 from msops.compat import parallel
 from msops.compat.checkparam import Rel, Validator, check_input_data, twice
-from msops.core.dtype import TensorType
+from msops.core.tensor.dtype import TensorType
 
 FLOATS = TensorType(ms.float32)
 

@@ -9,9 +9,9 @@ import traceback
 import pytest
 
 import msops
-from msops.compat import aged, beyond, switch
+from msops.compat import old_libraries, out_of_scope, switch
 from msops.compat.facade import Finder
-from msops.core import releases
+from msops.core.settings import target
 from msops.core.state import state
 from tests.compat.hook import forgetting_mindspore, importing_mindspore
 
@@ -42,7 +42,7 @@ def test_legacy_paths_give_our_objects_and_none_of_our_modules(mindspore):
 
 
 def test_the_version_is_the_chosen_release(mindspore, capsys):
-    releases.choose("1.3")
+    target.choose_release("1.3")
     mindspore.run_check()
     assert mindspore.__version__ == "1.3.0" and "as MindSpore 1.3.0: 6 * 7 = 42" in capsys.readouterr().out
 
@@ -62,12 +62,12 @@ def test_later_names_are_lacking_and_their_forerunners_are_not(mindspore):
     def find(path):
         return functools.reduce(lambda owner, name: getattr(owner, name, None), path.split("."), mindspore)
 
-    assert not any(map(find, [*beyond._LATER, *beyond._LEFT_OUT]))
-    assert all(find(name.partition("(")[0]) for name in beyond._LATER.values() if name)
+    assert not any(map(find, [*out_of_scope._LATER, *out_of_scope._LEFT_OUT]))
+    assert all(find(name.partition("(")[0]) for name in out_of_scope._LATER.values() if name)
 
 
 def test_the_switch_prepares_child_processes(forgetting, monkeypatch):
-    monkeypatch.setattr(aged, "restore", lambda: None)  # it cannot be undone
+    monkeypatch.setattr(old_libraries, "restore", lambda: None)  # it cannot be undone
     switch.install("1.2")
     switch.load_ipython_extension(None)
     assert sum(isinstance(finder, Finder) for finder in sys.meta_path) == 1

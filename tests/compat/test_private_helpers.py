@@ -5,7 +5,7 @@ import pytest
 
 import msops
 from msops import context, dataset, nn
-from msops.compat import inner_ops, leftovers, model, numpy_helpers, parallel, training
+from msops.compat import inner_ops, model, numpy_helpers, parallel, private_names, training
 from tests.helpers import assert_close, tensor, weight
 
 
@@ -66,6 +66,6 @@ def test_the_parallel_context_as_an_object():
 
 
 def test_notes_for_the_compiler_change_nothing():
-    assert leftovers.cell_attr_register(attrs=["a"])(abs) is leftovers.mutable(abs) is abs
+    assert private_names.cell_attr_register(attrs=["a"])(abs) is private_names.mutable(abs) is abs
     msops.set_seed(5)
-    assert leftovers._get_graph_seed(None, "dropout") == (5, 0)
+    assert private_names._get_graph_seed(None, "dropout") == (5, 0)

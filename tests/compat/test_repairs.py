@@ -1,4 +1,4 @@
-"""Each repair, on a copy of its library, so that this process keeps the real one. `test_aged` has them in place."""
+"""Each repair, on a copy of its library, so that this process keeps the real one."""
 
 import importlib
 import random
@@ -8,8 +8,8 @@ import types
 import numpy as np
 import pytest
 
-from msops.compat import aged
-from msops.compat.aged import patching
+from msops.compat import old_libraries
+from msops.compat.old_libraries import patching
 
 
 def copy_of(name, *classes):
@@ -115,8 +115,10 @@ def test_a_library_is_repaired_as_it_is_imported_and_a_removed_one_is_supplied(t
     (tmp_path / "modern.py").write_text("new_name = 1")
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(sys, "meta_path", list(sys.meta_path))
-    monkeypatch.setattr(aged, "REPAIRS", {"modern": lambda module: patching.alias(module, old_name="new_name")})
-    monkeypatch.setattr(aged, "REMOVED_MODULES", {"removed": lambda: {"answer": 2}})
-    aged.restore()
+    monkeypatch.setattr(
+        old_libraries, "REPAIRS", {"modern": lambda module: patching.alias(module, old_name="new_name")}
+    )
+    monkeypatch.setattr(old_libraries, "REMOVED_MODULES", {"removed": lambda: {"answer": 2}})
+    old_libraries.restore()
     assert (importlib.import_module("modern").old_name, importlib.import_module("removed").answer) == (1, 2)
     del sys.modules["modern"], sys.modules["removed"]

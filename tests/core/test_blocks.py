@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import mutually_broadcastable_shapes
 
-from msops.core import blocks, cores
+from msops.core.tuning import blocks, threads
 from tests.helpers import randn
 from tests.pieces import in_tiny_pieces
 
@@ -21,8 +21,8 @@ def in_another_order(x, flip):
 
 @many
 @given(st.integers(0, 100), st.floats(0, 40), st.integers(1, 8))
-def test_runs_cover_everything_once(length, most, threads):
-    with in_tiny_pieces(threads=threads):
+def test_runs_cover_everything_once(length, most, cores):
+    with in_tiny_pieces(cores=cores):
         assert [i for run in blocks.runs(length, most) for i in range(length)[run]] == [*range(length)]
 
 
@@ -47,19 +47,19 @@ def test_products_equal_numpy(shapes, stretch):
 
 
 def test_pieces_run_side_by_side_and_blas_gets_its_threads_back():
-    meeting, before = threading.Barrier(3, timeout=60), cores.team.blas.get()
+    meeting, before = threading.Barrier(3, timeout=60), threads.team.blas.get()
     with in_tiny_pieces():
-        assert cores.each(lambda n: (n, meeting.wait() < 3, cores.team.blas.get()), [5, 6, 7]) == [
+        assert threads.each(lambda n: (n, meeting.wait() < 3, threads.team.blas.get()), [5, 6, 7]) == [
             (n, True, 1) for n in (5, 6, 7)
         ]
-    assert cores.team.blas.get() == before
+    assert threads.team.blas.get() == before
 
 
 def test_an_error_in_any_piece_reaches_the_caller():
     with in_tiny_pieces():
         with pytest.raises(ZeroDivisionError):
-            cores.each(lambda n: 1 / n, [3, 2, 1, 0, 1])
-        assert cores.each(abs, [-1, -2]) == [1, 2]
+            threads.each(lambda n: 1 / n, [3, 2, 1, 0, 1])
+        assert threads.each(abs, [-1, -2]) == [1, 2]
 
 
 def test_no_thread_keeps_an_array():
@@ -74,10 +74,10 @@ def test_no_thread_keeps_an_array():
 def test_several_threads_may_ask_at_once():
     x, results = randn(50, 20), []
     with in_tiny_pieces():
-        threads = [threading.Thread(target=lambda: results.append(blocks.applied(np.add, x, x))) for _ in range(8)]
-        for thread in threads:
+        askers = [threading.Thread(target=lambda: results.append(blocks.applied(np.add, x, x))) for _ in range(8)]
+        for thread in askers:
             thread.start()
-        for thread in threads:
+        for thread in askers:
             thread.join()
     np.testing.assert_array_equal(results, [2 * x] * 8)
 
@@ -87,10 +87,10 @@ def test_several_threads_may_ask_at_once():
 def test_a_forked_child_makes_threads_of_its_own():
     meeting = threading.Barrier(2, timeout=20)
     with in_tiny_pieces():
-        cores.each(abs, [1, 2, 3])
+        threads.each(abs, [1, 2, 3])
         if not (child := os.fork()):
             try:
-                cores.each(lambda _: meeting.wait(), [1, 2])
+                threads.each(lambda _: meeting.wait(), [1, 2])
                 os._exit(0)
             finally:
                 os._exit(1)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from msops.core.half import HALF, SINGLE, converted
+from msops.core.tensor.half import HALF, SINGLE, converted
 
 EVERY_HALF = np.arange(1 << 16, dtype=np.uint16).view(HALF)
 

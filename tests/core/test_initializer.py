@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import msops as ms
-from msops.core import initializer as init
-from msops.core import releases
+from msops.core.settings import target
+from msops.core.weights import initializer as init
 
 SHAPE = (200, 50, 2, 2)  # fan-in 200, fan-out 800
 
@@ -48,7 +48,7 @@ def test_a_users_initializer_fills_the_array():
 
 
 def test_early_releases_draw_their_weights_from_numpy():
-    releases.choose("1.3")
+    target.choose_release("1.3")
     ms.set_seed(3)
     values("normal")
     assert values("uniform", 2).tolist() == np.float32(np.random.RandomState(3).uniform(-0.07, 0.07, 2)).tolist()

@@ -3,7 +3,7 @@ import pytest
 
 import msops as ms
 import msops.dataset as ds
-from msops.core import releases
+from msops.core.settings import target
 from msops.dataset import transforms
 from tests.dataset.rows import column, epochs, numbers, table
 
@@ -71,7 +71,7 @@ def test_releases_differ_in_what_iterators_give():
     words = ds.NumpySlicesDataset({"word": ["é"]})
     assert isinstance(next(numbers().create_dict_iterator())["x"], ms.Tensor)
     assert column(words) == ["é"]
-    releases.choose("0.5")
+    target.choose_release("0.5")
     assert isinstance(next(iter(numbers()))[0], np.ndarray)
     assert column(words.map(lambda word: word)) == ["é".encode()]
     assert numbers(3).repeat(5).get_dataset_size() == 3

@@ -8,7 +8,7 @@ import pytest
 import scipy.io
 
 import msops.dataset as ds
-from msops.core import releases
+from msops.core.settings import target
 from tests.dataset.rows import column, table
 
 RED = [[[255, 0, 0]]]
@@ -35,7 +35,7 @@ def test_mnist_gzipped_or_cut_short(write):
     root = write({"train-images-idx3-ubyte.gz": gzip.compress(images), "train-labels.idx1-ubyte": labels})
     assert [(np.max(image), label) for image, label in table(ds.MnistDataset(root, shuffle=False))] == [(7, 3), (7, 5)]
     assert column(ds.MnistDataset(root, sampler=ds.PKSampler(2)), 1) == [3, 3, 5, 5]
-    releases.choose("0.7")
+    target.choose_release("0.7")
     assert np.unique(column(ds.MnistDataset(root, 1))).tolist() == [255]
     write({"train-labels.idx1-ubyte": struct.pack(">2I", 2049, 2**32 - 1)})
     with pytest.raises(RuntimeError, match="train-labels.*needs 4294967295 bytes"):
@@ -171,7 +171,7 @@ def test_random_rows_follow_the_schema():
 )
 def test_shuffled_files_give_the_orders_recorded_from_two_releases(write, release, whole, shard):
     root = write({f"f{n}": "".join(f"{10 * n + i}\n" for i in range(1 + n % 3)) for n in range(8)})
-    releases.choose(release)
+    target.choose_release(release)
     ds.config.set_seed(1)
     files = list(root.iterdir())
     assert list(map(int, column(ds.TextFileDataset(files, num_parallel_workers=1)))) == whole

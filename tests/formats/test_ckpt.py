@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 from msops.cli import main
-from msops.core.dtype import FROM_NUMPY
+from msops.core.tensor.dtype import FROM_NUMPY
 from msops.formats import ckpt, weights
 
 REAL = sorted(Path(__file__).with_name("checkpoints").glob("*.ckpt"))  # each written by the release that names it

@@ -7,7 +7,7 @@ import pytest
 
 import msops as ms
 from msops import nn, ops
-from msops.core import releases
+from msops.core.settings import differences, target
 from tests.helpers import assert_close, tensor, weight
 
 TABLE = tensor([1, 1])
@@ -154,15 +154,15 @@ def test_a_notebook_cell_is_rewritten_and_code_without_source_runs_as_it_is(monk
 
 
 def test_the_release_decides_the_conflicts():
-    releases.choose("1.2")
-    assert (ms.get_context("mode"), ms.Tensor(0.5).dtype, releases.version()) == (ms.PYNATIVE_MODE, ms.float64, "1.2.0")
+    target.choose_release("1.2")
+    assert (ms.get_context("mode"), ms.Tensor(0.5).dtype, target.version()) == (ms.PYNATIVE_MODE, ms.float64, "1.2.0")
     assert isinstance(in_graph(lambda: 1), ms.Tensor)
     x = tensor([[1]])
     x[0][0] = 2
     assert_close(x, [[1]])
-    assert releases.FLAT_LSTM_WEIGHT.hint() == ""
+    assert differences.FLAT_LSTM_WEIGHT.hint() == ""
     with pytest.raises(ValueError, match="0.5 to 1.10"):
-        releases.choose("2.0")
+        target.choose_release("2.0")
 
 
 def test_unpacking_misses_only_the_items_that_are_read():
@@ -198,7 +198,7 @@ class Forgetful(nn.Cell):
 def test_an_attribute_that_was_never_set_is_none_in_early_graphs():
     with pytest.raises(AttributeError, match="'past'.*--release"):
         Forgetful()(tensor([3]))
-    releases.choose("1.3")
+    target.choose_release("1.3")
     assert_close(Forgetful()(tensor([3])), [6])
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import msops as ms
 from msops import ParameterTuple, nn, ops
-from msops.core import releases
+from msops.core.settings import target
 from tests.helpers import assert_close, tensor, weight
 
 
@@ -48,7 +48,7 @@ def test_containers_keep_names_in_step_with_positions():
 
 
 def test_early_containers_did_not_number_their_children():
-    releases.choose("1.1")
+    target.choose_release("1.1")
     assert names(nn.SequentialCell([Scale()])) == ["given"]
     assert names(Holder(a=nn.SequentialCell([Scale()]))) == ["a.0.w"]
 

@@ -5,7 +5,7 @@ import pytest
 from scipy import ndimage, signal
 
 from msops import Tensor, float16, float32, nn, ops
-from msops.core import releases
+from msops.core.settings import target
 from tests.helpers import assert_close, randn, tensor
 from tests.ops.witnesses.normalization import standard
 
@@ -14,8 +14,8 @@ LINE = np.arange(6.0).reshape(1, 1, 6)
 
 @pytest.fixture
 def release():
-    yield releases.choose
-    releases.choose(None)
+    yield target.choose_release
+    target.choose_release(None)
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from msops import nn, ops
-from msops.core import context, releases
+from msops.core.settings import context, target
 from msops.nn.quantisation import calibration
 from msops.nn.quantisation.conversion import (
     OptimizeOption,
@@ -140,14 +140,14 @@ def test_names_after_conversion():
     new, old = set(names(QuantizationAwareTraining().quantize(Net()))), set(names(convert_quant_network(Net())))
     assert new >= {*common, "plus.fake_quant_act.minq", "mean.fake_quant_act.minq"}
     assert old >= {*common, "tensor_add.fake_quant_act.minq", "second.activation.fake_quant_act_after.minq"}
-    releases.choose("1.2")
+    target.choose_release("1.2")
     between = names(QuantizationAwareTraining().quantize(Net()))
     assert "add.fake_quant_act.minq" in between and "mean.fake_quant_act.minq" not in between
 
 
 def test_conversion_did_not_fold_by_default_in_0_5():
     assert type(convert_quant_network(Net()).first.conv) is nn.Conv2dBnFoldQuant
-    releases.choose("0.5")
+    target.choose_release("0.5")
     assert type(convert_quant_network(Net()).first.conv) is nn.Conv2dBnWithoutFoldQuant
     assert convert_quant_network(Net(), bn_fold=True).first.conv.freeze_bn == 0
 

@@ -8,7 +8,7 @@ import pytest
 from scipy.linalg import block_diag
 
 from msops import nn, ops
-from msops.core import context
+from msops.core.settings import context
 from msops.train import ConvertNetUtils
 from tests.helpers import assert_close, randn, tensor
 

@@ -8,7 +8,7 @@ from scipy.special import softmax
 
 import msops as ms
 from msops import nn, ops
-from msops.core import releases
+from msops.core.settings import target
 from msops.core.tensor import tensors_in
 from tests.helpers import assert_close, randn, tensor
 
@@ -77,7 +77,7 @@ CASES = {
 @pytest.mark.parametrize("title", RECORDED)
 def test_blocks_match_real_releases(title):
     release, case = title.split()
-    releases.choose(release)
+    target.choose_release(release)
     net, result = CASES[case]()
     assert {p.name: list(p.shape) for p in net.get_parameters()} == RECORDED[title]["parameters"]
     for output, (dtype, shape, samples) in zip(tensors_in(result), RECORDED[title]["outputs"], strict=True):
@@ -128,7 +128,7 @@ def test_the_placing_function_sees_every_layer():
 def test_arguments_in_their_earlier_places():
     assert nn.FeedForward(2, 2, 0.0, "relu", 1, ms.float16).mapping.weight.dtype == ms.float16
     assert nn.MoEConfig(2, 1.1, 0.05, 1, "jitter").noisy_policy == "jitter"
-    releases.choose("1.5")
+    target.choose_release("1.5")
     assert nn.TransformerOpParallelConfig(1, 1, 2).pipeline_stage == 2
 
 

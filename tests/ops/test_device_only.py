@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from msops import ops
-from msops.core import context, releases
+from msops.core.settings import context, target
 from tests.helpers import assert_close, randn, tensor
 
 LOWER = np.array([[2.0, 0], [1, 3]])
@@ -21,7 +21,7 @@ LOWER = np.array([[2.0, 0], [1, 3]])
     ],
 )
 def test_the_meanings_of_cholesky(release, arguments, expected):
-    releases.choose(release)
+    target.choose_release(release)
     assert_close(ops.Cholesky(*arguments)(tensor(LOWER @ LOWER.T)), expected)
 
 
@@ -37,7 +37,7 @@ def test_the_two_operators_named_im2col():
     x = tensor(randn(1, 2, 3, 3))
     assert ops.Im2Col(2)(x).shape == (1, 8, 2, 2)
     assert ops.Im2Col(kernel_size=2)(x).shape == ops.Im2Col(2, "valid")(x).shape == (2, 2, 2, 1, 2, 2)
-    releases.choose("1.3")
+    target.choose_release("1.3")
     assert ops.Im2Col(2)(x).shape == (2, 2, 2, 1, 2, 2)
 
 

@@ -5,7 +5,7 @@ import pytest
 
 import msops as ms
 from msops import ops
-from msops.core.tensor_operators import METHODS
+from msops.core.tensor.operators import METHODS
 from tests.helpers import assert_close, randn, tensor
 
 X = randn(2, 3, 4)

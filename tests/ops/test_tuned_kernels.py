@@ -11,8 +11,9 @@ from msops import Tensor, ops
 from msops.core import registry
 from msops.core.registry import op
 from msops.core.tensor import map_tensors
-from msops.ops.primitives import _correlation, _rows
-from msops.ops.primitives._correlation import few_windows, narrow, planar, winograd
+from msops.ops.primitives.indexing import _rows
+from msops.ops.primitives.windows import _correlation
+from msops.ops.primitives.windows._correlation import few_windows, narrow, planar, winograd
 from msops.testing import calls, properties
 from tests.helpers import assert_close, randn, tensor
 from tests.ops.test_every_primitive import JUDGES, WITNESSES, agrees_with_its_witness, assert_agrees
@@ -21,7 +22,7 @@ from tests.pieces import in_tiny_pieces
 
 TUNED_FAMILIES = re.compile(
     r"\.(activations|arithmetic|batch_norm|bias|convolution|cross_entropy|dropout|elementary|layer_norm|matmul"
-    r"|rectifiers|scans|segments|softmax|max_pooling|average_pooling|updates_.*)$"
+    r"|rectifiers|scans|segments|softmax|max_pooling|average_pooling|optimizers\..*)$"
 )
 TUNED = [cls for cls in registry.primitives() if TUNED_FAMILIES.search(cls.__module__)]
 many = settings(max_examples=max(40, settings().max_examples))

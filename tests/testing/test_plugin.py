@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from msops import context
-from msops.compat import aged
+from msops.compat import old_libraries
 from msops.testing import plugin
 from tests.compat.hook import forgetting_mindspore
 
@@ -69,7 +69,7 @@ def test_without_the_flag_nothing_happens(tmp_path):
 @pytest.fixture
 def run_here(tmp_path, monkeypatch):
     """In this process, so without the repairs to libraries, which cannot be undone."""
-    monkeypatch.setattr(aged, "restore", lambda: None)
+    monkeypatch.setattr(old_libraries, "restore", lambda: None)
     monkeypatch.setattr(os, "environ", {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"})
     with forgetting_mindspore():
         yield lambda *options: pytest.main([str(tmp_path), "--import-mode=importlib", *options], [plugin])

@@ -1,6 +1,6 @@
 import pytest
 
-from msops.core import log
+from msops.core.settings import log
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import pytest
 
 import msops as ms
 from msops import nn
-from msops.core import context, releases
+from msops.core.settings import context, target
 from msops.train import amp
 from msops.train import loss_scale_manager as scaling
 from tests.helpers import assert_close, randn, tensor
@@ -86,7 +86,7 @@ def test_misuse(error, options):
 
 @pytest.mark.parametrize(("release", "dtype"), [("1.5", ms.float32), ("1.6", ms.float16)])
 def test_the_automatic_level_once_kept_batch_norm_on_ascend(release, dtype):
-    releases.choose(release)
+    target.choose_release(release)
     context.set_context(device_target="Ascend")
     net = nn.SequentialCell(nn.Dense(2, 2), norm := SpiedNorm(2))
     ms.Model(net, nn.MSELoss(), nn.SGD(net.trainable_params()), amp_level="auto").predict(tensor([[1, 2]]))

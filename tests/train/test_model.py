@@ -12,7 +12,7 @@ import msops as ms
 from msops import dataset as ds
 from msops import nn
 from msops.compat import model as private
-from msops.core import context, releases
+from msops.core.settings import context, target
 from msops.formats import ckpt
 from msops.train import second_order
 from tests.helpers import assert_close, tensor
@@ -54,14 +54,14 @@ THREE_AN_EPOCH = [(1, 1, 1), (1, 2, 4), (1, 3, 9), (2, 4, 16), (2, 5, 1), (2, 6,
     ],
 )
 def test_sink_mode_sets_the_epoch_and_the_callbacks(device, mode, release, expected):
-    releases.choose(release)
+    target.choose_release(release)
     context.set_context(device_target=device, mode=mode)
     line().train(2, rows(), steps := Steps(), sink_size=3)
     assert steps.seen == expected
 
 
 def test_repeats_were_epochs_in_0_5():
-    releases.choose("0.5")
+    target.choose_release("0.5")
     line().train(2, rows().repeat(2), steps := Steps())
     assert steps.seen == EVERY_ROW
 
@@ -121,7 +121,7 @@ def test_an_overflow_skips_the_step_and_lowers_the_scale():
     ],
 )
 def test_log_lines(release, expected, capsys):
-    releases.choose(release)
+    target.choose_release(release)
     line().train(1, rows(3), [ms.LossMonitor(2), ms.TimeMonitor()])
     printed = capsys.readouterr()
     assert (re.sub(r"\d+\.\d{3}", "T", printed.out), printed.err) == (expected, "")
@@ -266,7 +266,7 @@ def test_refusals(error, words, misuse):
     ],
 )
 def test_a_repeat_for_each_epoch_suggests_release_0_5(warned, release, repeats, epochs, warns):
-    releases.choose(release)
+    target.choose_release(release)
     stop = ms.LambdaCallback(on_train_step_end=lambda run_context: run_context.request_stop())
     line().train(epochs, rows().repeat(repeats), stop)
     assert ["--release 0.5" in message for message in warned] == [True] * warns

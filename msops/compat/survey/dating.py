@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...core import releases
-from ..beyond import is_later
+from ...core.settings import differences
+from ..out_of_scope import is_later
 from .uses import Use
 
 RELEASES = ["0.5", "0.6", "0.7", *(f"1.{minor}" for minor in range(11))]
@@ -40,21 +40,6 @@ _TELLTALES = {
     ("1.4", "1.10"): "boost Model(boost_level=) GRU GRUCell RNN RNNCell AdaFactor Jvp Vjp .map(max_rowsize=)",
     ("1.6", "1.10"): "set_context! value_and_grad FileWriter(overwrite=) ResizeBilinear(half_pixel_centers=) "
     "Adam(use_amsgrad=) .train(initial_epoch=)",
-}
-# A conflict touches the names in its subject. These are the conflicts whose subjects say too little or too much.
-_TOUCHED_BY = {
-    releases.FLOAT64_LITERALS: "Tensor(float)",
-    releases.SCALARS_HAVE_GRADIENTS: "GradOperation(get_all=)",
-    releases.GRAPHS_RETURN_TENSORS: "ms_function",
-    releases.CHAINED_ASSIGNMENT_IS_LOST: "",
-    releases.STATELESS_BATCH_NORM: "BatchNorm",
-    releases.BATCH_STATISTICS_NEED_TRAINING: "",
-    releases.NEGATIVE_GATHER_IS_ZERO: "Gather GatherV2 gather Embedding",
-    releases.INITIALIZERS_DRAW_FROM_NUMPY: "common.initializer",
-    releases.O2_KEEPS_ONLY_BATCH_NORM: "LayerNorm BatchNorm3d",
-    releases.REPEATS_ARE_EPOCHS: ".repeat",
-    releases.ITERATORS_GIVE_ARRAYS: ".create_dict_iterator .create_tuple_iterator",
-    releases.STRINGS_ARE_BYTES: ".str(encoding=) .decode dataset.text TextFileDataset CSVDataset CLUEDataset",
 }
 
 
@@ -144,16 +129,13 @@ def _later_names(uses: Iterable[Use]) -> Iterator[Clue]:
 
 
 def _conflicts(marks: dict[str, Use]) -> Iterator[dict[str, Any]]:
-    for conflict in releases.CONFLICTS:
-        names = re.findall(r"`(?:\w+\.)*(\w+)", conflict.subject)
-        if conflict in _TOUCHED_BY:
-            names = _TOUCHED_BY[conflict].split()
-        elif conflict is releases.PYNATIVE_BY_DEFAULT and "set_context(mode=)" not in marks:
-            names = ["Cell", "Model"]
-        use = next((marks[name] for name in names if name in marks), None)
-        if use and conflict.last in RELEASES:
-            sides = {"up_to": conflict.last, "earlier": conflict.earlier, "later": conflict.later}
-            yield {"subject": conflict.subject, **sides, **use.place()}
+    for row in differences.ALL.values():
+        if row is differences.PYNATIVE_BY_DEFAULT and "set_context(mode=)" in marks:
+            continue
+        use = next((marks[name] for name in row.names if name in marks), None)
+        if use and row.when[0].until in RELEASES:
+            sides = {"up_to": row.when[0].until, "earlier": row.then, "later": row.otherwise}
+            yield {"subject": row.subject, **sides, **use.place()}
 
 
 def _holds(up_to: str, release: str) -> bool:

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from ...core.namespaces import ABSENT, nearest
-from ..beyond import why_lacking
 from ..facade import Facade, from_sources
+from ..out_of_scope import why_lacking
 from ..paths import SOURCES
 from .uses import Use
 

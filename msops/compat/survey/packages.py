@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from ..aged import REMOVED_MODULES
+from ..old_libraries import REMOVED_MODULES
 from .uses import Use
 
 # Where pip's name is not the module's.

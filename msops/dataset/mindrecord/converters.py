@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from ...core import log
 from ...core.checks import checked
 from ...core.namespaces import optional
+from ...core.settings import log
 from ...formats import tfrecord
 from ...formats.streams import reading
 from ..files import folder, lines, read_bytes

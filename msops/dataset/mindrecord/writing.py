@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from ...core import log
 from ...core.checks import describe
+from ...core.settings import log
 from ...formats.mindrecord import layout, writer
 from ..rows import Row, is_text
 from . import errors

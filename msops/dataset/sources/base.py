@@ -12,8 +12,8 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ...core import releases
 from ...core.checks import PositiveInt, checked
+from ...core.settings import differences
 from .. import config
 from ..base import Dataset
 from ..rows import Row, listed
@@ -237,7 +237,7 @@ class StreamedDataset(SourceDataset):
     def _buffer_size(self) -> int:
         """It follows from the rows that this shard has of an average file. The order under a seed depends on it."""
         four_files = 4 * (self._rows_in_a_shard() // len(self.dataset_files))
-        if releases.FILE_SHUFFLE_IS_WIDE:
+        if differences.FILE_SHUFFLE_IS_WIDE:
             return max(four_files, _BUFFER_ROWS)
         return min(four_files, _BUFFER_ROWS) or _BUFFER_ROWS
 

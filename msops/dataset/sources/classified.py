@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from ...core import log
 from ...core.checks import Must, checked, one_of, renamed
+from ...core.settings import log
 from ...formats.streams import BadFile
 from ..files import blaming, existing_file, folder, lines, names_in, read_bytes, visible
 from ..rows import Row

@@ -12,8 +12,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ...core import log, releases
 from ...core.checks import Function, checked
+from ...core.settings import differences, log
 from ...formats.streams import BadFile, read_exactly, reading
 from ..files import blaming, folder, lines, visible
 from ..rows import Row
@@ -29,7 +29,7 @@ def _usage_is_optional(init: Function) -> Function:
 
     @functools.wraps(init)
     def shifting(self: Any, *args: Any, **kwargs: Any) -> None:
-        is_old = len(args) > 1 and (type(args[1]) is int or (args[1] is None and releases.SOURCES_LACK_USAGE))
+        is_old = len(args) > 1 and (type(args[1]) is int or (args[1] is None and differences.SOURCES_LACK_USAGE))
         init(self, *((args[0], None, *args[1:]) if is_old else args), **kwargs)
 
     return shifting  # type: ignore[return-value]
@@ -76,7 +76,7 @@ class MnistDataset(PackedImages):
 
     def read(self) -> Sequence[np.ndarray]:
         images, labels = read_mnist(self.dataset_dir, self.usage)
-        return (images > 0) * np.uint8(255) if releases.MNIST_IS_BLACK_AND_WHITE else images, labels
+        return (images > 0) * np.uint8(255) if differences.MNIST_IS_BLACK_AND_WHITE else images, labels
 
 
 class FashionMnistDataset(MnistDataset):

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ...core import dtype as mstype
-from ...core import log
 from ...core.checks import checked, describe
+from ...core.settings import log
 from ...core.tensor import Tensor
+from ...core.tensor import dtype as mstype
 from .. import config
 from ..rows import Names, PipelineError, Row, failure, from_user, is_text, listed
 from ..schema import Column, Schema, as_schema, numpy_type

@@ -8,8 +8,8 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from ...core import releases
 from ...core.checks import Must, NonNegativeInt, PositiveInt, checked, describe
+from ...core.settings import differences
 from .. import config
 from ..base import CountOrAll, Dataset
 from ..rows import Names, Row, failure, listed, positions, to_user, unique
@@ -78,7 +78,7 @@ class RepeatDataset(Dataset):
                 return
 
     def count(self) -> int:
-        passes = 1 if self.times == -1 or releases.REPEATS_ARE_EPOCHS else self.times
+        passes = 1 if self.times == -1 or differences.REPEATS_ARE_EPOCHS else self.times
         return passes * self.children[0].get_dataset_size()
 
     def knows_size(self) -> bool:

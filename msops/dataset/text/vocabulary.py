@@ -12,8 +12,8 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from ...core import dtype as mstype
 from ...core.checks import Must, NonNegativeInt, PositiveInt, checked, renamed, requirement
+from ...core.tensor import dtype as mstype
 from ..base import Dataset
 from ..files import blaming, existing_file, lines, text_lines
 from ..rows import is_text, listed, positions

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ...core import seed as seeds
+from ...core.random import seed as seeds
 from .. import config
 from ..recorded import Recorded
 from ..rows import from_user, to_user

@@ -9,8 +9,8 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from ...core import dtype as mstype
 from ...core.checks import Must, NonNegativeInt, PositiveInt, Probability, checked, requirement
+from ...core.tensor import dtype as mstype
 from ..rows import from_user, is_text, padded
 from ..schema import numpy_type
 from .base import TensorOperation

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from ...core import releases
 from ...core.namespaces import optional
+from ...core.settings import differences
 from . import pillow
 from .utils import Border, Inter, get_image_num_channels
 
@@ -63,7 +63,7 @@ def resize(image: np.ndarray, size: Any, interpolation: Inter) -> np.ndarray:
     height, width = image.shape[:2]
     if not isinstance(size, tuple):
         exact = np.float32(max(height, width)) / np.float32(min(height, width)) * np.float32(size)
-        longer = nearest(float(exact)) if releases.RESIZE_ROUNDS else int(exact)
+        longer = nearest(float(exact)) if differences.RESIZE_ROUNDS else int(exact)
         size = (size, longer) if height < width else (longer, size)
     if size[0] > height * _MOST_ENLARGEMENT or size[1] > width * _MOST_ENLARGEMENT:
         raise RuntimeError(f"cannot enlarge {(height, width)} to {size}: that is over {_MOST_ENLARGEMENT} times")
@@ -90,7 +90,7 @@ def pad(image: np.ndarray, padding: Sequence[int], fill_value: tuple[int, ...], 
     if not any(padding):
         return image
     left, top, right, bottom = padding
-    fill = fill_value[::-1] if releases.PADDING_IS_BGR else fill_value
+    fill = fill_value[::-1] if differences.PADDING_IS_BGR else fill_value
     padded = cv().copyMakeBorder(image, top, bottom, left, right, _BORDERS[padding_mode], value=fill)
     return _with_channels_of(image, padded)
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from ...core import releases
 from ...core.checks import describe
+from ...core.settings import differences
 
 if TYPE_CHECKING:
     import PIL.Image
@@ -110,5 +110,5 @@ def parse_padding(padding: Any) -> tuple[int, ...]:
         return (padding,) * 4
     if len(padding) == 2:
         first, second = padding
-        return (first, second, first, second) if releases.PADDING_PAIR_IS_X_Y else (first, first, second, second)
+        return (first, second, first, second) if differences.PADDING_PAIR_IS_X_Y else (first, first, second, second)
     return tuple(padding)

@@ -11,7 +11,7 @@ import numpy as np
 from ...core.operands import as_axes
 from ...core.registry import op
 from ...core.tensor import Tensor
-from ...ops.primitives.reductions import reduced_axes
+from ...ops.primitives.reductions.totals import reduced_axes
 from .graph import CONVERTERS, Graph, Unsupported, converts
 
 _SAME_NAME = "Add Sub Div Pow Neg Abs Sign Sqrt Exp Log Floor Ceil Round Reciprocal Erf Sigmoid Tanh Softsign"

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ...core import dtype as mstype
 from ...core.operands import normal_axes
 from ...core.registry import op
 from ...core.tensor import Tensor, map_tensors, tensors_in
+from ...core.tensor import dtype as mstype
 from .graph import Graph, Unsupported, converts
 
 

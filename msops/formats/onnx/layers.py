@@ -9,7 +9,7 @@ import numpy as np
 
 from ...core.registry import op
 from ...core.tensor import Tensor, tensors_in
-from ...ops.primitives.scans import gates_of
+from ...ops.primitives.layers.scans import gates_of
 from .graph import Graph, Unsupported, converts
 
 

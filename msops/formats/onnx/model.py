@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ...core.parameter import Parameter
 from ...core.state import changed, observing
 from ...core.tensor import Tensor, map_tensors, tensors_in
+from ...core.weights.parameter import Parameter
 from .graph import IR_VERSION, OPSET, UNSUPPORTED, Graph
 from .tracer import Tracer
 

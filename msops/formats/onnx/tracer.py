@@ -8,11 +8,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ...core import dtype as mstype
 from ...core.primitive import Primitive
 from ...core.registry import op
 from ...core.state import changed
 from ...core.tensor import Tensor, map_tensors, tensors_in
+from ...core.tensor import dtype as mstype
 from .graph import CONVERTERS, UNSUPPORTED, Graph, Unsupported
 
 _PACKAGE = str(Path(__file__).parents[2]) + os.sep

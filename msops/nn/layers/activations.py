@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ...core import dtype as mstype
 from ...core.checks import PositiveInt, checked, describe
 from ...core.namespaces import lacking
-from ...core.parameter import Parameter
 from ...core.primitive import Primitive
 from ...core.registry import op
 from ...core.tensor import Tensor
+from ...core.tensor import dtype as mstype
+from ...core.weights.parameter import Parameter
 from ..cell import Cell
 
 __all__ = [

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from ...core import dtype as mstype
 from ...core.checks import checked
 from ...core.operands import normal_axis, require_min_rank
 from ...core.primitive import Primitive
 from ...core.registry import op
-from ...core.sparse_tensors import COOTensor
+from ...core.sparse.tensors import COOTensor
 from ...core.tensor import Tensor
+from ...core.tensor import dtype as mstype
 from ...ops.functional.arrays import matrix_diag, matrix_diag_part, matrix_set_diag
 from ..cell import Cell
 

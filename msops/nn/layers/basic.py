@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from ...core import dtype as mstype
 from ...core.checks import PositiveInt, checked
-from ...core.initializer import initializer
-from ...core.parameter import Parameter
 from ...core.registry import op
 from ...core.tensor import Tensor
-from ...ops.primitives.dropout import KeepProbability
+from ...core.tensor import dtype as mstype
+from ...core.weights.initializer import initializer
+from ...core.weights.parameter import Parameter
+from ...ops.primitives.random.dropout import KeepProbability
 from ..cell import Cell
-from ..placement import spare_operator
+from ..ranks import spare_operator
 from .activations import as_activation
 
 __all__ = ["Dense", "Dropout", "Flatten"]

@@ -4,11 +4,11 @@ import math
 from typing import Any
 
 from ...core.checks import PositiveInt, checked
-from ...core.initializer import Uniform, initializer
 from ...core.operands import require_shape
-from ...core.parameter import Parameter
 from ...core.registry import op
 from ...core.tensor import Tensor
+from ...core.weights.initializer import Uniform, initializer
+from ...core.weights.parameter import Parameter
 from ..cell import Cell
 
 __all__ = ["BiDense"]

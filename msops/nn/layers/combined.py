@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ...core import releases
 from ...core.checks import checked
+from ...core.settings import differences
 from ...core.tensor import Tensor
 from .. import layers
 from ..cell import Cell
@@ -55,7 +55,7 @@ class Conv2dBnAct(_Combined):
         if isinstance(momentum, str):  # in 0.5 the activation came here
             momentum, activation = None, momentum
         if momentum is None:
-            momentum = 0.9 if releases.CONV_BN_ACT_MOMENTUM_IS_LOW else 0.997
+            momentum = 0.9 if differences.CONV_BN_ACT_MOMENTUM_IS_LOW else 0.997
         geometry = kernel_size, stride, pad_mode, padding, dilation
         self.conv = Conv2d(in_channels, out_channels, *geometry, group, has_bias, weight_init, bias_init)
         self._add_tail(BatchNorm2d(out_channels, eps, momentum) if has_bn else None, activation, alpha, after_fake)

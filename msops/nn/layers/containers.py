@@ -6,8 +6,8 @@ from collections import OrderedDict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ...core import releases
 from ...core.checks import describe
+from ...core.settings import differences
 from ..cell import Cell
 
 __all__ = ["CellList", "SequentialCell"]
@@ -47,7 +47,7 @@ class Container(Cell):
     def _place(self, key: str, cell: Cell, prefix: str) -> None:
         if not isinstance(cell, Cell):
             raise TypeError(f"{self.cls_name} holds cells, but got {describe(cell)}")
-        if self._auto_prefix and not releases.UNINDEXED_CHILDREN:
+        if self._auto_prefix and not differences.UNINDEXED_CHILDREN:
             cell.update_parameters_name(f"{prefix}{key}.")
         self._cells[key] = cell
 

@@ -3,12 +3,12 @@
 from typing import Annotated, Any
 
 from ...core.checks import NonNegativeInt, PositiveInt, checked, one_of
-from ...core.initializer import initializer
 from ...core.operands import require_rank
-from ...core.parameter import Parameter
 from ...core.registry import op
 from ...core.tensor import Tensor
-from ...ops.primitives._windows import (
+from ...core.weights.initializer import initializer
+from ...core.weights.parameter import Parameter
+from ...ops.primitives.windows._geometry import (
     Format3D,
     PadMode,
     Pads,
@@ -18,7 +18,7 @@ from ...ops.primitives._windows import (
     shape_channels_last,
     shape_in_format,
 )
-from ...ops.primitives.convolution import transposed_sides
+from ...ops.primitives.windows.convolution import transposed_sides
 from ..cell import Cell
 
 __all__ = ["Conv1d", "Conv1dTranspose", "Conv2d", "Conv2dTranspose", "Conv3d", "Conv3dTranspose", "DepthwiseConv2d"]

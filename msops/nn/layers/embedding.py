@@ -4,15 +4,15 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ...core import dtype as mstype
 from ...core.checks import NonNegativeInt, Positive, PositiveInt, checked
-from ...core.initializer import initializer
 from ...core.operands import require_rank, require_shape
-from ...core.parameter import Parameter
 from ...core.registry import op
 from ...core.tensor import Tensor
+from ...core.tensor import dtype as mstype
+from ...core.weights.initializer import initializer
+from ...core.weights.parameter import Parameter
 from ..cell import Cell
-from ..placement import spare_operator
+from ..ranks import spare_operator
 
 __all__ = ["Embedding", "EmbeddingLookUpSplitMode", "EmbeddingLookup", "MultiFieldEmbeddingLookup"]
 

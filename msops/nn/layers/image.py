@@ -6,13 +6,13 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from ...core import dtype as mstype
-from ...core import releases
 from ...core.checks import Must, Positive, PositiveInt, checked
 from ...core.operands import require_rank, require_shape
 from ...core.registry import op
+from ...core.settings import differences
 from ...core.tensor import Tensor
-from ...ops.primitives._windows import ValidOrSame
+from ...core.tensor import dtype as mstype
+from ...ops.primitives.windows._geometry import ValidOrSame
 from ..cell import Cell
 from .containers import CellList
 from .convolution import Conv2d
@@ -46,7 +46,7 @@ class Unfold(Cell):
     @checked
     def __init__(self, ksizes: PerPixel, strides: PerPixel, rates: PerPixel, padding: ValidOrSame = "valid") -> None:
         super().__init__()
-        sizes = [each if releases.PATCHES_ARE_NHWC else (1, 1, *each[1:3]) for each in (ksizes, strides, rates)]
+        sizes = [each if differences.PATCHES_ARE_NHWC else (1, 1, *each[1:3]) for each in (ksizes, strides, rates)]
         self.extract_image_patches = op.ExtractImagePatches(*sizes, padding).add_prim_attr("data_format", "NCHW")
 
     def construct(self, input_x: Tensor) -> Tensor:

@@ -5,10 +5,10 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from ...core import dtype as mstype
 from ...core.checks import Must, Positive, PositiveInt, checked, describe
 from ...core.registry import op
 from ...core.tensor import Tensor
+from ...core.tensor import dtype as mstype
 from ...ops import functional
 from ...ops.functional.formulas import log_beta
 from ..cell import Cell

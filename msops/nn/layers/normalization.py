@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from typing import Annotated, Any
 
 from ...communication.management import create_group, get_group_size, get_rank
-from ...core import releases
 from ...core.checks import Must, NonNegative, NonNegativeInt, PositiveInt, Probability, checked
-from ...core.initializer import initializer
 from ...core.operands import require_rank
-from ...core.parameter import Parameter
 from ...core.registry import op
+from ...core.settings import differences
 from ...core.tensor import Tensor
-from ...ops.primitives._standardizing import standardized
-from ...ops.primitives._windows import Format2D, Format3D
+from ...core.weights.initializer import initializer
+from ...core.weights.parameter import Parameter
+from ...ops.primitives.layers._standardizing import standardized
+from ...ops.primitives.windows._geometry import Format2D, Format3D
 from ..cell import Cell
 
 __all__ = [
@@ -63,7 +63,7 @@ class _BatchNorm(Cell):
         self.moving_variance = _parameter("variance", moving_var_init, num_features, False)
         self.gamma = _parameter("gamma", gamma_init, num_features, affine)
         self.beta = _parameter("beta", beta_init, num_features, affine)
-        if releases.STATELESS_BATCH_NORM:
+        if differences.STATELESS_BATCH_NORM:
             self.bn_train = op.FusedBatchNormEx(1, eps, self.momentum, data_format)
         else:
             self.bn_train = op.BatchNorm(True, eps, self.momentum, data_format)
@@ -74,7 +74,7 @@ class _BatchNorm(Cell):
             ranks = " or ".join(map(str, self.ranks))
             raise ValueError(f"For '{self.cls_name}', 'x' must have rank {ranks}, but has shape {x.shape}")
         from_batch = self.training if self.use_batch_statistics is None else self.use_batch_statistics
-        if releases.BATCH_STATISTICS_NEED_TRAINING:
+        if differences.BATCH_STATISTICS_NEED_TRAINING:
             from_batch = from_batch and self.training
         normalize = self.bn_train if from_batch else self.bn_infer
         return normalize(x, self.gamma, self.beta, self.moving_mean, self.moving_variance)[0]

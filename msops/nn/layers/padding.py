@@ -7,7 +7,7 @@ from ...core.operands import require_min_rank
 from ...core.registry import op
 from ...core.tensor import Tensor
 from ...ops.functional.arrays import pad
-from ...ops.primitives.padding import Pairs, as_pairs
+from ...ops.primitives.arrays.padding import Pairs, as_pairs
 from ..cell import Cell
 
 __all__ = ["ConstantPad1d", "ConstantPad2d", "ConstantPad3d", "Pad", "ReflectionPad1d", "ReflectionPad2d", "ZeroPad2d"]

@@ -8,8 +8,8 @@ from ...core.operands import require_rank
 from ...core.registry import op
 from ...core.tensor import Tensor
 from ...ops.functional import images
-from ...ops.primitives._windows import Format2D, Sizes, ValidOrSame
-from ...ops.primitives.adaptive_pooling import OutputSize
+from ...ops.primitives.windows._geometry import Format2D, Sizes, ValidOrSame
+from ...ops.primitives.windows.adaptive_pooling import OutputSize
 from ..cell import Cell
 
 __all__ = [

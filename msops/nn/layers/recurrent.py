@@ -6,16 +6,16 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ...core import context, releases
-from ...core import dtype as mstype
 from ...core.checks import PositiveInt, Probability, checked, describe
-from ...core.initializer import Uniform, initializer
 from ...core.operands import require_rank, require_shape
-from ...core.parameter import Parameter, ParameterTuple
 from ...core.registry import op
+from ...core.settings import context, differences
 from ...core.tensor import Tensor, map_tensors
-from ...ops.primitives import _layers_in_time as time
-from ...ops.primitives._layers_in_time import Layer, States, Weights
+from ...core.tensor import dtype as mstype
+from ...core.weights.initializer import Uniform, initializer
+from ...core.weights.parameter import Parameter, ParameterTuple
+from ...ops.primitives.layers import _layers_in_time as time
+from ...ops.primitives.layers._layers_in_time import Layer, States, Weights
 from ..cell import Cell
 
 __all__ = ["GRU", "LSTM", "RNN", "GRUCell", "LSTMCell", "RNNCell"]
@@ -34,7 +34,7 @@ class Recurrence(Cell):
         if len(states) != self.state_count or not all(isinstance(given, Tensor) for given in (x, *states)):
             needs = "a tensor and a pair of tensors (h, c)" if self.state_count == 2 else "two tensors"
             is_nested = any(isinstance(state, (tuple, list)) for state in states) and self.state_count == 2
-            hint = releases.LSTM_WEIGHT_PER_LAYER.hint() if is_nested else ""
+            hint = differences.LSTM_WEIGHT_PER_LAYER.hint() if is_nested else ""
             raise TypeError(f"For '{self.cls_name}', 'x' and 'hx' must be {needs}, but got {describe((x, hx))}.{hint}")
         if x.dtype not in mstype.float_type or any(state.dtype not in mstype.float_type for state in states):
             raise TypeError(f"For '{self.cls_name}', 'x' and 'hx' must hold floats, but got {describe((x, hx))}")
@@ -136,13 +136,13 @@ class LSTM(RecurrentLayers):
 
     def _make_parameters(self) -> None:
         device, hidden = context.get_context("device_target"), self.hidden_size
-        if not releases.FLAT_LSTM_WEIGHT:
+        if not differences.FLAT_LSTM_WEIGHT:
             self._layout = "by matrix"
             super()._make_parameters()
         elif device == "Ascend":
             self._layout, self.layer = "by direction", partial(time.lstm_layer, gate_order="igfo")
             self._make_ascend_parameters()
-        elif device == "CPU" and releases.LSTM_WEIGHT_PER_LAYER:
+        elif device == "CPU" and differences.LSTM_WEIGHT_PER_LAYER:
             self._layout = "by layer"
             sizes = [time.flat_size(widths, hidden, self.has_bias) for widths in self._widths_by_layer()]
             self.weight = ParameterTuple([self._uniform(f"weight{k}", size, 1, 1) for k, size in enumerate(sizes)])
@@ -249,7 +249,7 @@ class LSTMCell(RNNCellBase):
         dropout: float | None = None,
         bidirectional: bool | None = None,
     ) -> None:
-        if releases.LSTM_CELL_IS_A_LAYER or (batch_first, dropout, bidirectional) != (None, None, None):
+        if differences.LSTM_CELL_IS_A_LAYER or (batch_first, dropout, bidirectional) != (None, None, None):
             Cell.__init__(self)
             self.input_size, self.hidden_size, self.has_bias = input_size, hidden_size, has_bias
             self.lstm = op.LSTM(input_size, hidden_size, 1, has_bias, bool(bidirectional), dropout or 0.0)
@@ -263,6 +263,6 @@ class LSTMCell(RNNCellBase):
             y, *others = self.lstm(op.transpose(x, (1, 0, 2)) if self.batch_first else x, *args, **kwargs)
             return op.transpose(y, (1, 0, 2)) if self.batch_first else y, *others
         if len(args) + len(kwargs) == 3:
-            hint = releases.LSTM_CELL_IS_A_LAYER.hint()
+            hint = differences.LSTM_CELL_IS_A_LAYER.hint()
             raise ValueError(f"LSTMCell runs one step, and takes (x, (h, c)), not (x, h, c, w).{hint}")
         return super().construct(x, *args, **kwargs)

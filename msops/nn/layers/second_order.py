@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from ...core import context
-from ...core import dtype as mstype
-from ...core.parameter import Parameter
 from ...core.registry import op
+from ...core.settings import context
 from ...core.state import changed
 from ...core.tensor import Tensor
+from ...core.tensor import dtype as mstype
+from ...core.weights.parameter import Parameter
 from ..cell import Cell
 from .basic import Dense
 from .convolution import Conv2d

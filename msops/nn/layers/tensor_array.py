@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...core import dtype as mstype
 from ...core.checks import NonNegativeInt, checked, describe
 from ...core.operands import require_shape
 from ...core.registry import op
 from ...core.tensor import Tensor
+from ...core.tensor import dtype as mstype
 from ..cell import Cell
 
 __all__ = ["TensorArray"]

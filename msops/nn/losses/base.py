@@ -2,10 +2,10 @@
 
 from typing import Annotated, Any
 
-from ...core import dtype as mstype
 from ...core.checks import Must, checked
 from ...core.registry import op
 from ...core.tensor import Tensor
+from ...core.tensor import dtype as mstype
 from ..cell import Cell
 
 __all__ = ["LossBase"]

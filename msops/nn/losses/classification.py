@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ...core import dtype as mstype
 from ...core.checks import NonNegativeInt, PositiveInt, Probability, checked, describe, renamed
 from ...core.operands import require_rank, require_shape
 from ...core.registry import op
 from ...core.tensor import Tensor
+from ...core.tensor import dtype as mstype
 from ...ops.functional.losses import cross_entropy, nll_loss, one_hot_like
 from .base import LossBase
 

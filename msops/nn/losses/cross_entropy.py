@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from ...core import context, log, releases
 from ...core.checks import Probability, checked
-from ...core.parameter import Parameter
 from ...core.registry import op
+from ...core.settings import context, differences, log
 from ...core.tensor import Tensor
+from ...core.weights.parameter import Parameter
 from ...ops.functional.losses import one_hot_like
 from ..cell import Cell
 from .base import LossBase
@@ -26,7 +26,7 @@ class SoftmaxCrossEntropyWithLogits(LossBase):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         is_old = (
-            releases.CROSS_ENTROPY_TAKES_IS_GRAD
+            differences.CROSS_ENTROPY_TAKES_IS_GRAD
             or kwargs.keys() & {"is_grad", "smooth_factor", "num_classes"}
             or (args and "sparse" in kwargs)
             or (len(args) > 1 and isinstance(args[1], bool))

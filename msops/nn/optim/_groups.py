@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from ...core.checks import describe, requirement
-from ...core.parameter import Parameter, ParameterTuple
 from ...core.tensor import Tensor
+from ...core.weights.parameter import Parameter, ParameterTuple
 
 Group = dict[str, Any]
 _KEYS = {"params", "lr", "weight_decay", "order_params", "grad_centralization"}

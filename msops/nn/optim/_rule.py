@@ -3,18 +3,18 @@
 from collections.abc import Callable
 from typing import Annotated, Any
 
-from ...core import dtype as mstype
 from ...core.checks import Must
-from ...core.parameter import Parameter
-from ...core.sparse import RowTensor
+from ...core.sparse.rows import RowTensor
 from ...core.tensor import Tensor
+from ...core.tensor import dtype as mstype
+from ...core.weights.parameter import Parameter
 from .optimizer import Gradients, Optimizer
 
 Beta = Annotated[float, Must("above 0 and below 1", lambda x: 0 < x < 1)]
 Filter = Callable[[Parameter], bool]
 
 
-class Rule(Optimizer):
+class PerWeight(Optimizer):
     """Treats the gradients, and then updates one weight at a time."""
 
     #: Whether `_update` takes a RowTensor. Otherwise it gets the dense gradient that one stands for.

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from ...core import dtype as mstype
-from ...core import log
 from ...core.checks import NonNegative, describe, requirement
-from ...core.parameter import Parameter
 from ...core.registry import op
+from ...core.settings import log
 from ...core.tensor import Tensor
+from ...core.tensor import dtype as mstype
+from ...core.weights.parameter import Parameter
 from ..cell import Cell
 from .schedules import LearningRateSchedule
 

@@ -2,20 +2,20 @@
 
 from typing import Any
 
-from ...core import releases
 from ...core.checks import NonNegativeInt, Positive, checked
-from ...core.parameter import Parameter
 from ...core.registry import op
-from ...core.sparse import RowTensor
+from ...core.settings import differences
+from ...core.sparse.rows import RowTensor
 from ...core.tensor import Tensor
-from ._rule import Beta, Filter, Rule, single
+from ...core.weights.parameter import Parameter
+from ._rule import Beta, Filter, PerWeight, single
 from .optimizer import Gradients
 from .schedules import WarmUpThenPolynomial
 
 __all__ = ["AdaMax", "Adam", "AdamOffload", "AdamWeightDecay", "AdamWeightDecayDynamicLR", "LazyAdam"]
 
 
-class BiasCorrected(Rule):
+class BiasCorrected(PerWeight):
     """Keeps the powers of both betas, by which the averages' start at zero is corrected."""
 
     @checked
@@ -79,7 +79,7 @@ class Adam(BiasCorrected):
     ) -> None:
         super().__init__(params, learning_rate, beta1, beta2, eps, use_locking, use_nesterov, weight_decay, loss_scale)
         self.use_amsgrad, self._takes_rows = use_amsgrad, not use_amsgrad
-        if use_amsgrad or not releases.ADAM_LACKS_VHAT:
+        if use_amsgrad or not differences.ADAM_LACKS_VHAT:
             self.vhat = self.parameters.clone("vhat", "zeros")
         if use_amsgrad:
             if use_nesterov:
@@ -119,7 +119,7 @@ class AdamOffload(BiasCorrected):
         op.assign_add(weight, self.opt(*self._state(i, rate), gradient))
 
 
-class AdaMax(Rule):
+class AdaMax(PerWeight):
     """v ← max(beta2 · v, |g|);  w ← w - rate / (1 - beta1^t) · m / (v + eps)."""
 
     @checked
@@ -149,7 +149,7 @@ class AdaMax(Rule):
         self.opt(weight, *averages, self.beta1_power, rate, self.beta1, self.beta2, self.eps, gradient)
 
 
-class DecoupledDecay(Rule):
+class DecoupledDecay(PerWeight):
     """Decay is added to the direction of the step, and so stays out of the averages."""
 
     _support_parallel_optimizer = True

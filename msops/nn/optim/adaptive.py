@@ -3,16 +3,16 @@
 from typing import Any
 
 from ...core.checks import NonNegative, Positive, Probability, checked
-from ...core.parameter import Parameter
 from ...core.registry import op
-from ...core.sparse import RowTensor
+from ...core.sparse.rows import RowTensor
 from ...core.tensor import Tensor
-from ._rule import Rule, single
+from ...core.weights.parameter import Parameter
+from ._rule import PerWeight, single
 
 __all__ = ["FTRL", "Adadelta", "Adagrad", "ProximalAdagrad", "RMSProp"]
 
 
-class Adagrad(Rule):
+class Adagrad(PerWeight):
     """accum ← accum + g²;  w ← w - rate · g / √accum."""
 
     @checked
@@ -34,7 +34,7 @@ class Adagrad(Rule):
         self.opt(weight, self.accum[i], rate, gradient)
 
 
-class ProximalAdagrad(Rule):
+class ProximalAdagrad(PerWeight):
     """Adagrad, after whose step l1 moves the weight towards zero and l2 divides it."""
 
     _takes_rows = True
@@ -64,7 +64,7 @@ class ProximalAdagrad(Rule):
             self.opt(weight, self.accum[i], rate, self.l1, self.l2, gradient)
 
 
-class FTRL(Rule):
+class FTRL(PerWeight):
     """Follow the regularised leader: each step computes the weight afresh (see ApplyFtrl). Its rate is fixed."""
 
     _takes_rows = True
@@ -101,7 +101,7 @@ class FTRL(Rule):
             self.opt(weight, self.moments[i], self.linear[i], gradient, rate, self.l1, self.l2, self.lr_power)
 
 
-class RMSProp(Rule):
+class RMSProp(PerWeight):
     """ms averages g², from 1;  v ← momentum · v + rate · g / √(ms + epsilon);  w ← w - v.
 
     If `centered`, the square of the average gradient is taken from ms.
@@ -137,7 +137,7 @@ class RMSProp(Rule):
             self.opt(weight, self.ms[i], self.moment[i], rate, gradient, *constants)
 
 
-class Adadelta(Rule):
+class Adadelta(PerWeight):
     """w ← w - rate · g · (root mean square of past steps) / (that of past gradients)."""
 
     @checked

@@ -6,15 +6,15 @@ import math
 from collections.abc import Sequence
 from typing import Annotated, Any
 
-from ...core import context, releases
-from ...core import dtype as mstype
 from ...core.checks import Must, NonNegative, checked, renamed
-from ...core.initializer import initializer
-from ...core.parameter import Parameter, ParameterTuple
 from ...core.registry import op
-from ...core.sparse import RowTensor
+from ...core.settings import context, differences
+from ...core.sparse.rows import RowTensor
 from ...core.tensor import Tensor
-from ._rule import Beta, Filter, Rule, single
+from ...core.tensor import dtype as mstype
+from ...core.weights.initializer import initializer
+from ...core.weights.parameter import Parameter, ParameterTuple
+from ._rule import Beta, Filter, PerWeight, single
 from .adam import DecoupledDecay
 from .optimizer import Gradients, Optimizer
 from .schedules import WarmUpThenPolynomial
@@ -42,8 +42,8 @@ class Lamb(DecoupledDecay):
             super().__init__(params, *_with_schedule(*args, **kwargs))
         else:
             super().__init__(params, *args, **kwargs)
-        self.device_ascend = context.get_context("device_target") == "Ascend" and not releases.LAMB_IGNORES_ASCEND
-        self._steps_ahead = int(self.dynamic_lr and not has_schedule and bool(releases.LAMB_COUNTS_AHEAD))
+        self.device_ascend = context.get_context("device_target") == "Ascend" and not differences.LAMB_IGNORES_ASCEND
+        self._steps_ahead = int(self.dynamic_lr and not has_schedule and bool(differences.LAMB_COUNTS_AHEAD))
 
     def _treated(self, gradients: Gradients) -> Gradients:
         return self.gradients_centralization(gradients)
@@ -57,7 +57,7 @@ class Lamb(DecoupledDecay):
         if self.device_ascend:
             self._update_on_ascend(weight, gradient, step, *self._state(i, rate))
         else:
-            in_trust = self._decays[i] if releases.LAMB_TRUST_IGNORES_FILTER else None
+            in_trust = self._decays[i] if differences.LAMB_TRUST_IGNORES_FILTER else None
             op.Lamb()(weight, *self._state(i, rate), step, gradient, in_trust)
 
     def _update_on_ascend(self, weight: Parameter, gradient: Tensor, step: int, *state: Any) -> None:
@@ -146,7 +146,7 @@ class LARS(Optimizer):
         return result
 
 
-class AdaFactor(Rule):
+class AdaFactor(PerWeight):
     """Adam in little memory (see FusedAdaFactor). With `relative_step` the rate is min(0.01, 1 / √step)."""
 
     _support_parallel_optimizer = supports_memory_efficient_fp16 = True

@@ -2,18 +2,18 @@
 
 from typing import Annotated, Any
 
-from ...core import log
 from ...core.checks import Must, NonNegative, checked
-from ...core.parameter import Parameter, ParameterTuple
 from ...core.registry import op
+from ...core.settings import log
 from ...core.tensor import Tensor
-from ._rule import Filter, Rule
+from ...core.weights.parameter import Parameter, ParameterTuple
+from ._rule import Filter, PerWeight
 from .optimizer import Gradients
 
 __all__ = ["ASGD", "SGD", "Momentum", "Rprop"]
 
 
-class Momentum(Rule):
+class Momentum(PerWeight):
     """v ← momentum · v + g;  w ← w - rate · v."""
 
     @checked
@@ -39,7 +39,7 @@ class Momentum(Rule):
         self.opt(weight, self.moments[i], rate, gradient, self.momentum)
 
 
-class SGD(Rule):
+class SGD(PerWeight):
     """v ← momentum · v + (1 - dampening) · g, or g at the first step;  w ← w - rate · v.
 
     `weight_decay` applies to every weight, whatever its name or its group says.
@@ -75,7 +75,7 @@ class SGD(Rule):
         self.opt(weight, gradient, rate, self.accum[i], self.momentum, self.stat[i])
 
 
-class ASGD(Rule):
+class ASGD(PerWeight):
     """w ← w · (1 - lambd · η) - η · g, with η = rate / (1 + lambd · rate · step)^alpha. `ax` averages w from t0."""
 
     @checked
@@ -108,7 +108,7 @@ class ASGD(Rule):
         op.assign(self.mu[i], 1 / max(1, step - self.t0))
 
 
-class Rprop(Rule):
+class Rprop(PerWeight):
     """Each element moves by its own step, which grows while its gradient keeps its sign, and shrinks when it turns."""
 
     @checked

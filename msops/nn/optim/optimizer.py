@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
-from ...core import context
-from ...core import dtype as mstype
 from ...core.checks import Positive, checked, describe, requirement
-from ...core.context import ParallelMode
-from ...core.parameter import Parameter, ParameterTuple
 from ...core.registry import op
-from ...core.sparse import RowTensor
+from ...core.settings import context
+from ...core.settings.context import ParallelMode
+from ...core.sparse.rows import RowTensor
 from ...core.state import changed
 from ...core.tensor import Tensor
+from ...core.tensor import dtype as mstype
+from ...core.weights.parameter import Parameter, ParameterTuple
 from ...ops.composite.maps import HyperMap, Map
 from ..cell import Cell
 from ..layers.containers import CellList

@@ -2,10 +2,10 @@
 
 import math
 
-from ...core import dtype as mstype
 from ...core.checks import NonNegative, NonNegativeInt, Positive, PositiveInt, checked
 from ...core.registry import op
 from ...core.tensor import Tensor
+from ...core.tensor import dtype as mstype
 from ..cell import Cell
 
 __all__ = [

@@ -12,14 +12,14 @@ from typing import Annotated, Any
 import numpy as np
 
 from ...communication.management import device_count
-from ...core import context
-from ...core import dtype as mstype
 from ...core.checks import Must, NonNegative, PositiveInt, checked
-from ...core.context import ParallelMode
-from ...core.parameter import Parameter, ParameterTuple
 from ...core.registry import op
+from ...core.settings import context
+from ...core.settings.context import ParallelMode
 from ...core.tensor import Tensor
-from ...ops.primitives.cholesky import BLOCK
+from ...core.tensor import dtype as mstype
+from ...core.weights.parameter import Parameter, ParameterTuple
+from ...ops.primitives.linalg.cholesky import BLOCK
 from ..cell import Cell
 from ..layers.mathematics import ClipByNorm
 from ..layers.normalization import LayerNorm

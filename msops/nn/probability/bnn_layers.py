@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from ...core import dtype as mstype
 from ...core.checks import NonNegative, PositiveInt, checked
-from ...core.parameter import Parameter
 from ...core.registry import op
 from ...core.tensor import Tensor
+from ...core.tensor import dtype as mstype
+from ...core.weights.parameter import Parameter
 from ..cell import Cell
 from ..layers.activations import as_activation
 from ..layers.basic import Dense

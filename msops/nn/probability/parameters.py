@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ...core import dtype as mstype
 from ...core.checks import describe
-from ...core.parameter import Parameter
 from ...core.registry import op
 from ...core.tensor import Tensor
+from ...core.tensor import dtype as mstype
+from ...core.weights.parameter import Parameter
 
 
 def public_arguments(param: dict[str, Any] | None) -> dict[str, Any]:

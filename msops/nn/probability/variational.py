@@ -6,10 +6,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ...core import dtype as mstype
 from ...core.checks import Positive, PositiveInt, checked
 from ...core.registry import op
 from ...core.tensor import Tensor
+from ...core.tensor import dtype as mstype
 from ...ops.functional.arrays import ones_at
 from ..cell import Cell
 from ..layers.basic import Dense

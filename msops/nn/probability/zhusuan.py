@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ...core import dtype as mstype
 from ...core.registry import op
 from ...core.tensor import Tensor
+from ...core.tensor import dtype as mstype
 from ..cell import Cell
 from .distribution.base import Distribution
 from .distribution.discrete import Bernoulli

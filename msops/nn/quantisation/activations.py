@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from ...core import releases
 from ...core.checks import describe
 from ...core.registry import op
+from ...core.settings import differences
 from ...core.tensor import Tensor
 from ..cell import Cell
 from ..layers.activations import HSigmoid, HSwish, LeakyReLU, ReLU, ReLU6
@@ -52,7 +52,7 @@ class ActQuant(QuantisedActivation):
         if args:
             is_old = isinstance(args[0], float)
         else:
-            is_old = are_flags((), flags) or bool(releases.QUANTISED_ACTIVATIONS_AVERAGE)
+            is_old = are_flags((), flags) or bool(differences.QUANTISED_ACTIVATIONS_AVERAGE)
         make = self._make_old if is_old else self._make
         make(*args, **named)
 

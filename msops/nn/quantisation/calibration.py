@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...core.checks import checked
-from ...core.parameter import Parameter
+from ...core.weights.parameter import Parameter
 from ..cell import Cell
 from .dtypes import QuantDtype
 from .layers import Conv2dQuant, DenseQuant, Folded

@@ -4,10 +4,10 @@ import enum
 from collections.abc import Sequence
 from typing import Any
 
-from ...core import releases
 from ...core.checks import NonNegativeInt, checked
 from ...core.primitive import Primitive
 from ...core.registry import op
+from ...core.settings import differences
 from ..cell import Cell
 from ..layers.activations import HSigmoid, HSwish, LeakyReLU, ReLU, ReLU6, Sigmoid
 from ..layers.combined import Conv2dBnAct, DenseBnAct
@@ -141,10 +141,10 @@ class QuantizationAwareTraining:
     def _name_for(self, attribute: str, operator: Primitive) -> str | None:
         """The name of an operator's range in a checkpoint, or None if its result is not rounded."""
         if operator.name == "ReduceMean":
-            return None if releases.MEANS_ARE_NOT_QUANTISED else attribute
+            return None if differences.MEANS_ARE_NOT_QUANTISED else attribute
         if operator.name not in _ARITHMETIC:
             return None
-        return _ARITHMETIC[operator.name] if releases.QUANTISED_OPERATORS_NAMED_BY_TYPE else attribute
+        return _ARITHMETIC[operator.name] if differences.QUANTISED_OPERATORS_NAMED_BY_TYPE else attribute
 
     def _set_mixed_bits(self, network: Cell, strategy: Sequence[Sequence[int]]) -> Cell:
         """Give each converted block's weight the number of bits that comes first in its entry of `strategy`."""
@@ -179,9 +179,9 @@ def convert_quant_network(
 ) -> Cell:
     """QuantizationAwareTraining as it was up to 1.0."""
     if bn_fold is None:
-        bn_fold = not releases.CONVERSION_DOES_NOT_FOLD
+        bn_fold = not differences.CONVERSION_DOES_NOT_FOLD
     if freeze_bn is None:
-        freeze_bn = 0 if releases.CONVERSION_DOES_NOT_FOLD else 10000000
+        freeze_bn = 0 if differences.CONVERSION_DOES_NOT_FOLD else 10000000
     dtypes = [with_bits(bits) for bits in for_both("num_bits", num_bits)]
     settings = bn_fold, freeze_bn, quant_delay, dtypes, per_channel, symmetric, narrow_range
     return _EarlyConversion(*settings, one_conv_fold=False).quantize(network)

@@ -6,13 +6,13 @@ The last arguments of each are `quant_config` and `quant_dtype`; or, as up to 1.
 
 from typing import Any
 
-from ...core import dtype as mstype
-from ...core import releases
 from ...core.checks import Positive, Probability, checked
-from ...core.initializer import initializer
-from ...core.parameter import Parameter
 from ...core.registry import op
+from ...core.settings import differences
 from ...core.tensor import Tensor
+from ...core.tensor import dtype as mstype
+from ...core.weights.initializer import initializer
+from ...core.weights.parameter import Parameter
 from ..cell import Cell
 from ..layers.basic import Dense
 from ..layers.convolution import _Conv
@@ -32,7 +32,7 @@ __all__ = [
 
 def _weight_observer(channels: int, args: tuple[Any, ...], named: dict[str, Any]) -> Any:
     config, dtype = config_and_dtype(args, named)
-    dtype = dtype or (QuantDtype.INT8 if releases.QUANTISED_WEIGHTS_ARE_INT8 else None)
+    dtype = dtype or (QuantDtype.INT8 if differences.QUANTISED_WEIGHTS_ARE_INT8 else None)
     overrides = {"quant_dtype": dtype} if dtype else {}
     return config.weight(channel_axis=0, num_channels=channels, **overrides)
 

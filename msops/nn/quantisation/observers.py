@@ -8,9 +8,9 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from ...core.checks import NonNegativeInt, PositiveInt, Probability, checked, describe
-from ...core.parameter import Parameter
 from ...core.registry import op
 from ...core.tensor import Tensor
+from ...core.weights.parameter import Parameter
 from ..cell import Cell
 from .dtypes import QuantDtype, with_bits
 

@@ -4,13 +4,13 @@ import inspect
 from collections.abc import Sequence
 from typing import Annotated, Any
 
-from ...core import dtype as mstype
-from ...core import releases
 from ...core.checks import Must, PositiveInt, checked, describe
-from ...core.initializer import initializer
-from ...core.parameter import Parameter
 from ...core.registry import op
+from ...core.settings import differences
 from ...core.tensor import Tensor
+from ...core.tensor import dtype as mstype
+from ...core.weights.initializer import initializer
+from ...core.weights.parameter import Parameter
 from ..cell import Cell
 from ..layers.activations import as_activation
 
@@ -94,7 +94,7 @@ class Linear(Cell):
         bias_shape = [out_channels]
         if expert_num > 1:
             weight_shape = [expert_num, *weight_shape]
-            bias_shape = bias_shape if releases.EXPERTS_SHARE_A_BIAS else [1, expert_num, 1, out_channels]
+            bias_shape = bias_shape if differences.EXPERTS_SHARE_A_BIAS else [1, expert_num, 1, out_channels]
         self.weight = Parameter(initializer(weight_init, weight_shape, param_init_type), name="weight")
         self.bias = Parameter(initializer(bias_init, bias_shape, param_init_type), name="bias") if has_bias else None
         self.matmul = (op.BatchMatMul if expert_num > 1 else op.MatMul)(transpose_b=transpose_b)

@@ -5,13 +5,13 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ...core import dtype as mstype
-from ...core import releases
 from ...core.checks import PositiveInt, checked
 from ...core.operands import require_rank
 from ...core.registry import op
+from ...core.settings import differences
 from ...core.tensor import Tensor
-from ...ops.primitives.sparse_attention import TILE, tiled, untiled
+from ...core.tensor import dtype as mstype
+from ...ops.primitives.layers.sparse_attention import TILE, tiled, untiled
 from ..cell import Cell
 from ..layers.activations import Softmax
 from ..layers.basic import Dropout
@@ -105,7 +105,7 @@ class MultiHeadAttention(Cell):
         elif self.use_past:
             present = self._only_at(op.less(self._places(), op.reshape(batch_valid_length, (-1, 1, 1, 1))), key, value)
         output = op.reshape(self.dropout(self.projection(self._attn(query, key, value, mask))), query_tensor.shape)
-        return output if releases.ATTENTION_GIVES_COMPUTE_TYPE else op.cast(output, query_tensor.dtype), present
+        return output if differences.ATTENTION_GIVES_COMPUTE_TYPE else op.cast(output, query_tensor.dtype), present
 
     def _by_head(self, dense: Cell, x: Tensor, order: tuple[int, ...]) -> Tensor:
         split = (self.batch_size, -1, self.n_head, self.size_per_head)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Annotated, Any, Literal
 
-from ...core import releases
 from ...core.checks import Must, PositiveInt, Probability, annotations_of, requirement
+from ...core.settings import differences
 
 __all__ = [
     "EmbeddingOpParallelConfig",
@@ -103,7 +103,7 @@ class TransformerOpParallelConfig(Split):
 
     def __init__(self, data_parallel: int = 1, model_parallel: int = 1, *args: Any, **kwargs: Any) -> None:
         super().__init__(data_parallel, model_parallel)
-        if args and releases.CONFIG_LACKS_EXPERT_PARALLEL:
+        if args and differences.CONFIG_LACKS_EXPERT_PARALLEL:
             args = (1, *args)
         self._set_the_rest(*args, **kwargs)
 

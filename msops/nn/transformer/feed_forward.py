@@ -5,12 +5,12 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from ...core import dtype as mstype
-from ...core import releases
 from ...core.checks import Must, PositiveInt, checked
 from ...core.operands import require_rank
 from ...core.registry import op
+from ...core.settings import differences
 from ...core.tensor import Tensor
+from ...core.tensor import dtype as mstype
 from ...ops.functional.arrays import ones_at
 from ..cell import Cell
 from ..layers.basic import Dense, Dropout
@@ -85,7 +85,7 @@ class Router(Cell):
             share = op.expand_dims(gate, -1) * seated
             weights = weights + op.expand_dims(share, -1) * ones_at(op.cast(seat, mstype.int32), seats)
             taken, odds = taken + seated.sum(1, keepdims=True), odds * (1 - seated)
-        if not releases.GATES_ARE_NOT_NORMALISED:
+        if not differences.GATES_ARE_NOT_NORMALISED:
             weights = weights / (weights.sum((2, 3), keepdims=True) + 1e-9)
         return weights, loss
 

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from ...core import dtype as mstype
 from ...core.checks import PositiveInt, checked
-from ...core.parameter import Parameter
 from ...core.registry import op
 from ...core.tensor import Tensor
+from ...core.tensor import dtype as mstype
+from ...core.weights.parameter import Parameter
 from ..cell import Cell
 from ._parts import DropoutRate, LayerNorm, passed_on, require_float_types, require_input, require_tokens
 from .attention import MultiHeadAttention

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from ...core import dtype as mstype
 from ...core.checks import NonNegativeInt, PositiveInt, checked
 from ...core.tensor import Tensor
+from ...core.tensor import dtype as mstype
 from ..cell import Cell
 from ..layers.containers import CellList
 from ._parts import DropoutRate, passed_on

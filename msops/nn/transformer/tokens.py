@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from ...core import dtype as mstype
 from ...core.checks import PositiveInt, checked
-from ...core.initializer import initializer
 from ...core.operands import require_rank
-from ...core.parameter import Parameter
 from ...core.registry import op
 from ...core.tensor import Tensor
+from ...core.tensor import dtype as mstype
+from ...core.weights.initializer import initializer
+from ...core.weights.parameter import Parameter
 from ..cell import Cell
 from ._parts import require_input, require_multiples
 from .configs import EmbeddingOpParallelConfig, OpParallelConfig, default_dpmp_config, default_embedding_parallel_config

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from ...core import context
+from ...core.settings import context
 from ...core.state import state
-from ...ops.primitives.queues import GetNext, Queue
+from ...ops.primitives.control.queues import GetNext, Queue
 from ..cell import Cell
 
 __all__ = ["DataWrapper", "GetNextSingleOp"]

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ...core import context
-from ...core import dtype as mstype
 from ...core.checks import Positive, PositiveInt, checked, renamed
-from ...core.context import ParallelMode
-from ...core.parameter import Parameter
 from ...core.registry import op
-from ...core.sparse import RowTensor
+from ...core.settings import context
+from ...core.settings.context import ParallelMode
+from ...core.sparse.rows import RowTensor
 from ...core.tensor import Tensor
+from ...core.tensor import dtype as mstype
+from ...core.weights.parameter import Parameter
 from ..cell import Cell
 from ..optim.optimizer import on_values
 from .steps import TrainOneStepCell

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from ...communication.management import DEFAULT_WORLD_COMM_GROUP, get_group_size
-from ...core import context, log, releases
-from ...core import dtype as mstype
 from ...core.checks import PositiveInt, checked, describe
-from ...core.parameter import Parameter
 from ...core.registry import op
-from ...core.sparse import RowTensor
+from ...core.settings import context, differences, log
+from ...core.sparse.rows import RowTensor
 from ...core.tensor import Tensor
+from ...core.tensor import dtype as mstype
+from ...core.weights.parameter import Parameter
 from ..cell import Cell
 
 __all__ = ["DistributedGradReducer", "MicroBatchInterleaved", "PipelineCell", "VirtualDatasetCellTriple"]
@@ -55,7 +55,7 @@ class DistributedGradReducer(Cell):
         if degree is not None and not (isinstance(degree, int) and degree > 0):
             raise ValueError(f"For 'DistributedGradReducer', 'degree' must be an int above 0, but got {degree!r}")
         if mean is None:
-            mean = bool(releases.REDUCER_AVERAGES) or context.get_auto_parallel_context("gradients_mean")
+            mean = bool(differences.REDUCER_AVERAGES) or context.get_auto_parallel_context("gradients_mean")
         self.mean, self.degree = mean, degree or get_group_size()
         if mean and self.degree != (ranks := get_group_size(group)):
             log.warning(f"the gradients of {ranks} ranks are divided by {self.degree}; is 'device_num' right?")

@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ...communication.management import device_count
-from ...core import context
-from ...core import dtype as mstype
 from ...core.checks import checked, describe
-from ...core.context import ParallelMode
-from ...core.parameter import Parameter, ParameterTuple
 from ...core.registry import op
+from ...core.settings import context
+from ...core.settings.context import ParallelMode
 from ...core.tensor import Tensor
+from ...core.tensor import dtype as mstype
+from ...core.weights.parameter import Parameter, ParameterTuple
 from ...ops.composite.gradients import GradOperation
 from ...ops.composite.maps import HyperMap
 from ...ops.functional.language import mixed_precision_cast

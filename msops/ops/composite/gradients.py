@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ...core import context, releases
-from ...core import dtype as mstype
-from ...core.autodiff import gradients_of, linked, nodes_of
 from ...core.checks import checked, describe
-from ...core.parameter import Parameter
+from ...core.settings import context, differences
 from ...core.state import quietly
 from ...core.tape import Node, recording
+from ...core.tape.gradients import gradients_of, linked, nodes_of
 from ...core.tensor import Tensor, map_tensors
+from ...core.tensor import dtype as mstype
+from ...core.weights.parameter import Parameter
 from ...graph.dialect import in_dialect
 from ...graph.reuse import Pass, recall
 from ...graph.scope import run_graph
@@ -130,7 +130,7 @@ def record(
 
 
 def _scalars_as_tensors(args: tuple[Any, ...]) -> tuple[Any, ...]:
-    if not (releases.SCALARS_HAVE_GRADIENTS or context.get_context("grad_for_scalar")):
+    if not (differences.SCALARS_HAVE_GRADIENTS or context.get_context("grad_for_scalar")):
         return args
     dtypes: dict[type, mstype.DType] = {int: mstype.int64, float: mstype.float32}
     return tuple(Tensor(x, dtypes[type(x)]) if type(x) in dtypes else x for x in args)

@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from ...core import dtype as mstype
 from ...core.checks import describe
 from ...core.registry import op
-from ...core.sparse import RowTensor
+from ...core.sparse.rows import RowTensor
 from ...core.tensor import Tensor
+from ...core.tensor import dtype as mstype
 from ...graph.dialect import in_dialect
 
 __all__ = [

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ...core import dtype as mstype
 from ...core.checks import checked
 from ...core.registry import op
 from ...core.tensor import Tensor
+from ...core.tensor import dtype as mstype
 
 __all__ = [
     "all",

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ...core import dtype as mstype
 from ...core.checks import PositiveInt, checked
 from ...core.operands import normal_axis
 from ...core.registry import op
 from ...core.tensor import Tensor
-from ..primitives.padding import as_pairs
+from ...core.tensor import dtype as mstype
+from ..primitives.arrays.padding import as_pairs
 
 __all__ = """
     arange argmax argmin batch_to_space_nd broadcast_to concat intopk masked_fill matrix_diag matrix_diag_part

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from ...core import dtype as mstype
 from ...core.checks import Positive, checked
 from ...core.registry import op
 from ...core.tensor import Tensor, map_tensors, tensors_in
+from ...core.tensor import dtype as mstype
 
 __all__ = ["clip_by_global_norm", "clip_by_value"]
 

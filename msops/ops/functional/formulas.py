@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from ...core import dtype as mstype
 from ...core.checks import checked, describe
 from ...core.registry import op
 from ...core.tensor import Tensor
+from ...core.tensor import dtype as mstype
 
 __all__ = [
     "approximate_equal",

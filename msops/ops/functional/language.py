@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from itertools import zip_longest
 from typing import Any
 
-from ...core import dtype as mstype
 from ...core.registry import op
 from ...core.tensor import Tensor, map_tensors, tensors_in
+from ...core.tensor import dtype as mstype
 from ...graph.dialect import divide, power, remainder
 from ..composite.maps import partial
 

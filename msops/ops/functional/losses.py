@@ -8,7 +8,7 @@ from ...core.checks import Probability, checked, describe
 from ...core.operands import as_ints, require_min_rank, require_shape
 from ...core.registry import op
 from ...core.tensor import Tensor
-from ..primitives.cross_entropy import require_classes
+from ..primitives.losses.cross_entropy import require_classes
 
 __all__ = [
     "binary_cross_entropy",

@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from ...core import dtype as mstype
 from ...core.checks import checked
 from ...core.operands import as_axes, normal_axes, require_min_rank, require_rank
 from ...core.registry import op
 from ...core.tensor import Tensor
+from ...core.tensor import dtype as mstype
 
 __all__ = ["addmv", "addr", "baddbmm", "batch_dot", "bmm", "dot", "kron", "matmul", "mv", "outer", "tensor_dot"]
 

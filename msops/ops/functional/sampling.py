@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from ...core import dtype as mstype
 from ...core.checks import NonNegativeInt, Positive, PositiveInt, checked
-from ...core.dtype import DType
 from ...core.operands import require_min_rank, require_rank
+from ...core.random.seed import stream
 from ...core.registry import op
-from ...core.seed import stream
 from ...core.state import state
 from ...core.tensor import Tensor
+from ...core.tensor import dtype as mstype
+from ...core.tensor.dtype import DType
 from .arrays import ones_at
 
 __all__ = [

@@ -2,12 +2,12 @@
 
 from operator import attrgetter
 
-from ...core import dtype as mstype
 from ...core.checks import checked
 from ...core.registry import op
-from ...core.sparse import RowTensor
-from ...core.sparse_tensors import COOTensor, CSRTensor, SparseTensor
+from ...core.sparse.rows import RowTensor
+from ...core.sparse.tensors import COOTensor, CSRTensor, SparseTensor
 from ...core.tensor import Tensor
+from ...core.tensor import dtype as mstype
 
 __all__ = """
     coo_tensor_get_dense_shape coo_tensor_get_indices coo_tensor_get_values csr_div csr_mul csr_mv csr_reduce_sum

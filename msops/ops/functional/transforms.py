@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ...core.autodiff import gradients_of, linked
 from ...core.checks import NonNegativeInt, checked
 from ...core.registry import op
 from ...core.tape import recording
+from ...core.tape.gradients import gradients_of, linked
 from ...core.tensor import Tensor, map_tensors, tensors_in
 from ...graph.dialect import in_dialect
 from ..composite.gradients import GradOperation, in_current_mode, record

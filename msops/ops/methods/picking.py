@@ -5,12 +5,12 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ...core import dtype as mstype
 from ...core.checks import checked, describe
 from ...core.operands import Array, normal_axes, require_min_rank, require_rank, require_shape
-from ...core.promotion import SCALARS
 from ...core.registry import op
 from ...core.tensor import Tensor, wrap
+from ...core.tensor import dtype as mstype
+from ...core.tensor.promotion import SCALARS
 from .shaping import astype, ravel, with_axis
 
 __all__ = ["choose", "clip", "diagonal", "fill", "item", "itemset", "searchsorted", "select", "take"]

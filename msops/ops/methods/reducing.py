@@ -4,11 +4,11 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from ...core import dtype as mstype
 from ...core.checks import checked
 from ...core.operands import as_axes, normal_axes
 from ...core.registry import op
 from ...core.tensor import Tensor
+from ...core.tensor import dtype as mstype
 from .picking import diagonal
 from .shaping import astype, with_axis
 

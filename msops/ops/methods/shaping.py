@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ...core import dtype as mstype
 from ...core.checks import checked
 from ...core.operands import as_axes, as_ints, normal_axes, normal_axis
 from ...core.registry import op
 from ...core.tensor import Tensor, wrap
+from ...core.tensor import dtype as mstype
 
 __all__ = """
     astype broadcast_to copy data_sync dim expand_as flatten flush_from_cache init_check ndimension ravel repeat

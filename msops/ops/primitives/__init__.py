@@ -1,1 +1,1 @@
-"""The primitives, a file for each family. Declaring one registers it; nothing lists them."""
+"""The primitives, a package for each family. Declaring one registers it; nothing lists them."""

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from ...core.autodiff import dense, gradients_of, linked
 from ...core.tape import recording
+from ...core.tape.gradients import dense, gradients_of, linked
 from ...core.tensor import Tensor
 
 

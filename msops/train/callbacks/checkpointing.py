@@ -7,8 +7,8 @@ import re
 import time
 from typing import Any
 
-from ...core import log
 from ...core.checks import NonNegativeInt, checked, describe
+from ...core.settings import log
 from ...core.tensor import Tensor
 from ...formats import atomic
 from ...nn.cell import Cell

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ...core import releases
 from ...core.checks import PositiveInt, requirement
+from ...core.settings import differences
 from ...core.tensor import Tensor
 from .base import Callback, RunContext, mean_loss, step_in_epoch
 
@@ -37,21 +37,21 @@ class LossMonitor(Callback):
         run = run_context.original_args()
         epoch, step, loss = run.get("cur_epoch_num", 1), step_in_epoch(run), mean_loss(run.net_outputs)
         # A scaled step gives a tuple, and may overflow without harm.
-        if isinstance(run.net_outputs, Tensor) and not releases.LOSS_MONITOR_IS_LENIENT:
+        if isinstance(run.net_outputs, Tensor) and not differences.LOSS_MONITOR_IS_LENIENT:
             loss = float(loss)
         if isinstance(loss, float) and not math.isfinite(loss):
-            hint = releases.LOSS_MONITOR_IS_LENIENT.hint()
+            hint = differences.LOSS_MONITOR_IS_LENIENT.hint()
             raise ValueError(f"epoch: {epoch} step: {step}. Invalid loss ({loss}), so training stops.{hint}")
-        if releases.LOSS_MONITOR_SUMS_UP:
+        if differences.LOSS_MONITOR_SUMS_UP:
             self._losses.append(loss)
         if self._is_due(run.cur_step_num):
-            colon = "" if releases.LOSS_MONITOR_SUMS_UP else ":"
+            colon = "" if differences.LOSS_MONITOR_SUMS_UP else ":"
             print(f"epoch: {epoch} step{colon} {step}, loss is {loss!s}", flush=True)
 
     def _is_due(self, step: int) -> bool:
         if not self._per_print_times:
             return False
-        if releases.LOSS_MONITOR_IS_LENIENT:
+        if differences.LOSS_MONITOR_IS_LENIENT:
             return step % self._per_print_times == 0
         if step <= self._last_print_time:  # another run has begun
             self._last_print_time = 0
@@ -86,9 +86,9 @@ class TimeMonitor(Callback):
 
 def _timing(start: float, steps: int, run: dict[str, Any]) -> str:
     spent = (time.time() - start) * 1000
-    if releases.TIMES_LACK_UNITS:
+    if differences.TIMES_LACK_UNITS:
         return f"Epoch time: {spent:5.3f}, per step time: {spent / steps:5.3f}"
-    mode = "" if releases.TIMES_LACK_MODE else f"{run.get('mode', '').title()} "
+    mode = "" if differences.TIMES_LACK_MODE else f"{run.get('mode', '').title()} "
     return f"{mode}epoch time: {spent:5.3f} ms, per step time: {spent / steps:5.3f} ms"
 
 

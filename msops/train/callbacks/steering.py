@@ -8,12 +8,12 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from ...core import context, log
-from ...core import dtype as mstype
 from ...core.checks import Must, NonNegativeInt, checked
-from ...core.parameter import Parameter
 from ...core.registry import op
+from ...core.settings import context, log
 from ...core.tensor import Tensor
+from ...core.tensor import dtype as mstype
+from ...core.weights.parameter import Parameter
 from .base import Callback, RunContext, RunState, mean_loss
 
 __all__ = ["EarlyStopping", "LearningRateScheduler", "ReduceLROnPlateau"]

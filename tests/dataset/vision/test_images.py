@@ -7,7 +7,7 @@ from PIL import Image
 
 import msops.dataset as ds
 from msops.compat import vision_util
-from msops.core import releases
+from msops.core.settings import target
 from msops.dataset import vision as v
 from msops.dataset.transforms.base import drawing_for
 from msops.dataset.vision import c_transforms as c
@@ -30,8 +30,8 @@ def draws(transform, *columns, count=40):
 
 @pytest.fixture
 def release():
-    yield releases.choose
-    releases.choose(None)
+    yield target.choose_release
+    target.choose_release(None)
 
 
 def test_the_kind_of_result_follows_the_module():

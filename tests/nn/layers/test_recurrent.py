@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from msops import nn, ops
-from msops.core import context, releases
+from msops.core.settings import context, target
 from msops.core.tensor import tensors_in
 from tests.helpers import assert_close, tensor
 from tests.ops.witnesses.sequences import dynamic_rnn, lstm, lstm_scan
@@ -64,7 +64,7 @@ def test_dropout_acts_between_layers_and_only_in_training():
 
 
 def test_the_flat_weight_of_the_cpu():
-    releases.choose("1.5")
+    target.choose_release("1.5")
     layer, state = filled(nn.LSTM(2, 1, bidirectional=True)), wave(2, 2, 1, k=1)
     assert names(layer) == ["weight"] and layer.weight.shape == (40, 1, 1)
     expected = [0.27, 0.25816, -0.0893, 0.06233], [0.27054, -0.1523, 0.25816], [0.50449, -0.18633, 0.34257]
@@ -81,7 +81,7 @@ def test_the_flat_weight_of_the_gpu_has_two_biases():
 
 
 def test_the_weights_of_ascend():
-    releases.choose("1.3")
+    target.choose_release("1.3")
     context.set_context(device_target="Ascend")
     assert names(nn.LSTM(2, 1, 1, False, bidirectional=True)) == ["weight_fw0", "weight_bw0", "bias_fw0", "bias_bw0"]
     layer, x, state = filled(nn.LSTM(2, 3)), wave(3, 2, 2), wave(1, 2, 3)
@@ -93,7 +93,7 @@ def test_a_weight_and_a_state_for_each_layer():
     x, state = wave(3, 2, 2), wave(1, 2, 2)
     with pytest.raises(TypeError, match="--release 0.7"):
         nn.LSTM(2, 2, 2)(x, ((state, state), (state, state)))
-    releases.choose("0.7")
+    target.choose_release("0.7")
     layers = nn.LSTM(2, 2, 2)
     assert names(layers) == ["weight0", "weight1"]
     expected = [x.asnumpy()]

@@ -3,7 +3,7 @@ import pytest
 from scipy import special
 
 from msops import nn, ops
-from msops.core import context, releases
+from msops.core.settings import context, target
 from tests.helpers import assert_close, tensor
 
 
@@ -77,14 +77,14 @@ def test_old_cross_entropies():
     context.set_context(device_target="Ascend")
     smoothed = nn.SoftmaxCrossEntropyWithLogits(sparse=True, smooth_factor=0.2, num_classes=3)
     assert_close(smoothed(A, LABELS), -(LOG_P * [[0.1, 0.1, 0.8], [0.8, 0.1, 0.1]]).sum(1))
-    releases.choose("0.7")
+    target.choose_release("0.7")
     assert_close(nn.SoftmaxCrossEntropyWithLogits(True)(A, SHARES), -(LOG_P * SHARES.asnumpy()).sum(1))
 
 
 def test_the_labels_of_kl_divergence_had_a_gradient():
     gradients, inputs = ops.GradOperation(get_all=True), (tensor([-2, -2]), tensor([1, 0]))
     assert_close(gradients(lambda x, y: ops.kl_div(x, y, "sum"))(*inputs)[1], [0, 0])
-    releases.choose("1.5")
+    target.choose_release("1.5")
     assert_close(gradients(lambda x, y: ops.kl_div(x, y, "sum"))(*inputs)[1], [3, 0])
 
 

@@ -7,7 +7,8 @@ import pytest
 import msops
 from msops import RowTensor, nn, ops
 from msops.compat.training import opt_init_args_register
-from msops.core import context, releases
+from msops.core.settings import context
+from msops.core.settings import target as targets
 from tests.helpers import assert_close, randn, tensor, weight
 from tests.nn.optim import record
 
@@ -51,7 +52,7 @@ def lamb(rates, first_step=1, on_ascend=False, decay=0.1, decay_in_trust=0.1):
     ],
 )
 def test_lamb_by_release_and_device(release, device, name, expected):
-    releases.choose(release)
+    targets.choose_release(release)
     context.set_context(device_target=device)
     optimizer = nn.Lamb([weight(START, name)], [0.1] * 4, beta2=0.99, eps=0.1, weight_decay=0.1)
     assert_close(trained(optimizer), lamb([0.1] * 4, **expected), atol=1e-5)

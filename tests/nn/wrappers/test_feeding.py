@@ -2,7 +2,7 @@ import pytest
 
 import msops as ms
 from msops import nn
-from msops.ops.primitives.queues import Queue
+from msops.ops.primitives.control.queues import Queue
 from tests.helpers import assert_close, tensor
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from msops import RowTensor, nn, ops
-from msops.core import context
+from msops.core.settings import context
 from msops.core.state import state
 from tests.helpers import assert_close, tensor, weight
 

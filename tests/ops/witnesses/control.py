@@ -1,5 +1,5 @@
 from msops import int32
-from msops.ops.primitives.control import pending_summaries
+from msops.ops.primitives.control.steering import pending_summaries
 
 from . import judge, witness
 

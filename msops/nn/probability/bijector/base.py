@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ....core import dtype as mstype
 from ....core.checks import checked, describe
 from ....core.registry import op
 from ....core.tensor import Tensor
+from ....core.tensor import dtype as mstype
 from ....graph.dialect import in_dialect
 from ...cell import Cell
 from .. import parameters

@@ -8,10 +8,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ....core import dtype as mstype
+from ....core.random.seed import stream
 from ....core.registry import op
-from ....core.seed import stream
 from ....core.tensor import Tensor
+from ....core.tensor import dtype as mstype
 from ..parameters import check_distribution_name, check_greater_zero, check_type
 from .base import Distribution
 

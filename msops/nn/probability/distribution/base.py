@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ....core import context
-from ....core import dtype as mstype
 from ....core.checks import NonNegativeInt, checked
 from ....core.registry import op
+from ....core.settings import context
 from ....core.tensor import Tensor
+from ....core.tensor import dtype as mstype
 from ....graph.dialect import in_dialect
 from ...cell import Cell
 from .. import parameters

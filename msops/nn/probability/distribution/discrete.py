@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ....core import dtype as mstype
-from ....core.dtype import DType
 from ....core.registry import op
 from ....core.tensor import Tensor
+from ....core.tensor import dtype as mstype
+from ....core.tensor.dtype import DType
 from ..parameters import check_prob, check_rank, check_sum_equal_one, clamp_probs
 from ._family import Family
 

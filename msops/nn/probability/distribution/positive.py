@@ -3,10 +3,10 @@
 import math
 from typing import Any
 
-from ....core import dtype as mstype
-from ....core.dtype import DType
 from ....core.registry import op
 from ....core.tensor import Tensor
+from ....core.tensor import dtype as mstype
+from ....core.tensor.dtype import DType
 from ....ops.functional.formulas import log_beta
 from ._family import Family
 

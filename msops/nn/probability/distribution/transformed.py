@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ....core import dtype as mstype
 from ....core.checks import describe
 from ....core.registry import op
 from ....core.tensor import Tensor
+from ....core.tensor import dtype as mstype
 from ..parameters import check_type
 from .base import Distribution
 

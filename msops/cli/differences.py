@@ -1,0 +1,35 @@
+"""Print where releases and devices contradict each other.
+
+msops differences > docs/differences.md
+"""
+
+from __future__ import annotations
+
+import argparse
+
+from ..core.settings import differences
+from ..core.settings.target import When
+
+_PREFACE = """# Where releases and devices differ
+
+msops takes the side of the program's [release](projects.md) and of its `device_target`. `msops differences` writes this
+page from `core/settings/differences.py`.
+
+| Subject | Under | It is | Otherwise |
+| --- | --- | --- | --- |"""
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    """There are no options."""
+
+
+def main(options: argparse.Namespace) -> int:  # noqa: ARG001
+    print(_PREFACE)
+    for row in differences.ALL.values():
+        print(f"| {row.subject} | {'; '.join(map(_in_words, row.when))} | {row.then} | {row.otherwise} |")
+    return 0
+
+
+def _in_words(when: When) -> str:
+    phrases = {"on": when.on.replace(" ", " or "), "since": f"from {when.since}", "until": f"up to {when.until}"}
+    return " ".join(text for field, text in phrases.items() if getattr(when, field) != getattr(When(), field))

@@ -1,0 +1,41 @@
+"""Small private names, from all over the framework, that model code imports."""
+
+from __future__ import annotations
+
+import gc
+from typing import Any, Literal
+
+from ..core.checks import checked
+from ..core.random.seed import get_seed
+from ..core.tensor import Tensor
+
+MetaTensor = Tensor
+
+
+class JitConfig:
+    """How hard the compiler should try, which changes no number."""
+
+    @checked
+    def __init__(
+        self, jit_level: Literal["O0", "O1", "O2", "O3"] = "O1", task_sink: bool = True, **kwargs: Any
+    ) -> None:
+        self.jit_config_dict = {**kwargs, "jit_level": jit_level, "task_sink": str(int(task_sink))}
+
+
+def cell_attr_register(fn: Any = None, attrs: Any = None) -> Any:
+    """It let equal cells share one compiled graph."""
+    return fn or (lambda init: cell_attr_register(init, attrs))
+
+
+def _get_graph_seed(op_seed: int | None, kernel_name: str) -> tuple[int, int]:  # noqa: ARG001
+    """The pair of seeds for a random operator. Operators with equal seeds share one stream, so they still differ."""
+    return get_seed() or 0, op_seed or 0
+
+
+def mutable(input_data: Any) -> Any:
+    """It kept the compiler from taking a value for a constant."""
+    return input_data
+
+
+def ms_memory_recycle() -> None:
+    gc.collect()

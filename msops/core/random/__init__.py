@@ -1,0 +1,1 @@
+"""The global seed, and the generators behind weights, operators and transforms."""

@@ -1,0 +1,1 @@
+"""Tensors that store only their nonzero values."""

@@ -1,0 +1,33 @@
+"""What tensors told MindSpore's compiler. Legacy code sets and reads it; no number depends on it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..checks import checked
+
+
+class AlreadyInitialized:
+    """Initializers run at once, so none is ever pending."""
+
+    init = param_info = None
+    has_init = const_arg = virtual_flag = False
+    init_flag = init_finished = True
+
+    def init_data(self, slice_index: int | None = None, shape: Any = None, opt_shard_group: Any = None) -> Any:
+        if shape is not None and tuple(shape) != self.shape:  # type: ignore[attr-defined]
+            raise NotImplementedError("msops keeps every tensor whole, so it cannot initialize a slice of one")
+        return self
+
+    to_tensor = init_data
+
+    @checked
+    def set_const_arg(self, const_arg: bool = True) -> Any:
+        self.const_arg = const_arg
+        return self
+
+    def is_init(self) -> bool:
+        return self.init_flag
+
+    def set_init_flag(self, flag: bool) -> None:
+        self.init_flag = flag

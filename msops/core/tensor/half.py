@@ -1,0 +1,69 @@
+"""Conversions between float16 and float32, bit for bit as NumPy's.
+
+NumPy converts one element at a time, and takes many times longer over a tiny one, which most gradients are.
+"""
+
+from __future__ import annotations
+
+import functools
+
+import numpy as np
+
+from ..settings import context
+from ..state import state
+from ..tuning.blocks import BLOCK, in_blocks
+
+HALF, SINGLE = np.dtype(np.float16), np.dtype(np.float32)
+_SMALLEST_NORMAL = np.float32(2**-14)
+_FEWEST = 1 << 11  # elements: below that NumPy is quicker
+
+
+def converted(x: np.ndarray, dtype: np.dtype) -> np.ndarray:
+    """`x.astype(dtype, copy=False)`."""
+    if x.dtype is dtype:
+        return x
+    convert = _CONVERSIONS.get((x.dtype, dtype)) if x.size >= _FEWEST else None
+    if convert is None:
+        return x.astype(dtype, copy=False)
+    return in_blocks(convert, x, dtype=dtype, most=BLOCK // 2)
+
+
+def as_result(x: np.ndarray, dtype: np.dtype) -> np.ndarray:
+    """`converted`, as the device did it. Where float16 overflows, Ascend gave ±65504 and raised its flag."""
+    result = converted(x, dtype)
+    if dtype != HALF or result is x or context.get_context("device_target") != "Ascend":
+        return result
+    is_infinite = (result.view(np.uint16) & 0x7FFF) == 0x7C00
+    if not is_infinite.any() or not (overflowed := is_infinite & np.isfinite(x)).any():
+        return result
+    state.saturated = True
+    return np.where(overflowed, np.copysign(np.finfo(HALF).max, result), result)
+
+
+@functools.cache
+def _every_half() -> np.ndarray:
+    return np.arange(1 << 16, dtype=np.uint16).view(HALF).astype(SINGLE)
+
+
+def _widen(x: np.ndarray, out: np.ndarray) -> None:
+    _every_half().take(x.view(np.uint16), out=out, mode="wrap")
+
+
+def _round(x: np.ndarray, out: np.ndarray) -> None:
+    """Adding 2¹³ times a value's own power of two leaves float32 just the digits that float16 has, properly rounded."""
+    size = np.abs(x)
+    if not size.max() < 65504:  # there may be an overflow or a NaN
+        out[...] = x
+        return
+    addend = size.clip(_SMALLEST_NORMAL, np.float32(np.inf)).view(np.uint32)  # below that, float16 has fewer digits
+    addend >>= 23
+    # The addend's own last bits hold float16's exponent, less the leading 1 of the digits that will join it there.
+    addend *= (1 << 23) + (1 << 10)
+    addend += (13 << 23) - ((127 - 14) << 10)
+    size += addend.view(SINGLE)
+    bits = out.view(np.uint16)
+    np.multiply(np.signbit(x), np.uint16(0x8000), out=bits)
+    np.add(bits, size.view(np.uint32), out=bits, dtype=np.uint16, casting="unsafe")
+
+
+_CONVERSIONS = {(HALF, SINGLE): _widen, (SINGLE, HALF): _round}

@@ -1,0 +1,262 @@
+"""Initial values for weights."""
+
+from __future__ import annotations
+
+import math
+import numbers
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
+
+import numpy as np
+
+from ..checks import Positive, PositiveInt, Probability, checked, describe, one_of
+from ..random.seed import stream
+from ..settings import differences
+from ..tensor import Tensor, wrap
+from ..tensor import dtype as mstype
+from ..tensor.dtype import DType
+from ..tuning.blocks import for_blocks
+
+
+class Initializer:
+    """Fills an array. Users' subclasses override `_initialize`; ours only say what the `values` are."""
+
+    def __init__(self, **kwargs: Any) -> None:
+        self._kwargs = kwargs
+
+    def values(self, shape: tuple[int, ...]) -> Any:
+        raise NotImplementedError(f"{type(self).__name__} must define _initialize(self, arr)")
+
+    def _initialize(self, arr: np.ndarray) -> None:
+        _assignment(arr, self.values(arr.shape))
+
+    def __call__(self, arr: np.ndarray) -> None:
+        self._initialize(arr)
+
+
+def _assignment(arr: np.ndarray, num: Any) -> np.ndarray:
+    arr[...] = num
+    return arr
+
+
+def _random() -> Any:
+    """`np.random` moves just as MindSpore moved it, so that a script's own random data stays the same."""
+    if differences.INITIALIZERS_DRAW_FROM_NUMPY:
+        return np.random
+    return np.random.default_rng(np.random.randint(1, 1 << 63, dtype=np.int64))
+
+
+def _truncated_normal(sigma: float, shape: tuple[int, ...]) -> np.ndarray:
+    from scipy.special import ndtr, ndtri
+
+    values = np.asarray(_random().uniform(ndtr(-2), ndtr(2), shape))
+    for_blocks(lambda block: np.multiply(ndtri(block, out=block), sigma, out=block), values)
+    return values
+
+
+def _calculate_fan_in_and_fan_out(shape: Sequence[int]) -> tuple[int, int]:
+    if len(shape) < 2:
+        raise ValueError(f"this initializer needs a weight of rank 2 or more, but the shape is {shape}")
+    window = math.prod(shape[2:])
+    return shape[1] * window, shape[0] * window
+
+
+class Constant(Initializer):
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def values(self, shape: tuple[int, ...]) -> Any:
+        return self.value
+
+
+class Zero(Initializer):
+    def values(self, shape: tuple[int, ...]) -> Any:
+        return 0
+
+
+class One(Initializer):
+    def values(self, shape: tuple[int, ...]) -> Any:
+        return 1
+
+
+class Uniform(Initializer):
+    def __init__(self, scale: float = 0.07) -> None:
+        self.scale = scale
+
+    def values(self, shape: tuple[int, ...]) -> Any:
+        return _random().uniform(-self.scale, self.scale, shape)
+
+
+class Normal(Initializer):
+    def __init__(self, sigma: float = 0.01, mean: float = 0.0) -> None:
+        self.sigma, self.mean = sigma, mean
+
+    def values(self, shape: tuple[int, ...]) -> Any:
+        if differences.NORMAL_DRAWS_FROM_NUMPY:
+            return np.random.normal(self.mean, self.sigma, shape)
+        generator = stream("Normal initializer") if differences.INITIALIZERS_DRAW_FROM_NUMPY else _random()
+        values = generator.standard_normal(shape, np.float32)
+        values *= self.sigma
+        values += self.mean
+        return values
+
+
+class TruncatedNormal(Initializer):
+    """Normal, cut at two sigma and not rescaled."""
+
+    def __init__(self, sigma: float = 0.01) -> None:
+        self.sigma = sigma
+
+    def values(self, shape: tuple[int, ...]) -> Any:
+        return _truncated_normal(self.sigma, shape)
+
+
+class XavierUniform(Initializer):
+    """Uniform with variance gain² · 2 / (fan in + fan out)."""
+
+    def __init__(self, gain: float = 1) -> None:
+        self.gain = gain
+
+    def values(self, shape: tuple[int, ...]) -> Any:
+        return Uniform(self.gain * math.sqrt(6 / sum(_calculate_fan_in_and_fan_out(shape)))).values(shape)
+
+
+class _He(Initializer):
+    """Variance gain² / fan, with the gain that suits the activation to come."""
+
+    @checked
+    def __init__(
+        self,
+        negative_slope: float | None = 0,
+        mode: Annotated[str, one_of("fan_in", "fan_out")] = "fan_in",
+        nonlinearity: str = "leaky_relu",
+    ) -> None:
+        self.negative_slope, self.mode, self.nonlinearity = negative_slope, mode, nonlinearity
+
+    def sigma(self, shape: tuple[int, ...]) -> float:
+        slope = 0.01 if self.negative_slope is None else self.negative_slope
+        gains = {"linear": 1, "sigmoid": 1, "tanh": 5 / 3, "relu": 2**0.5, "leaky_relu": (2 / (1 + slope**2)) ** 0.5}
+        name = "linear" if self.nonlinearity.startswith("conv") else self.nonlinearity
+        if name not in gains:
+            raise ValueError(f"'nonlinearity' must be a convolution or one of {list(gains)}, but got {name!r}")
+        return gains[name] / math.sqrt(_calculate_fan_in_and_fan_out(shape)[self.mode.lower() == "fan_out"])
+
+
+class HeUniform(_He):
+    def values(self, shape: tuple[int, ...]) -> Any:
+        return Uniform(math.sqrt(3) * self.sigma(shape)).values(shape)
+
+
+class HeNormal(_He):
+    def values(self, shape: tuple[int, ...]) -> Any:
+        return _random().normal(0, self.sigma(shape), shape)
+
+
+class VarianceScaling(Initializer):
+    """Variance scale / fan."""
+
+    _TRUNCATED_SIGMA = 0.87962566103423978  # of a standard normal cut at 2
+
+    @checked
+    def __init__(
+        self,
+        scale: Positive = 1.0,
+        mode: Literal["fan_in", "fan_out", "fan_avg"] = "fan_in",
+        distribution: Literal["uniform", "truncated_normal", "untruncated_normal"] = "truncated_normal",
+    ) -> None:
+        self.scale, self.mode, self.distribution = scale, mode, distribution
+
+    def values(self, shape: tuple[int, ...]) -> Any:
+        fan_in, fan_out = _calculate_fan_in_and_fan_out(shape)
+        fans = {"fan_in": fan_in, "fan_out": fan_out, "fan_avg": (fan_in + fan_out) / 2}
+        sigma = math.sqrt(self.scale / max(1, fans[self.mode]))
+        if self.distribution == "uniform":
+            return Uniform(math.sqrt(3) * sigma).values(shape)
+        if self.distribution == "truncated_normal":
+            return _truncated_normal(sigma / self._TRUNCATED_SIGMA, shape)
+        return _random().normal(0, sigma, shape)
+
+
+class Identity(Initializer):
+    def values(self, shape: tuple[int, ...]) -> Any:
+        if len(shape) != 2:
+            raise ValueError(f"Identity needs a matrix, but the shape is {shape}")
+        return np.eye(*shape)
+
+
+class Orthogonal(Initializer):
+    """Orthonormal rows, or columns if those are fewer, times `gain`."""
+
+    def __init__(self, gain: float = 1.0) -> None:
+        self.gain = gain
+
+    def values(self, shape: tuple[int, ...]) -> Any:
+        columns, _ = _calculate_fan_in_and_fan_out(shape)
+        q, r = np.linalg.qr(_random().normal(0, 1, sorted((shape[0], columns), reverse=True)))
+        q = q * np.sign(np.diag(r))
+        return self.gain * (q.T if shape[0] < columns else q).reshape(shape)
+
+
+class Sparse(Initializer):
+    """Normal, with the fraction `sparsity` of each column zero."""
+
+    @checked
+    def __init__(self, sparsity: Probability, sigma: float = 0.01) -> None:
+        self.sparsity, self.sigma = sparsity, sigma
+
+    def values(self, shape: tuple[int, ...]) -> Any:
+        if len(shape) != 2:
+            raise ValueError(f"Sparse needs a matrix, but the shape is {shape}")
+        kept = _random().uniform(size=shape).argsort(0) >= math.ceil(self.sparsity * shape[0])
+        return np.where(kept, _random().normal(0, self.sigma, shape), 0)
+
+
+class Dirac(Initializer):
+    """The convolution that passes on as many channels of each group as it can."""
+
+    @checked
+    def __init__(self, groups: PositiveInt = 1) -> None:
+        self.groups = groups
+
+    def values(self, shape: tuple[int, ...]) -> Any:
+        if len(shape) not in (3, 4, 5) or shape[0] % self.groups:
+            raise ValueError(f"Dirac needs rank 3 to 5, and rows in {self.groups} equal groups, but got {shape}")
+        weight = np.zeros(shape)
+        centre: Any = (..., *(n // 2 for n in shape[2:]))
+        weight[centre] = np.tile(np.eye(shape[0] // self.groups, shape[1]), (self.groups, 1))
+        return weight
+
+
+_BY_NAME: dict[str, type[Initializer]] = {
+    "zeros": Zero,
+    "ones": One,
+    "variancescaling": VarianceScaling,
+    **{cls.__name__.lower(): cls for cls in (Zero, One, Uniform, Normal, TruncatedNormal, XavierUniform)},
+    **{cls.__name__.lower(): cls for cls in (HeUniform, HeNormal, Identity, Orthogonal, Dirac)},
+}
+
+
+def names_an_initializer(name: str) -> bool:
+    return name.lower().replace("_", "") in _BY_NAME
+
+
+def initializer(init: Any, shape: int | Sequence[int] | None = None, dtype: DType = mstype.float32) -> Tensor:
+    """A tensor filled by an Initializer, by the one that a string names, or with a number. A tensor passes as it is."""
+    sides: Any = tuple(shape) if isinstance(shape, (tuple, list)) else (shape,)
+    if isinstance(init, Tensor):
+        if shape is not None and init.shape != sides:
+            raise ValueError(f"For 'initializer', the tensor must have shape {sides}, but has {init.shape}")
+        return init
+    if isinstance(init, str):
+        if not names_an_initializer(init):
+            raise ValueError(f"there is no initializer {init!r}; there are {', '.join(_BY_NAME)}")
+        init = _BY_NAME[init.lower().replace("_", "")]()
+    elif isinstance(init, numbers.Number):
+        init = Constant(init)
+    elif not isinstance(init, Initializer):
+        raise TypeError(f"'init' must be an Initializer, its name, a number or a tensor, but got {describe(init)}")
+    if not all(isinstance(side, (int, np.integer)) and side > 0 for side in sides):
+        raise ValueError(f"For 'initializer', 'shape' must be positive ints, but got {shape}")
+    if type(init) is Zero and isinstance(dtype, DType):  # rows that are never written then take no memory
+        return wrap(np.zeros(sides, dtype.numpy))
+    return Tensor(dtype=dtype, shape=sides, init=init)

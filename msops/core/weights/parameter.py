@@ -1,0 +1,149 @@
+"""Parameter: a tensor with a name, whose value training replaces."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from ..checks import describe
+from ..tensor import Tensor
+from ..tensor import dtype as mstype
+from ..tensor.node import Node
+from ..tensor.promotion import promote
+from .initializer import initializer, names_an_initializer
+
+UNNAMED = "Parameter"
+
+
+class Parameter(Tensor):
+    """A weight or other state of a network. Its name is its key in a checkpoint."""
+
+    stored = True
+    # Read by wrappers and optimizers, to lay a model out over devices and servers.
+    is_param_ps = init_in_server = cache_enable = unique = sliced = is_in_parallel = False
+    is_init: Any = False
+    comm_fusion = 0
+    cache_shape = init_mode = inited_param = None
+
+    def __init__(
+        self,
+        default_input: Any,
+        name: str | None = None,
+        requires_grad: bool = True,
+        layerwise_parallel: bool = False,
+        parallel_optimizer: bool = True,
+    ) -> None:
+        if isinstance(default_input, bool):
+            raise ValueError("For 'Parameter', 'default_input' cannot be a bool; wrap it in Tensor(...)")
+        if not isinstance(layerwise_parallel, bool):
+            raise TypeError(
+                f"For 'Parameter', 'layerwise_parallel' must be a bool, but got {describe(layerwise_parallel)}"
+            )
+        scalar_types: dict[type, mstype.DType] = {int: mstype.int32, float: mstype.float32}
+        super().__init__(default_input, scalar_types.get(type(default_input)))
+        self.name, self.requires_grad = name, requires_grad  # type: ignore[assignment]
+        self.layerwise_parallel, self.parallel_optimizer = layerwise_parallel, parallel_optimizer
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    @name.setter
+    def name(self, name: str | None) -> None:
+        if not isinstance(name, (str, type(None))):
+            raise ValueError(f"a Parameter's name must be a string, but got {describe(name)}")
+        self._name: str = (name or "").strip() or UNNAMED
+
+    @property
+    def requires_grad(self) -> bool:
+        """Whether `trainable_params` lists it. A gradient that is asked for is computed either way."""
+        return self._requires_grad
+
+    @requires_grad.setter
+    def requires_grad(self, value: bool) -> None:
+        if not isinstance(value, bool):
+            raise TypeError(f"'requires_grad' must be a bool, but got {describe(value)}")
+        self._requires_grad: bool = value
+
+    @property
+    def data(self) -> Parameter:
+        return self
+
+    def set_data(self, data: Tensor | float, slice_shape: bool = False) -> Parameter:
+        """Replace the value. The dtype stays, and so does the shape unless `slice_shape` is set."""
+        if not isinstance(data, (Tensor, int, float)):
+            raise TypeError(f"{self.name} can be set to a Tensor or a number, but got {describe(data)}")
+        ours = self.array.dtype
+        if isinstance(data, Tensor):
+            array, common = data.frozen(), promote([ours, data.array.dtype])
+        else:
+            array, common = np.full(self.shape if self.size == 1 else (), data), promote([ours], [type(data)])
+        if array.shape != self.shape and not slice_shape:
+            raise ValueError(f"{self.name} has shape {self.shape}, but the new value has {array.shape}")
+        if common != ours:
+            raise TypeError(f"{self.name} is {self.dtype}, and cannot hold {describe(data)}; cast the value")
+        self.rebind(array.astype(ours, copy=False))
+        return self
+
+    set_parameter_data = set_data
+    default_input = property(data.fget, set_data)  # type: ignore[attr-defined, arg-type]
+
+    def rebind(self, array: np.ndarray, node: Node | None = None) -> None:
+        """A parameter is one leaf of the tape whatever it holds, so no gradient passes through an assignment."""
+        same_layout = (array.shape, array.dtype) == (self.array.shape, self.array.dtype)
+        super().rebind(array, self.node if same_layout else None)
+
+    def clone(self, *args: Any, prefix: str | None = None, init: Any = "same") -> Parameter:
+        """A new parameter like this one. Up to 1.0 the arguments were `(prefix, init)`, and later `(init)`."""
+        if len(args) == 2:
+            prefix, init = args
+        elif args:
+            is_prefix = isinstance(args[0], str) and args[0] != "same" and not names_an_initializer(args[0])
+            prefix, init = (args[0], init) if is_prefix else (prefix, args[0])
+        twin = copy.copy(self)
+        if prefix:
+            twin.name = f"{prefix}.{self.name}"
+        if not (isinstance(init, str) and init == "same"):
+            twin.set_data(initializer(init, self.shape, self.dtype))
+        return twin
+
+    def init_data(self, layout: Any = None, set_sliced: bool = False) -> Parameter:  # type: ignore[override]
+        if layout:
+            raise NotImplementedError("msops keeps every parameter whole, so it takes no layout")
+        return self
+
+    def set_param_ps(self, init_in_server: bool = False) -> None:
+        """Where a weight is kept changes no number, so it stays here."""
+
+    def add_pipeline_stage(self, stage: int) -> None:
+        """One process runs every stage."""
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Parameter:
+        """As in MindSpore 1.x, the copy of a frozen parameter is trainable."""
+        return Parameter(self, self.name)
+
+    def __repr__(self) -> str:
+        return (
+            f"Parameter (name={self.name}, shape={self.shape}, dtype={self.dtype}, requires_grad={self.requires_grad})"
+        )
+
+    __str__ = __repr__
+
+
+class ParameterTuple(tuple[Parameter, ...]):
+    """A tuple that a cell counts among its parameters."""
+
+    def __new__(cls, iterable: Iterable[Parameter]) -> ParameterTuple:
+        items = tuple(iterable)
+        for item in items:
+            if not isinstance(item, Parameter):
+                raise TypeError(f"a ParameterTuple holds Parameters, but got {describe(item)}")
+        return super().__new__(cls, items)
+
+    def clone(self, prefix: str, init: Any = "same") -> ParameterTuple:
+        if not isinstance(prefix, str) or not prefix:
+            raise ValueError(f"'prefix' must be a name, but got {describe(prefix)}")
+        return ParameterTuple(item.clone(prefix, init) for item in self)

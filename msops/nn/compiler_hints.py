@@ -1,0 +1,57 @@
+"""The methods with which a cell advised the graph compiler. None of them changes a number."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ..core.checks import NonNegativeInt, checked
+from .tree import CellTree
+
+
+class CompilerHints(CellTree):
+    pipeline_stage = cell_type = cell_init_args = None
+    param_prefix = ""
+    __scope: str | None = None
+
+    def _accepting(self, *advice: Any, **named_advice: Any) -> Any:
+        return self
+
+    set_auto_parallel = set_data_parallel = set_broadcast_flag = set_param_ps = set_jit_config = _accepting
+    set_inputs = flatten_weights = shard = exec_checkpoint_graph = _accepting
+
+    @checked
+    def set_comm_fusion(self, fusion_type: NonNegativeInt, recurse: bool = True) -> Any:
+        for parameter in self.trainable_params(recurse):
+            parameter.comm_fusion = fusion_type
+        return self
+
+    @checked
+    def recompute(
+        self,
+        mode: bool = True,
+        output_recompute: bool = False,
+        *,
+        mp_comm_recompute: bool = True,
+        parallel_optimizer_comm_recompute: bool = False,
+        recompute_slice_activation: bool = False,
+    ) -> None:
+        """It traded time for a device's memory."""
+        if self.__scope is not None:
+            raise RuntimeError(f"recompute was already called on this {type(self).__name__}")
+        self.__scope = "recompute_" if mode else ""
+
+    def get_scope(self) -> str | None:
+        """The prefix by which the compiler knew this cell's operators."""
+        return self.__scope or None
+
+    def infer_param_pipeline_stage(self) -> list[Any]:
+        """The parameters of this process's stage, which is the whole pipeline."""
+        return self.trainable_params()
+
+    def update_cell_prefix(self) -> None:
+        """Give each cell below its path, as `param_prefix`."""
+        for path, cell in self.cells_and_names():
+            cell.param_prefix = path
+
+    def update_cell_type(self, cell_type: str) -> None:
+        self.cell_type = cell_type  # type: ignore[assignment]

@@ -1,0 +1,1 @@
+"""Making tensors, and arranging their values."""

@@ -1,0 +1,88 @@
+"""Operators that leave values as they are, and act on gradients or on the order of effects."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ....core.operands import Array
+from ....core.primitive import Primitive
+from ....core.sampling import Call, Draw
+from ....core.tape.gradients import with_gradient
+from ....core.tensor import Tensor, map_tensors
+from ....graph.dialect import in_dialect
+
+
+class Passthrough(Primitive, family=True):
+    widens = False
+
+    def __call__(self, x: Any) -> Any:  # type: ignore[override]
+        return map_tensors(super().__call__, x)
+
+    def kernel(self, x: Array) -> Array:
+        return x
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        return Call(draw.array(draw.shape()))
+
+
+class Identity(Passthrough, aliases=["IdentityN"], functions=["identity"]):
+    """x itself."""
+
+    def grad(self, dout: Tensor) -> Tensor:
+        return dout
+
+
+class StopGradient(Passthrough, functions=["stop_gradient"]):
+    """x, or a tuple of tensors, as a constant."""
+
+    blocks_gradient = True
+
+
+class InsertGradientOf(Passthrough):
+    """x itself. On the way back, its whole gradient is replaced by `f(gradient)`."""
+
+    def __init__(self, f: Callable[..., Any]) -> None:
+        self.f = f
+
+    def __call__(self, x: Any) -> Any:  # type: ignore[override]
+        hook = in_dialect(self.f)
+        return with_gradient(x, (x,), lambda x, out, dout: (hook(dout),), "InsertGradientOf's function", is_hook=True)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        return Call(draw.array(draw.shape()), f=Identity())
+
+
+class HookBackward(Passthrough):
+    """x itself. On the way back `hook_fn` sees its gradient, in a tuple, and may return another.
+
+    `cell_id` is only a label.
+    """
+
+    def __init__(self, hook_fn: Callable[..., Any], cell_id: str = "") -> None:
+        self.hook_fn, self.cell_id = hook_fn, cell_id
+
+    def __call__(self, x: Any) -> Any:  # type: ignore[override]
+        hook = in_dialect(self.hook_fn)
+
+        def bprop(*arguments: Any) -> Any:
+            gradients = arguments[-1:]
+            replacement = hook(gradients)
+            return gradients if replacement is None else replacement
+
+        return with_gradient(x, (x,), bprop, "HookBackward's function", is_hook=True)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        return Call(draw.array(draw.shape()), hook_fn=Identity())
+
+
+class Depend(Primitive, functions=["depend"]):
+    """`value` itself. It ordered effects in a graph; here they happen in the order of the program."""
+
+    def __call__(self, value: Any, expr: Any) -> Any:  # type: ignore[override]
+        return value
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        return Call(draw.array(draw.shape()), draw.array(draw.shape()))

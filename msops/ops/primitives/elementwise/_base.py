@@ -1,0 +1,72 @@
+"""Bases for operators that treat each element alone. A member names a NumPy `function` or writes its own kernel."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ....core.operands import Floats, Numbers
+from ....core.primitive import Primitive
+from ....core.sampling import Call, Draw
+from ....core.tuning.blocks import applied
+
+
+class Unary(Primitive, family=True):
+    """A function of one float tensor."""
+
+    function: Callable[..., Any]
+    domain: tuple[float, ...] = ()  # the range of samples, if the default would leave the domain
+
+    def kernel(self, x: Floats) -> Any:
+        return applied(type(self).function, x)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        return Call(draw.floats(draw.shape(), *cls.domain))
+
+
+class NumericUnary(Unary, family=True):
+    """A function that keeps integers integers."""
+
+    def kernel(self, x: Numbers) -> Any:
+        return applied(type(self).function, x)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        return Call(draw.numbers(draw.shape(), *cls.domain))
+
+
+class Analytic(NumericUnary, family=True):
+    """A function whose values are not whole. Integers stay integers all the same, rounded towards zero."""
+
+    def kernel(self, x: Numbers) -> Any:
+        if x.dtype.kind in "iu":
+            return type(self).function(x.astype(float)).astype(x.dtype)
+        return applied(type(self).function, x)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        return Call(draw.floats(draw.shape(), *cls.domain))
+
+
+class Binary(Primitive, family=True):
+    """A function of two operands, which are promoted and broadcast. Either may be a Python number."""
+
+    promotes: tuple[str, ...] = ("x", "y")
+    function: Callable[..., Any]
+
+    def kernel(self, x: Numbers, y: Numbers) -> Any:
+        return applied(type(self).function, x, y)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        return Call(*map(draw.numbers, draw.broadcastable()))
+
+
+class Backward(Primitive, family=True):
+    """The fused gradient of a unary operator: of the incoming gradient `dy`, and its input or its result `x`."""
+
+    domain: tuple[float, ...] = ()
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        shape = draw.shape()
+        return Call(draw.floats(shape), draw.floats(shape, *cls.domain))

@@ -1,0 +1,167 @@
+"""Picking slices by index."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from ....core.operands import Array, Ints, IntTensor, normal_axis, require_min_rank
+from ....core.primitive import Primitive
+from ....core.registry import op
+from ....core.sampling import Call, Draw
+from ....core.settings import differences
+from ....core.sparse.rows import RowTensor
+from ....core.tensor import Tensor
+from ._rows import along_axis, inside, row_numbers, sample_coordinates
+
+
+def take_or_zero(params: Array, indices: Array, axis: int) -> Array:
+    """`np.take`, with zeros for an index below 0 or past the end."""
+    if not params.shape[axis]:
+        return np.zeros((*params.shape[:axis], *indices.shape, *params.shape[axis + 1 :]), params.dtype)
+    out = np.asarray(np.take(params, indices, axis, mode="clip"))
+    outside = ~inside(indices, params.shape[axis])
+    if outside.any():
+        out[(slice(None),) * axis + (outside,)] = 0
+    return out
+
+
+class Gather(Primitive, aliases=["GatherV2"], functions=["gather"]):
+    """The slices of `params` along `axis` that `indices` selects. An index past the end gives zeros."""
+
+    widens = False
+
+    def kernel(self, params: Array, indices: Ints, axis: int) -> Array:
+        axis = normal_axis(axis, params.ndim)
+        return take_or_zero(params, self.wrapped(indices, params.shape[axis]), axis)
+
+    def wrapped(self, indices: Array, length: int) -> Array:
+        return (
+            indices
+            if differences.NEGATIVE_GATHER_IS_ZERO
+            else np.where(indices < 0, indices + np.int64(length), indices)
+        )
+
+    def grad(self, dout: Tensor, params_shape: tuple[int, ...], indices: Tensor, axis: int) -> Tensor | RowTensor:
+        axis = int(axis) % len(params_shape)
+        rows = Tensor(self.wrapped(indices.array, params_shape[axis]).reshape(-1))
+        others = [i for i in range(len(params_shape)) if i != axis]
+        picked = op.reshape(dout, (*params_shape[:axis], rows.size, *params_shape[axis + 1 :]))
+        summed = op.unsorted_segment_sum(op.transpose(picked, [axis, *others]), rows, params_shape[axis])
+        return op.transpose(summed, np.argsort([axis, *others]).tolist())
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        params = draw.array(draw.shape(min_rank=1, min_side=1))
+        axis = draw.axis(params.ndim)
+        return Call(params, draw.indices(below=params.shape[axis]), axis)
+
+
+def _row_gradient(rows: Array, dout: Tensor, shape: tuple[int, ...]) -> RowTensor:
+    return RowTensor(Tensor(rows.reshape(-1)), op.reshape(dout, (rows.size, *shape[1:])), shape)
+
+
+class SparseGatherV2(Gather):
+    """`Gather`, whose gradient along axis 0 is a RowTensor."""
+
+    def grad(self, dout: Tensor, params_shape: tuple[int, ...], indices: Tensor, axis: int) -> Tensor | RowTensor:
+        if int(axis):
+            return super().grad(dout, params_shape, indices, axis)
+        rows = self.wrapped(indices.array, params_shape[0]).astype(indices.array.dtype)
+        return _row_gradient(rows, dout, params_shape)
+
+
+class EmbeddingLookup(Primitive):
+    """Rows `indices - offset` of a table, or zeros where it has none. The gradient is a RowTensor."""
+
+    widens = False
+
+    def kernel(self, params: Array, indices: Ints, offset: int) -> Array:
+        require_min_rank("params", params, 1)
+        return take_or_zero(params, indices.astype(np.int64) - offset, 0)
+
+    def grad(self, dout: Tensor, params_shape: tuple[int, ...], indices: Tensor, offset: int) -> RowTensor:
+        return _row_gradient(indices.array - int(offset), dout, params_shape)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        params = draw.array(draw.shape(2, 2, 1))
+        return Call(params, draw.indices(len(params) + 2, draw.shape(1, 2, 1, 3)), draw.integer(0, 2))
+
+
+class GatherNd(Primitive, functions=["gather_nd"]):
+    """The slices of x at the coordinates on the last axis of `indices`. Coordinates outside x give zeros."""
+
+    widens = False
+
+    def kernel(self, x: Array, indices: Ints) -> Array:
+        rows, depth = row_numbers(indices, x.shape), indices.shape[-1]
+        return take_or_zero(x.reshape(math.prod(x.shape[:depth]), *x.shape[depth:]), rows, 0)
+
+    def grad(self, dout: Tensor, x_shape: tuple[int, ...], indices: Tensor) -> Tensor:
+        return op.scatter_nd(indices, dout, x_shape)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        x = draw.array(draw.shape(min_rank=1, min_side=1))
+        return Call(x, sample_coordinates(draw, x.shape)[0])
+
+
+class GatherD(Primitive, functions=["gather_d", "gather_elements"]):
+    """Each element comes from its own place in x, except that `index` gives the position along `dim`."""
+
+    widens = False
+
+    def kernel(self, x: Array, dim: int, index: Ints) -> Array:
+        return x[along_axis(index, dim, x.shape)]
+
+    def grad(self, dout: Tensor, x_shape: tuple[int, ...], dim: int, index: Tensor) -> Tensor:
+        return GatherDGrad(int(dim), x_shape)(index, dout)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        x = draw.array(draw.shape(min_rank=1, min_side=1))
+        dim, shape = draw.axis(x.ndim), list(x.shape)
+        shape[dim] = draw.side(1)
+        return Call(x, dim, draw.indices(x.shape[dim], shape))
+
+
+class GatherDGrad(Primitive):
+    """Zeros of `shape`, to which each element of dy is added where `GatherD` took it from."""
+
+    def __init__(self, dim: int = 0, shape: Sequence[int] | None = None) -> None:
+        self.dim, self.shape = dim, shape
+
+    def kernel(self, index: Ints, dy: Array) -> Array:
+        if index.shape != dy.shape:
+            raise ValueError("'index' and 'dy' must have one shape")
+        shape = dy.shape if self.shape is None else self.shape
+        dx = np.zeros(math.prod(shape), dy.dtype)
+        places = np.ravel_multi_index(along_axis(index, self.dim, shape), shape, mode="wrap")
+        np.add.at(dx, places.ravel(), dy.ravel())  # which is quick only on vectors
+        return dx.reshape(shape)
+
+    def grad_dy(self, dout: Tensor, index: Tensor) -> Tensor:
+        return op.gather_d(dout, self.dim, index)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        x, dim, index = GatherD.sample(draw).inputs
+        return Call(index, draw.floats(index.shape), dim=dim, shape=x.shape)
+
+
+class GatherDGradV2(Primitive):
+    """`GatherDGrad`, with the shape of x."""
+
+    constants = ("x",)
+
+    def __init__(self, dim: int = 0) -> None:
+        self.dim = dim
+
+    def compose(self, x: Tensor, index: IntTensor, dy: Tensor) -> Tensor:
+        return GatherDGrad(self.dim, x.shape)(index, dy)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        x, dim, index = GatherD.sample(draw).inputs
+        return Call(draw.floats(x.shape), index, draw.floats(index.shape), dim=dim)

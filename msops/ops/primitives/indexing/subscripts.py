@@ -1,0 +1,112 @@
+"""`x[index]` and `x[index] = value`, by NumPy's rules."""
+
+from typing import Annotated, Any
+
+import numpy as np
+
+from ....core.operands import Array, Converted
+from ....core.primitive import Primitive
+from ....core.registry import op
+from ....core.sampling import Call, Draw
+from ....core.tensor import Tensor, map_tensors
+
+
+def _numpy_index(index: Any) -> tuple[Any, ...]:
+    """A tuple that holds an Ellipsis, so that even a single element is a view."""
+    parts = map_tensors(Tensor.frozen, index if isinstance(index, tuple) else (index,))
+    return parts if any(part is ... for part in parts) else (*parts, ...)
+
+
+Index = Annotated[tuple[Any, ...], Converted(_numpy_index)]
+
+
+def _may_repeat(index: tuple[Any, ...]) -> bool:
+    return any(isinstance(part, (np.ndarray, list, tuple)) and np.asarray(part).dtype != bool for part in index)
+
+
+def _sample_index(draw: Draw, shape: tuple[int, ...]) -> tuple[Any, ...]:
+    parts = [
+        draw.choice(slice(None), slice(draw.integer(0, n), None, draw.choice(1, 2, -1)), draw.axis(n), [0, n - 1, 0])
+        for n in shape[: draw.integer(0, len(shape))]
+    ]
+    return (*parts, *draw.choice((), (None,), (..., None)))
+
+
+class GetItem(Primitive, functions=["getitem"]):
+    """x[index]."""
+
+    widens = False
+
+    def kernel(self, x: Array, index: Index) -> Array:
+        return x[index]
+
+    def grad(self, dout: Tensor, x_shape: tuple[int, ...], index: Any) -> Tensor:
+        return op.getitem_grad(dout, index, x_shape)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        x = draw.array(draw.shape(min_side=1))
+        return Call(x, _sample_index(draw, x.shape))
+
+
+class GetItemGrad(Primitive, functions=["getitem_grad"]):
+    """Zeros of `shape`, with dy added at `index`."""
+
+    def kernel(self, dy: Array, index: Index, shape: tuple[int, ...]) -> Array:
+        dx = np.zeros(shape, dy.dtype)
+        if _may_repeat(index):
+            np.add.at(dx, index, dy)
+        else:
+            dx[index] = dy
+        return dx
+
+    def grad(self, dout: Tensor, index: Any) -> Tensor:
+        return op.getitem(dout, index)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        shape = draw.shape(min_side=1)
+        index = _sample_index(draw, shape)
+        return Call(draw.floats(np.empty(shape)[index].shape), index, shape)
+
+
+class SetItem(Primitive, functions=["setitem"]):
+    """A copy of x with `value`, cast and broadcast, at `index`. Under a mask, a value shaped like x is masked too."""
+
+    widens = False
+    mixes = ("value",)
+    own_dtype = True
+
+    def kernel(self, x: Array, index: Index, value: Array) -> Array:
+        out = x.copy(order="K")
+        if _masks_value(index, x.shape, value.shape):
+            np.copyto(out, value, "unsafe", index[0])
+        else:
+            out[index] = value.reshape(()) if value.size == 1 else value  # NumPy puts no vector in one place
+        return out
+
+    def grad_x(self, dout: Tensor, index: Any) -> Tensor:
+        return self(dout, index, Tensor(0, dout.dtype))
+
+    def grad_value(self, dout: Tensor, index: Any, value_shape: tuple[int, ...]) -> Tensor:
+        parts = _numpy_index(index)
+        if _masks_value(parts, dout.shape, value_shape):
+            return op.keep_where(Tensor(parts[0]), dout)
+        picked = op.getitem(dout, index)
+        if _may_repeat(parts):  # of several values for one place, only the last stays
+            order = np.arange(picked.size).reshape(picked.shape)
+            last = np.empty(dout.shape, order.dtype)
+            last[parts] = order
+            picked = op.keep_where(Tensor(last[parts] == order), picked)
+        return picked
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        x = draw.array(draw.shape(min_side=1))
+        index = _sample_index(draw, x.shape)
+        return Call(x, index, draw.array(draw.broadcastable_to(np.shape(x[index]))))
+
+
+def _masks_value(index: tuple[Any, ...], shape: tuple[int, ...], value_shape: tuple[int, ...]) -> bool:
+    mask = index[0]
+    return isinstance(mask, np.ndarray) and mask.dtype == bool and mask.shape == shape == value_shape

@@ -1,0 +1,1 @@
+"""The other steps of a network: activations, normalisation and recurrence."""

@@ -1,0 +1,231 @@
+"""Smooth activation functions."""
+
+import math
+from typing import Annotated
+
+import numpy as np
+
+from ....core.checks import Must
+from ....core.operands import Array, Floats, FloatTensor
+from ....core.registry import op
+from ....core.sampling import Call, Draw
+from ....core.tensor import Tensor
+from ....core.tuning.blocks import applied, in_blocks
+from ..elementwise._base import Backward, Unary
+
+
+def sigmoid(x: Array, out: Array) -> Array:
+    np.exp(np.negative(x, out=out), out=out)
+    out += 1
+    return np.divide(1, out, out=out)
+
+
+class Sigmoid(Unary, functions=["sigmoid"]):
+    """1 / (1 + exp(-x))."""
+
+    def kernel(self, x: Floats) -> Array:
+        return in_blocks(sigmoid, x)
+
+    def grad(self, dout: Tensor, out: Tensor) -> Tensor:
+        return SigmoidGrad()(out, dout)
+
+
+class SigmoidGrad(Backward):
+    """dy · y · (1 - y), where y is the result of Sigmoid."""
+
+    def kernel(self, y: Floats, dy: Floats) -> Array:
+        return applied(lambda y, dy: dy * y * (1 - y), y, dy)
+
+    def compose(self, y: Tensor, dy: Tensor) -> Tensor:
+        return dy * y * (1 - y)
+
+
+class Tanh(Unary, functions=["tanh"]):
+    """The hyperbolic tangent."""
+
+    function = np.tanh
+
+    def grad(self, dout: Tensor, out: Tensor) -> Tensor:
+        return _tanh_grad(out, dout)
+
+
+class TanhGrad(Backward):
+    """dy · (1 - y²), where y is the result of Tanh."""
+
+    def kernel(self, y: Floats, dy: Floats) -> Array:
+        return applied(lambda y, dy: dy * (1 - y * y), y, dy)
+
+    def compose(self, y: Tensor, dy: Tensor) -> Tensor:
+        return dy * (1 - y * y)
+
+
+_tanh_grad = TanhGrad()
+
+
+def _softplus(x: Array, out: Array) -> Array:
+    """`np.logaddexp` and `np.log1p` would work one element at a time, so this takes a plain logarithm."""
+    small = np.exp(-abs(x))
+    rounded = 1 + small
+    lost = small - (rounded - 1)
+    return np.add(np.maximum(x, 0), np.log(rounded) + lost / rounded, out=out)
+
+
+class Softplus(Unary):
+    """log(1 + exp(x)), without overflow for large x."""
+
+    def kernel(self, x: Floats) -> Array:
+        return in_blocks(_softplus, x)
+
+    def grad(self, dout: Tensor, x: Tensor) -> Tensor:
+        return SoftplusGrad()(dout, x)
+
+
+class SoftplusGrad(Backward):
+    """dy · sigmoid(x)."""
+
+    def compose(self, dy: FloatTensor, x: FloatTensor) -> Tensor:
+        return dy * op.sigmoid(x)
+
+
+class Softsign(Unary, functions=["softsign"]):
+    """x / (1 + |x|)."""
+
+    def kernel(self, x: Floats) -> Array:
+        return x / (1 + abs(x))
+
+    def grad(self, dout: Tensor, x: Tensor) -> Tensor:
+        return dout / op.square(1 + op.abs(x))
+
+
+class Mish(Unary, functions=["mish"]):
+    """x · tanh(softplus(x))."""
+
+    def kernel(self, x: Floats) -> Array:
+        return in_blocks(lambda x, out: np.multiply(x, np.tanh(_softplus(x, out)), out=out), x)
+
+    def grad(self, dout: Tensor, x: Tensor) -> Tensor:
+        gate = op.tanh(Softplus()(x))
+        return dout * gate + SoftplusGrad()(TanhGrad()(gate, dout * x), x)
+
+
+class Elu(Unary):
+    """x where it is positive, and exp(x) - 1 elsewhere."""
+
+    def __init__(self, alpha: Annotated[float, Must("1.0; CeLU takes others", lambda a: a == 1)] = 1.0) -> None:
+        self.alpha = alpha
+
+    def kernel(self, x: Floats) -> Array:
+        return np.maximum(x, 0) + np.expm1(np.minimum(x, 0))
+
+    def grad(self, dout: Tensor, out: Tensor) -> Tensor:
+        return EluGrad()(dout, out)
+
+
+class EluGrad(Backward):
+    """dy where y, the result of Elu, is positive, and dy · (y + 1) elsewhere."""
+
+    def compose(self, dy: FloatTensor, y: FloatTensor) -> Tensor:
+        return dy * (op.minimum(y, 0) + 1)
+
+
+class CeLU(Unary):
+    """x where it is positive, and alpha · (exp(x / alpha) - 1) elsewhere."""
+
+    def __init__(self, alpha: Annotated[float, Must("not 0", lambda a: a != 0)] = 1.0) -> None:
+        self.alpha = alpha
+
+    def kernel(self, x: Floats) -> Array:
+        return np.maximum(x, 0) + self.alpha * np.expm1(np.minimum(x, 0) / self.alpha)
+
+    def grad(self, dout: Tensor, out: Tensor) -> Tensor:
+        return dout * (op.minimum(out, 0) / self.alpha + 1)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        return Call(draw.floats(draw.shape()), alpha=draw.choice(1.0, 0.5, -2.0))
+
+
+_SELU_SCALE, _SELU_ALPHA = 1.0507009873554805, 1.6732632423543772
+
+
+class SeLU(Unary, functions=["selu"]):
+    """1.0507 x where x is positive, and 1.7581 (exp(x) - 1) elsewhere, which keeps mean 0 and variance 1."""
+
+    def kernel(self, x: Floats) -> Array:
+        return _SELU_SCALE * (np.maximum(x, 0) + _SELU_ALPHA * np.expm1(np.minimum(x, 0)))
+
+    def grad(self, dout: Tensor, out: Tensor) -> Tensor:
+        return op.select(out >= 0, dout * _SELU_SCALE, dout * (out + _SELU_SCALE * _SELU_ALPHA))
+
+
+_GELU_LINEAR = math.sqrt(2 / math.pi)
+_GELU_CUBIC = 0.044715 * _GELU_LINEAR
+
+
+def _gelu_gate(x: Array, square: Array, out: Array) -> Array:
+    """(1 + tanh(u)) / 2 for u = linear · x + cubic · x³. That is sigmoid(2 u), and exp is quicker than tanh."""
+    np.multiply(square, 2 * _GELU_CUBIC, out=out)
+    out += 2 * _GELU_LINEAR
+    out *= x
+    return sigmoid(out, out)
+
+
+class GeLU(Unary, aliases=["Gelu"]):
+    """x / 2 · (1 + tanh(√(2 / π) · (x + 0.044715 x³)))."""
+
+    def kernel(self, x: Floats) -> Array:
+        return in_blocks(lambda x, out: np.multiply(x, _gelu_gate(x, x * x, out), out=out), x)
+
+    def grad(self, dout: Tensor, x: Tensor) -> Tensor:
+        return GeLUGrad()(dout, x)
+
+
+class GeLUGrad(Backward, aliases=["GeluGrad"]):
+    """dy times the slope of GeLU at x. MindSpore also passed the result y, which is not needed."""
+
+    constants = ("y",)
+
+    def kernel(self, dy: Floats, x: Floats, y: Floats | None = None) -> Array:
+        def fill(dy: Array, x: Array, out: Array) -> None:
+            slope = x * x
+            gate = _gelu_gate(x, slope, out)
+            slope *= 6 * _GELU_CUBIC
+            slope += 2 * _GELU_LINEAR
+            slope *= x
+            slope *= 1 - gate
+            slope += 1
+            slope *= gate
+            np.multiply(dy, slope, out=out)
+
+        return in_blocks(fill, dy, x)
+
+    def compose(self, dy: Tensor, x: Tensor, y: Tensor | None) -> Tensor:
+        gate = (1 + op.tanh(x * (_GELU_LINEAR + _GELU_CUBIC * x * x))) / 2
+        return dy * gate * (1 + (1 - gate) * x * (2 * _GELU_LINEAR + 6 * _GELU_CUBIC * x * x))
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        dy, x = super().sample(draw).inputs
+        return Call(dy, x, np.asarray(GeLU().kernel(x)))
+
+
+_FAST_GELU_SCALE = 1.702
+
+
+class FastGeLU(Unary, aliases=["FastGelu"], functions=["fast_gelu"]):
+    """x · sigmoid(1.702 x)."""
+
+    def kernel(self, x: Floats) -> Array:
+        return in_blocks(lambda x, out: np.multiply(x, sigmoid(_FAST_GELU_SCALE * x, out), out=out), x)
+
+    def grad(self, dout: Tensor, x: Tensor) -> Tensor:
+        return FastGeLUGrad()(dout, x)
+
+
+class FastGeLUGrad(Backward, aliases=["FastGeluGrad"]):
+    """dy times the slope of FastGeLU at x."""
+
+    def compose(self, dy: FloatTensor, x: FloatTensor) -> Tensor:
+        scaled = _FAST_GELU_SCALE * x
+        gate = op.sigmoid(scaled)
+        return dy * (gate + SigmoidGrad()(gate, scaled))

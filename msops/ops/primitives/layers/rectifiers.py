@@ -1,0 +1,328 @@
+"""Activation functions that are made of straight pieces, or nearly so."""
+
+from typing import Any
+
+import numpy as np
+
+from ....core.checks import NonNegative
+from ....core.operands import Array, Floats, Ints, Reals, require_min_rank, require_rank, require_shape
+from ....core.primitive import Primitive
+from ....core.registry import op
+from ....core.sampling import Call, Draw
+from ....core.tensor import Tensor
+from ....core.tensor.half import HALF
+from ....core.tuning.blocks import in_blocks
+from ..elementwise._base import Backward, NumericUnary, Unary
+from ..elementwise.comparison import kept_where
+
+
+class Gate(Backward, family=True):
+    """The gradient of a function whose slope is constant on each piece. So x has no part in a second derivative."""
+
+    def grad_dy(self, dout: Tensor, x: Tensor) -> Tensor:
+        return self(dout, x)
+
+
+def _bits(x: Array) -> Array:
+    """Positive floats are in the order of their bits. NumPy compares integers many times faster than float16."""
+    return x.view(f"i{x.itemsize}")
+
+
+_MINUS_INFINITY = _bits(np.array(-np.inf, HALF))
+
+
+def _highest(dtype: np.dtype) -> float:
+    return np.inf if dtype.kind == "f" else np.iinfo(dtype).max
+
+
+def _clipped(x: Array, high: float) -> Array:
+    """From 0 to `high`. With a scalar, `np.maximum` is not vectorised and `clip` is."""
+    limits = x.dtype.type(0), x.dtype.type(high)
+    return in_blocks(lambda x, out: x.clip(*limits, out=out), x)
+
+
+def _passed(dy: Array, x: Array, high: float) -> Array:
+    """dy where 0 < x <= high, and 0 elsewhere. Bit patterns are multiplied, since inf · 0 would be NaN."""
+    limit = np.array(high, x.dtype)
+    has_limit = x.dtype == HALF or high < _highest(x.dtype)
+    if x.dtype == HALF:
+        x, limit = _bits(x), _bits(limit)
+
+    def fill(x: Array, dy: Array, out: Array) -> None:
+        np.multiply(dy, (x > 0) & (x <= limit) if has_limit else x > 0, out=out)
+
+    return in_blocks(fill, x, _bits(dy), dtype=_bits(dy).dtype).view(dy.dtype)
+
+
+class ReLU(NumericUnary, functions=["relu"]):
+    """max(x, 0), with slope 0 at 0."""
+
+    widens = False
+
+    def kernel(self, x: Reals) -> Array:
+        if x.dtype == HALF:  # the bits of every negative number are at most those of -inf, and a NaN's are not
+            return in_blocks(lambda x, out: np.multiply(x, x > _MINUS_INFINITY, out=out), _bits(x)).view(HALF)
+        return _clipped(x, _highest(x.dtype))
+
+    def grad(self, dout: Tensor, out: Tensor) -> Tensor:
+        return op.relu_grad(dout, out)
+
+
+class ReluGrad(Gate, functions=["relu_grad"]):
+    """dy where x is positive, and 0 elsewhere."""
+
+    widens = False
+
+    def kernel(self, dy: Reals, x: Reals) -> Array:
+        return _passed(dy, x, _highest(x.dtype))
+
+
+def _mask_shape(x: Array) -> tuple[int, ...]:
+    """Channels go in groups of 16, or of 32 for elements of one byte, and a group's bits fill the last axis."""
+    require_min_rank("x", x, 4)
+    group = 32 if x.itemsize == 1 else 16
+    return (len(x), -(-x.shape[1] // group), *x.shape[2:], group // 8)
+
+
+class ReLUV2(Primitive):
+    """max(x, 0) of a batch of images; and a mask of the positive elements, with a bit for each channel."""
+
+    outputs = ("out", "mask")
+
+    def kernel(self, x: Reals) -> tuple[Array, Array]:
+        batch, groups, *image, width = _mask_shape(x)
+        bits = np.zeros((batch, *image, groups * width * 8), bool)
+        bits[..., : x.shape[1]] = np.moveaxis(x > 0, 1, -1)
+        mask = np.packbits(bits, -1, bitorder="little").reshape(batch, *image, groups, width)
+        return np.maximum(x, x.dtype.type(0)), np.moveaxis(mask, -2, 1)
+
+    def grad(self, dout: Tensor, out: Tensor) -> Tensor:
+        return op.relu_grad(dout, out)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        return Call(draw.numbers((draw.side(1, 2), draw.choice(2, 17), 1, draw.side(1, 2))))
+
+
+class ReluGradV2(Primitive):
+    """dy where the mask of ReLUV2 has its bit set, and 0 elsewhere."""
+
+    def kernel(self, dy: Reals, mask: Ints) -> Array:
+        require_shape("mask", mask, _mask_shape(dy))
+        bits = np.unpackbits(np.moveaxis(mask.astype(np.uint8), 1, -2), -1, bitorder="little")
+        bits = bits.reshape(*bits.shape[:-2], -1)[..., : dy.shape[1]]
+        return kept_where(np.moveaxis(bits, -1, 1) == 1, dy)
+
+    def grad_dy(self, dout: Tensor, mask: Tensor) -> Tensor:
+        return self(dout, mask)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        dy = draw.floats((draw.side(1, 2), draw.choice(2, 17), 1, draw.side(1, 2)))
+        return Call(dy, draw.ints(_mask_shape(dy), 0, 255, np.uint8))
+
+
+class ReLU6(NumericUnary, functions=["relu6"]):
+    """min(max(x, 0), 6), with slope 0 at 0 and 1 at 6."""
+
+    domain = (-3, 9)
+
+    def kernel(self, x: Reals) -> Array:
+        return _clipped(x, 6)
+
+    def grad(self, dout: Tensor, x: Tensor) -> Tensor:
+        return ReLU6Grad()(dout, x)
+
+
+class ReLU6Grad(Gate):
+    """dy where 0 < x <= 6, and 0 elsewhere."""
+
+    domain = (-3, 9)
+    widens = False
+
+    def kernel(self, dy: Reals, x: Reals) -> Array:
+        return _passed(dy, x, 6)
+
+
+def _leaky_slope(x: Array, alpha: Any) -> Array:
+    """1 where x is positive, and alpha elsewhere, without the branches of `np.where`."""
+    positive = (x > 0).astype(x.dtype)
+    return positive + (1 - positive) * alpha
+
+
+class LeakyReLU(NumericUnary):
+    """x where it is positive, and alpha · x elsewhere: the kernel of `nn.LeakyReLU`."""
+
+    def __init__(self, alpha: float = 0.2) -> None:
+        self.alpha = alpha
+
+    def kernel(self, x: Reals) -> Array:
+        choose = np.maximum if self.alpha <= 1 else np.minimum
+        alpha = np.array(self.alpha).astype(x.dtype)
+        return in_blocks(lambda x, out: choose(x * alpha, x, out=out), x)
+
+    def grad(self, dout: Tensor, x: Tensor) -> Tensor:
+        return LeakyReLUGrad(self.alpha)(dout, x)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        return Call(draw.floats(draw.shape()), alpha=draw.number(-1, 3))
+
+
+class LeakyReLUGrad(Gate):
+    """dy where x is positive, and alpha · dy elsewhere."""
+
+    def __init__(self, alpha: float = 0.2) -> None:
+        self.alpha = alpha
+
+    def kernel(self, dy: Reals, x: Reals) -> Array:
+        alpha = np.array(self.alpha).astype(x.dtype)
+        return in_blocks(lambda dy, x, out: np.multiply(dy, _leaky_slope(x, alpha), out=out), dy, x)
+
+
+def _per_channel(weight: Any, x: Any) -> Any:
+    """The slopes, shaped to broadcast along axis 1 of x."""
+    require_rank("weight", weight, 1)
+    channels = x.shape[1] if x.ndim > 1 else 1
+    if len(weight) not in (1, channels):
+        raise ValueError(f"'weight' must hold one slope, or one for each of {channels} channels, but has {len(weight)}")
+    return weight.reshape((len(weight),) + (1,) * (x.ndim - 2) if x.ndim else ())
+
+
+class PReLU(Primitive, functions=["prelu"]):
+    """x where it is positive, and elsewhere x times the weight of its channel."""
+
+    mixes = ("weight",)
+
+    def kernel(self, x: Floats, weight: Floats) -> Array:
+        return np.maximum(x, 0) + np.minimum(x, 0) * _per_channel(weight, x)
+
+    def grad(self, dout: Tensor, x: Tensor, weight: Tensor) -> tuple[Tensor, Tensor]:
+        return PReLUGrad()(dout, x, op.cast(weight, x.dtype))
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        x = draw.floats(draw.shape(min_side=1))
+        return Call(x, draw.floats([draw.choice(x.shape[1], 1) if x.ndim > 1 else 1]))
+
+
+class PReLUGrad(Primitive):
+    """The gradients of PReLU's input and of its weight."""
+
+    outputs = ("dx", "dweight")
+    mixes = ("weight",)
+
+    def kernel(self, dy: Floats, x: Floats, weight: Floats) -> tuple[Array, Array]:
+        dx = dy * _leaky_slope(x, _per_channel(weight, x))
+        return dx, np.sum(dy * np.minimum(x, 0), self._shared_axes(x, weight)).reshape(weight.shape)
+
+    def compose(self, dy: Tensor, x: Tensor, weight: Tensor) -> tuple[Tensor, Tensor]:
+        leaked = op.keep_where(x <= 0, dy)
+        dweight = op.reduce_sum(leaked * x, self._shared_axes(x, weight))
+        return op.keep_where(x > 0, dy) + leaked * _per_channel(weight, x), op.reshape(dweight, weight.shape)
+
+    @staticmethod
+    def _shared_axes(x: Any, weight: Any) -> tuple[int, ...]:
+        return tuple(axis for axis in range(x.ndim) if axis != 1 or len(weight) == 1)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        x, weight = PReLU.sample(draw).inputs
+        return Call(draw.floats(x.shape), x, weight)
+
+
+def _hard_sigmoid(x: Array, out: Array) -> Array:
+    np.add(x, 3, out=out)
+    out.clip(0, 6, out=out)
+    out /= 6
+    return out
+
+
+class HSigmoid(Unary):
+    """relu6(x + 3) / 6."""
+
+    domain = (-4.5, 4.5)
+
+    def kernel(self, x: Floats) -> Array:
+        return in_blocks(_hard_sigmoid, x)
+
+    def grad(self, dout: Tensor, x: Tensor) -> Tensor:
+        return HSigmoidGrad()(dout, x)
+
+
+class HSigmoidGrad(Gate):
+    """dy / 6 where -3 < x < 3, and 0 elsewhere."""
+
+    domain = (-4.5, 4.5)
+
+    def kernel(self, dy: Floats, x: Floats) -> Array:
+        return kept_where(abs(x) < 3, np.asarray(dy / 6))
+
+
+class HSwish(Unary, functions=["hardswish"]):
+    """x · relu6(x + 3) / 6."""
+
+    domain = (-4.5, 4.5)
+
+    def kernel(self, x: Floats) -> Array:
+        return in_blocks(lambda x, out: np.multiply(x, _hard_sigmoid(x, out), out=out), x)
+
+    def grad(self, dout: Tensor, x: Tensor) -> Tensor:
+        return HSwishGrad()(dout, x)
+
+
+class HSwishGrad(Backward):
+    """dy times 0 up to -3, times 1 from 3, and times x / 3 + 1 / 2 in between."""
+
+    domain = (-4.5, 4.5)
+
+    def kernel(self, dy: Floats, x: Floats) -> Array:
+        def fill(dy: Array, x: Array, out: Array) -> None:
+            np.add(kept_where(abs(x) < 3, x / 3 + 0.5), x >= 3, out=out)
+            out *= dy
+
+        return in_blocks(fill, dy, x)
+
+    def compose(self, dy: Tensor, x: Tensor) -> Tensor:
+        return op.keep_where(op.abs(x) < 3, dy * (x / 3 + 0.5)) + op.keep_where(x >= 3, dy)
+
+
+class Shrink(Unary, family=True):
+    lambd: float
+
+    def grad(self, dout: Tensor, x: Tensor) -> Tensor:
+        return HShrinkGrad(self.lambd)(dout, x)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        return Call(draw.floats(draw.shape()), lambd=draw.number(0.1, 2))
+
+
+class HShrink(Shrink):
+    """x where |x| > lambd, and 0 elsewhere."""
+
+    def __init__(self, lambd: float = 0.5) -> None:
+        self.lambd = max(lambd, 0.0)
+
+    def kernel(self, x: Floats) -> Array:
+        return kept_where(~(abs(x) <= self.lambd), x)
+
+
+class SoftShrink(Shrink):
+    """x, moved towards 0 by lambd, but not past it."""
+
+    def __init__(self, lambd: NonNegative = 0.5) -> None:
+        self.lambd = lambd
+
+    def kernel(self, x: Floats) -> Array:
+        return x - x.clip(-self.lambd, self.lambd)
+
+
+class HShrinkGrad(Gate, aliases=["SoftShrinkGrad"]):
+    """dy where |x| > lambd, and 0 elsewhere."""
+
+    def __init__(self, lambd: float = 0.5) -> None:
+        self.lambd = max(lambd, 0.0)
+
+    def kernel(self, dy: Floats, x: Floats) -> Array:
+        return kept_where(abs(x) > self.lambd, dy)

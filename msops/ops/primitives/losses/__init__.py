@@ -1,0 +1,1 @@
+"""How far a prediction lies from its label."""

@@ -1,0 +1,95 @@
+"""Softmax cross-entropy, fused with its gradient."""
+
+import numpy as np
+
+from ....core.operands import Array, Floats, Ints, require_rank, require_shape
+from ....core.primitive import Primitive
+from ....core.registry import op
+from ....core.sampling import Call, Draw
+from ....core.tensor import Tensor
+from ....core.tuning.blocks import runs_of_rows
+from ....core.tuning.threads import each
+from ..elementwise.comparison import kept_where
+
+
+def require_classes(labels: Array, count: int) -> None:
+    if labels.size and not 0 <= labels.min() <= labels.max() < count:
+        raise ValueError(f"a label must be from 0 to {count - 1}, but they span {labels.min()} to {labels.max()}")
+
+
+def chosen_classes(logits: Array, labels: Array) -> tuple[Array, Array]:
+    """The index of each row's labelled element."""
+    require_shape("labels", labels, logits.shape[:1])
+    require_classes(labels, logits.shape[1])
+    return np.arange(len(labels)), labels
+
+
+class SoftmaxCrossEntropyWithLogits(Primitive):
+    """-Σ labels · log softmax(logits) for each row; and softmax - labels, which is its gradient if labels sum to 1."""
+
+    outputs = ("loss", "backprop")
+    constants = ("labels",)
+
+    def kernel(self, logits: Floats, labels: Floats) -> tuple[Array, Array]:
+        require_rank("logits", logits, 2)
+        require_shape("labels", labels, logits.shape)
+        loss, backprop = np.empty(len(logits), logits.dtype), np.empty(logits.shape, logits.dtype)
+
+        def fill(rows: slice) -> None:
+            log_probabilities, wanted = op.LogSoftmax().kernel(logits[rows]), labels[rows]
+            # A logit may be masked with -inf.
+            loss[rows] = -kept_where(wanted != 0, wanted * log_probabilities).sum(1)
+            np.subtract(np.exp(log_probabilities, out=log_probabilities), wanted, out=backprop[rows])
+
+        each(fill, runs_of_rows(logits))
+        return loss, backprop
+
+    def grad(self, dloss: Tensor, logits: Tensor, labels: Tensor) -> Tensor:
+        return op.expand_dims(dloss, 1) * (op.Softmax()(logits) - op.stop_gradient(labels))
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        logits = draw.floats(draw.shape(2, 2, min_side=1))
+        weights = draw.floats(logits.shape, 0.1, 1)
+        return Call(logits, weights / weights.sum(1, keepdims=True))
+
+
+class SparseSoftmaxCrossEntropyWithLogits(Primitive):
+    """The mean cross-entropy of class indices; or with `is_grad`, its gradient."""
+
+    def __init__(self, is_grad: bool = False) -> None:
+        self.is_grad = is_grad
+
+    def kernel(self, logits: Floats, labels: Ints) -> Array:
+        require_rank("logits", logits, 2)
+        places = chosen_classes(logits, labels)[0]
+        losses, gradient = np.empty(len(logits), logits.dtype), np.empty(logits.shape, logits.dtype)
+
+        def fill(rows: slice) -> None:
+            part, chosen = gradient[rows], (places[: rows.stop - rows.start], labels[rows])
+            np.subtract(logits[rows], logits[rows].max(1, keepdims=True, initial=-np.inf), out=part)
+            losses[rows] = -part[chosen]
+            sums = np.exp(part, out=part).sum(1)
+            if self.is_grad:
+                part /= sums[:, None]
+                part[chosen] -= 1
+                part /= len(logits)
+            else:
+                losses[rows] += np.log(sums)
+
+        each(fill, runs_of_rows(logits))
+        return gradient if self.is_grad else losses.sum() / losses.dtype.type(len(losses))
+
+    def grad(self, dout: Tensor, logits: Tensor, labels: Tensor) -> Tensor:
+        if self.is_grad:
+            softmax = op.Softmax()
+            return softmax.grad(dout, softmax(logits)) / len(logits)
+        return dout * _gradient_of_the_mean(logits, labels)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        logits = draw.floats(draw.shape(2, 2, min_side=1))
+        return Call(logits, draw.indices(logits.shape[1], logits.shape[:1]), is_grad=draw.boolean())
+
+
+_gradient_of_the_mean = SparseSoftmaxCrossEntropyWithLogits(is_grad=True)

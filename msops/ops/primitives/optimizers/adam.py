@@ -1,0 +1,234 @@
+"""Adam and its relatives. m averages the gradient and v its square, keeping beta1 and beta2 of themselves."""
+
+from typing import Any
+
+import numpy as np
+
+from ....core.operands import Array, Floats, Ints
+from ....core.tuning.blocks import for_blocks
+from ..indexing._rows import merged
+from ._base import (
+    LockingUpdate,
+    Number,
+    Squares,
+    Update,
+    Written,
+    blend,
+    blockwise,
+    descend,
+    over_root,
+    require_alike,
+    require_rows,
+    rows,
+)
+
+
+def _corrected(lr: float, beta1_power: float, beta2_power: float) -> Any:
+    """The rate with the bias correction in it. So ε is added to the root before the correction, not after."""
+    return float(lr * np.sqrt(1 - beta2_power) / (1 - beta1_power))
+
+
+class AdamUpdate(Update, family=True):
+    def __init__(self, use_locking: bool = False, use_nesterov: bool = False) -> None:
+        self.use_locking, self.use_nesterov = use_locking, use_nesterov
+
+    def direction(self, m: Array, v: Array, g: Array, beta1: float, beta2: float, epsilon: float) -> Array:
+        """Move both averages on, and give m / (√v + ε)."""
+        blend(m, g, beta1)
+        blend(v, g * g, beta2)
+        return over_root(beta1 * m + (1 - beta1) * g if self.use_nesterov else m, v, epsilon)
+
+
+class Adam(AdamUpdate):
+    """var ← var - lr · √(1 - beta2_power) / (1 - beta1_power) · m / (√v + ε)."""
+
+    @blockwise
+    def kernel(
+        self,
+        var: Written,
+        m: Written,
+        v: Squares,
+        beta1_power: Number,
+        beta2_power: Number,
+        lr: Number,
+        beta1: Number,
+        beta2: Number,
+        epsilon: Number,
+        gradient: Floats,
+    ) -> tuple[Array, ...]:
+        rate = _corrected(lr, beta1_power, beta2_power)
+        descend(var, rate, self.direction(m, v, gradient, beta1, beta2, epsilon))
+        return var, m, v
+
+
+class AdamNoUpdateParam(AdamUpdate):
+    """The change that Adam would add to the weight."""
+
+    def kernel(
+        self,
+        m: Written,
+        v: Squares,
+        beta1_power: Number,
+        beta2_power: Number,
+        lr: Number,
+        beta1: Number,
+        beta2: Number,
+        epsilon: Number,
+        gradient: Floats,
+    ) -> Array:
+        require_alike(m=m, v=v, gradient=gradient)
+        direction = self.direction(m[None], v[None], gradient[None], beta1, beta2, epsilon)  # so that none is 0-d
+        return -_corrected(lr, beta1_power, beta2_power) * direction[0]
+
+
+class FusedSparseAdam(AdamUpdate, aliases=["SparseApplyAdam"]):
+    """Adam for a gradient that is zero outside the rows at `indices`. The other rows coast on their averages."""
+
+    def kernel(
+        self,
+        var: Written,
+        m: Written,
+        v: Squares,
+        beta1_power: Number,
+        beta2_power: Number,
+        lr: Number,
+        beta1: Number,
+        beta2: Number,
+        epsilon: Number,
+        gradient: Floats,
+        indices: Ints,
+    ) -> tuple[Array, ...]:
+        require_alike(var=var, m=m, v=v)
+        require_rows(var, indices, gradient)
+        chosen, g = merged(np.add, indices, gradient)
+        m *= beta1
+        v *= beta2
+        m[chosen] += (1 - beta1) * g
+        v[chosen] += (1 - beta2) * g * g
+        ahead = m
+        if self.use_nesterov:
+            ahead = beta1 * m
+            ahead[chosen] += (1 - beta1) * g
+        rate = _corrected(lr, beta1_power, beta2_power)
+        for_blocks(lambda w, mean, square: descend(w, rate, over_root(mean, square, epsilon)), var, ahead, v)
+        return var, m, v
+
+
+class FusedSparseLazyAdam(AdamUpdate, aliases=["SparseApplyLazyAdam"]):
+    """Adam on the rows at `indices`. The other rows, and their averages, stay as they are."""
+
+    widens = False
+
+    def kernel(
+        self,
+        var: Written,
+        m: Written,
+        v: Squares,
+        beta1_power: Number,
+        beta2_power: Number,
+        lr: Number,
+        beta1: Number,
+        beta2: Number,
+        epsilon: Number,
+        gradient: Floats,
+        indices: Ints,
+    ) -> tuple[Array, ...]:
+        rate = _corrected(lr, beta1_power, beta2_power)
+        for w, mean, square, g in rows(indices, gradient, merged=True, var=var, m=m, v=v):
+            descend(w, rate, self.direction(mean, square, g, beta1, beta2, epsilon))
+        return var, m, v
+
+
+class ApplyAdamWithAmsgrad(Update):
+    """Adam that divides by the root of vhat, the largest v so far."""
+
+    def __init__(self, beta1: float = 0.9, beta2: float = 0.999, epsilon: float = 1e-8, use_locking: bool = False):
+        self.beta1, self.beta2, self.epsilon, self.use_locking = beta1, beta2, epsilon, use_locking
+
+    @blockwise
+    def kernel(
+        self,
+        var: Written,
+        m: Written,
+        v: Squares,
+        vhat: Squares,
+        beta1_power: Number,
+        beta2_power: Number,
+        lr: Number,
+        grad: Floats,
+    ) -> tuple[Array, ...]:
+        rate = _corrected(lr, beta1_power, beta2_power)
+        blend(m, grad, self.beta1)
+        blend(v, grad * grad, self.beta2)
+        np.maximum(vhat, v, out=vhat)
+        descend(var, rate, over_root(m, vhat, self.epsilon))
+        return var, m, v, vhat
+
+
+class ApplyAdaMax(Update):
+    """v ← max(beta2 · v, |g|);  var ← var - lr / (1 - beta1_power) · m / (v + ε)."""
+
+    @blockwise
+    def kernel(
+        self,
+        var: Written,
+        m: Written,
+        v: Squares,
+        beta1_power: Number,
+        lr: Number,
+        beta1: Number,
+        beta2: Number,
+        epsilon: Number,
+        grad: Floats,
+    ) -> tuple[Array, ...]:
+        blend(m, grad, beta1)
+        np.maximum(beta2 * v, np.abs(grad), out=v)
+        descend(var, _corrected(lr, beta1_power, 0), m / (v + epsilon))
+        return var, m, v
+
+
+class AdamWeightDecay(LockingUpdate):
+    """var ← var - lr · (m / (√v + ε) + decay · var). There is no bias correction."""
+
+    mixes = ("m", "v", "gradient")
+
+    @blockwise
+    def kernel(
+        self,
+        var: Written,
+        m: Written,
+        v: Squares,
+        lr: Number,
+        beta1: Number,
+        beta2: Number,
+        epsilon: Number,
+        decay: Number,
+        gradient: Floats,
+    ) -> tuple[Array, ...]:
+        blend(m, gradient, beta1)
+        blend(v, gradient * gradient, beta2)
+        direction = over_root(m, v, epsilon)
+        if decay:
+            direction += decay * var
+        descend(var, lr, direction)
+        return var, m, v
+
+
+class FusedCastAdamWeightDecay(AdamWeightDecay):
+    """AdamWeightDecay for a gradient that is first divided by `global_norm`, unless that is next to nothing."""
+
+    def kernel(
+        self,
+        var: Written,
+        m: Written,
+        v: Squares,
+        lr: Number,
+        beta1: Number,
+        beta2: Number,
+        epsilon: Number,
+        decay: Number,
+        gradient: Floats,
+        global_norm: Number = 1.0,
+    ) -> tuple[Array, ...]:
+        gradient = gradient if global_norm < 1e-10 else gradient / global_norm
+        return super().kernel(var, m, v, lr, beta1, beta2, epsilon, decay, gradient)

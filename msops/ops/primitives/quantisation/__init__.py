@@ -1,0 +1,1 @@
+"""Computing with few bits, and training for that."""

@@ -1,0 +1,1 @@
+"""Operators that work along whole axes: sums, norms, statistics and sorting."""

@@ -1,0 +1,120 @@
+"""Each case is old code, and what it gave under Python 3.7 with the libraries of its day."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from msops.compat.old_libraries import standard
+
+CASES = {
+    "np.float, np.int, np.NINF, np.product([2, 3])": "(<class 'float'>, <class 'int'>, -inf, 6)",
+    "np.asfarray([1], int).dtype, np.asfarray([1], 'f4').dtype": "(dtype('float64'), dtype('float32'))",
+    "np.in1d([[1, 2], [3, 4]], [2, 3]).tolist()": "[False, True, True, False]",
+    "np.mat([[2.0]]).I.tolist(), np.trapz([1, 3]), np.alen(5)": "([[0.5]], 2.0, 1)",
+    "np.fromstring('ab', np.uint8).tolist(), np.fromstring('1 2', sep=' ').tolist()": "([97, 98], [1.0, 2.0])",
+    "np.uint8([97]).tostring(), np.array([1, 5]).ptp(), np.int16([1]).newbyteorder()[0]": "(b'a', 4, 256)",
+    "(a := np.zeros((2, 2), int)).itemset(1, 5), a.itemset((1, 0), 6), a.tolist()": "(None, None, [[0, 5], [6, 0]])",
+    "float(np.ones(1)), int(np.mat([[2]])), '%.1f' % np.ones((1, 1))": "(1.0, 2, '1.0')",
+    "float(np.ones(2))": "TypeError",
+    "np.array([[1], [2, 3]]).tolist(), np.array([1], copy=False).shape": "([[1], [2, 3]], (1,))",
+    "np.array([[1], [2, 3]], np.float32)": "ValueError",
+    "mindspore.Tensor([[1], [2, 3]]) is None": "TypeError",
+    "pickle.loads(pickle.dumps(np.array)) is np.array": "True",
+    "{'acc': np.float64(0.5)}": "{'acc': 0.5}",
+    "scipy.sparse.csr_matrix([[1, 2]]).A.tolist(), scipy.sparse.coo_matrix([[1j]]).H.A[0, 0]": "([[1, 2]], -1j)",
+    "scipy.interp(1, [0, 2], [0, 4]), scipy.linalg.triu([[1], [2]]).tolist()": "(2.0, [[1], [0]])",
+    "Image.new('L', (4, 4)).resize((2, 1), Image.ANTIALIAS).size, int(Image.CUBIC)": "((2, 1), 3)",
+    "(font := ImageFont.load_default_imagefont()).getsize('abc')": "(18, 11)",
+    "ImageDraw.Draw(Image.new('L', (1, 1))).textsize('abc\\nd', font)": "(18, 26)",
+    "yaml.load('a: !!python/tuple [1]'), list(yaml.load_all('1'))": "({'a': (1,)}, [1])",
+    "yaml.load('!!python/object/apply:os.getcwd []')": "ConstructorError",
+    "yaml.load('!!python/tuple [1]', yaml.SafeLoader)": "ConstructorError",
+    "fractions.gcd(4, -6), inspect.getargspec(lambda a, b=1, **c: 0)[:]": "(-2, (['a', 'b'], None, 'c', (1,)))",
+    "random.seed(np.int64(3)), random.sample({1, 2, 3}, 2), random.randint(0.0, 1e2)": "(None, [1, 3], 47)",
+    "random.randint(0, 1.5) is None": ("ValueError", "TypeError"),
+    "json.loads('[1]', encoding='utf-8'), base64.encodestring(b'a')": "([1], b'YQ==\\n')",
+    "[child.tag for child in ElementTree.fromstring('<a><b/></a>').getchildren()]": "['b']",
+    "argparse.ArgumentParser().add_argument('--top', help='the best 5%').dest": "'top'",
+    "multiprocessing.get_start_method() == 'fork'": str(sys.platform == "linux"),
+    "distutils.util.strtobool('Yes'), imp.new_module('m').__name__": "(1, 'm')",
+}
+PROGRAM = """
+import argparse, base64, distutils.util, fractions, imp, inspect, json, multiprocessing, pickle, random, sys
+from xml.etree import ElementTree
+import mindspore, numpy as np, scipy.linalg, scipy.sparse, yaml
+from PIL import Image, ImageDraw, ImageFont
+
+def outcome(code):
+    try:
+        return repr(eval(code, globals()))
+    except Exception as error:
+        return type(error).__name__
+
+print(json.dumps({code: outcome(code) for code in sys.argv[1:]}))
+"""
+LAUNCHER_VARIABLES = ["DEVICE_ID", "RANK_ID", "RANK_SIZE", "DEVICE_NUM"]
+
+
+def run(*arguments, cwd=None, **variables):
+    env = {name: value for name, value in os.environ.items() if name not in LAUNCHER_VARIABLES} | variables
+    command = [sys.executable, "-m", "msops", "run", *arguments]
+    done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def outcomes():
+    return json.loads(run("-c", PROGRAM, *CASES))
+
+
+@pytest.mark.parametrize("code, expected", CASES.items())
+def test_old_code_gives_what_it_gave(outcomes, code, expected):
+    assert outcomes[code] in (expected if isinstance(expected, tuple) else [expected])
+
+
+def test_the_switch_imports_no_library():
+    assert run("-c", "import sys; print({'numpy', 'scipy', 'PIL', 'yaml'} & set(sys.modules))") == "set()\n"
+
+
+def test_launcher_variables_have_defaults_that_yield_to_the_users():
+    program = f"import os; print(*map(os.getenv, {LAUNCHER_VARIABLES}))"
+    assert run("-c", program) == "0 0 1 1\n"
+    assert run("-c", program, DEVICE_ID="5", RANK_SIZE="8") == "5 0 8 8\n"
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
+def test_a_shell_launcher_inherits_the_switch(tmp_path):
+    (tmp_path / "train.py").write_text("import os, mindspore; print(mindspore.__version__, os.getenv('DEVICE_ID'))")
+    (tmp_path / "run.sh").write_text("export DEVICE_ID=$1\nmkdir job; cp *.py job; cd job\npython train.py &\nwait")
+    assert run("--release", "1.1", "--", "bash", "run.sh", "3", cwd=tmp_path) == "1.1.0 3\n"
+
+
+def test_workers_inherit_the_switch_however_they_start(tmp_path):
+    (tmp_path / "job.py").write_text("""
+import multiprocessing, mindspore, numpy as np
+
+def work(n):
+    return mindspore.__version__, mindspore.Tensor(np.int(n)) + 1
+
+if __name__ == "__main__":
+    for method in {"spawn", multiprocessing.get_all_start_methods()[0]}:
+        with multiprocessing.get_context(method).Pool(1) as pool:
+            print(*pool.apply(work, [2]))
+""")
+    assert set(run("--release", "1.3", "job.py", cwd=tmp_path).splitlines()) == {"1.3.0 3"}
+
+
+def test_what_stands_in_for_imp_and_distutils(tmp_path, monkeypatch):
+    (tmp_path / "settings.cfg").write_text("rate = 2")
+    monkeypatch.setitem(sys.modules, "settings", None)
+    assert standard.load_source("settings", str(tmp_path / "settings.cfg")).rate == 2
+    assert [standard.strtobool(word) for word in ("OFF", "t")] == [0, 1]
+    with pytest.raises(ValueError, match="perhaps"):
+        standard.strtobool("perhaps")
+    version = standard.LooseVersion("1.10.0")
+    assert "1.9" < version <= "1.10.0" and version >= standard.LooseVersion("1.2rc1") and version != "1.1"
