@@ -13,7 +13,7 @@ from ..core.settings.target import When
 _PREFACE = """# Where releases and devices differ
 
 msops takes the side of the program's [release](projects.md) and of its `device_target`. `msops differences` writes this
-page from `core/settings/differences.py`.
+page from `core/settings/differences/`.
 
 | Subject | Under | It is | Otherwise |
 | --- | --- | --- | --- |"""

@@ -1,0 +1,48 @@
+"""Differences in operators."""
+
+from ..target import Difference, When
+
+STATELESS_BATCH_NORM = Difference(
+    "`P.BatchNorm(is_training=True)`",
+    When(until="1.1"),
+    then="Leaves the statistics",
+    otherwise="Updates them",
+    names="BatchNorm",
+)
+PATCHES_ARE_NHWC = Difference(
+    "`ExtractImagePatches`, if its sizes fit both",
+    When(until="1.0"),
+    then="NHWC",
+    otherwise="NCHW",
+    names="ExtractImagePatches",
+)
+RESIZE_WIDENS_FLOAT16 = Difference(
+    "`ResizeBilinear` of float16", When(until="1.3"), then="float32", otherwise="float16", names="ResizeBilinear"
+)
+NEGATIVE_GATHER_IS_ZERO = Difference(
+    "`Gather` at a negative index",
+    When(until="1.3"),
+    then="Zeros",
+    otherwise="Counts from the end",
+    names="Gather GatherV2 gather Embedding",
+)
+KL_LABELS_HAVE_GRADIENTS = Difference(
+    "The labels of `KLDivLoss`", When(until="1.7"), then="Have a gradient", otherwise="Have none", names="KLDivLoss"
+)
+CHOLESKY_INVERTS = Difference(
+    "`Cholesky`", When(until="1.0"), then="The inverse of the lower factor", otherwise="A factor", names="Cholesky"
+)
+CHOLESKY_IS_LOWER = Difference(
+    "`Cholesky`",
+    When(until="1.5"),
+    then="The lower factor",
+    otherwise="The upper factor, unless `lower` is set",
+    names="Cholesky",
+)
+IM2COL_IS_THORS = Difference(
+    "`Im2Col(3)`, by position",
+    When(until="1.8"),
+    then="`(C, kh, kw, N, Ho, Wo)`",
+    otherwise="`(N, C * kh * kw, Ho, Wo)`",
+    names="Im2Col",
+)
