@@ -41,7 +41,7 @@ class Dataset(Node):
     """A table that is read row by row. A method returns a new pipeline, and leaves this one as it is.
 
     Some arguments only tuned worker processes and device queues, and change nothing: `python_multiprocessing`,
-    `max_rowsize`, `offload`, `cache`, `do_copy`, and all those of `to_device` and `device_que`.
+    `max_rowsize`, `offload`, `do_copy`, and all those of `to_device` and `device_que`.
     """
 
     @_in_either_order
@@ -60,7 +60,9 @@ class Dataset(Node):
         offload: bool | None = None,
     ) -> Dataset:
         columns = input_columns, output_columns, column_order
-        return ds.MapDataset(self, operations, *columns, num_parallel_workers, python_multiprocessing, cache, callbacks)
+        workers = num_parallel_workers, python_multiprocessing
+        mapped = ds.MapDataset(self, operations, *columns, *workers, callbacks=callbacks)
+        return mapped if cache is None else ds.CachedDataset(mapped, cache)
 
     def batch(
         self,

@@ -12,7 +12,7 @@ import numpy as np
 from ..core.checks import Must, Positive, checked, describe
 from ..formats.mindrecord.reader import Reader
 from . import config
-from .files import blaming, existing_file
+from .files import blaming, existing_file, tell
 
 __all__ = ["GraphData", "OutputFormat", "SamplingStrategy"]
 
@@ -38,19 +38,28 @@ class _Items:
     def __init__(self, kind: str) -> None:
         self.kind = kind
         self.types: dict[int, int] = {}
+        self.by_type: dict[int, list[int]] = {}
         self.features: dict[int, dict[int, np.ndarray]] = {}  # by type of feature, then by id
+        self.repeated: list[int] = []
 
     def add(self, row: dict[str, Any]) -> None:
-        self.types[row["first_id"]] = row["type"]
+        """Of two items with one id, both are listed, and the first is the one that is looked up, as in MindSpore."""
+        item = row["first_id"]
+        if not -(2**31) <= item < 2**31:
+            raise ValueError(f"the id of {self.kind} {item} does not fit int32")
+        self.by_type.setdefault(row["type"], []).append(item)
+        if item in self.types:
+            self.repeated.append(item)
+            return
+        self.types[item] = row["type"]
         for feature in row[f"{self.kind}_feature_index"].tolist():
             if feature >= 0:
-                self.features.setdefault(feature, {})[row["first_id"]] = np.ravel(row[f"{self.kind}_feature_{feature}"])
+                self.features.setdefault(feature, {})[item] = np.ravel(row[f"{self.kind}_feature_{feature}"])
 
     def of_type(self, wanted: int) -> list[int]:
-        found = [item for item, own in self.types.items() if own == wanted]
-        if not found:
+        if wanted not in self.by_type:
             raise RuntimeError(f"the graph has no {self.kind} of type {wanted}")
-        return found
+        return self.by_type[wanted]
 
     def known(self, ids: Any) -> list[int]:
         items = np.ravel(ids).tolist()
@@ -77,8 +86,8 @@ class _Items:
         return found.reshape(*np.shape(ids), len(zeros)).squeeze()
 
     def summary(self) -> dict[str, Any]:
-        types, counts = (array.tolist() for array in np.unique(list(self.types.values()), return_counts=True))
-        facts = {"type": types, "num": dict(zip(types, counts)), "feature_type": sorted(self.features)}
+        counts = {kind: len(self.by_type[kind]) for kind in sorted(self.by_type)}
+        facts = {"type": list(counts), "num": counts, "feature_type": sorted(self.features)}
         return {f"{self.kind}_{name}": fact for name, fact in facts.items()}
 
 
@@ -102,17 +111,34 @@ class GraphData:
         reader = Reader(existing_file("dataset_file", dataset_file))
         self._nodes, self._edges = _Items("node"), _Items("edge")
         self._ends: dict[int, tuple[int, int]] = {}
+        self._between: dict[tuple[int, int], int] = {}
         self._leaving: dict[int, list[tuple[int, float]]] = {}  # each node's neighbours, with the edges' weights
+        self._places: dict[int, dict[int, list[int]]] = {}  # by type: where each node is in the list of that type
         self._random = np.random.default_rng(config.draw_seed())
         with blaming(dataset_file):
             for row in (reader.read(number, list(reader.fields)) for number in range(len(reader))):
                 for name, value in row.items():
                     if isinstance(value, (int, float)) and "_feature_" in name:
                         row[name] = np.array(value, reader.fields[name]["type"])
-                (self._nodes if row["attribute"] == "n" else self._edges).add(row)
-                if row["attribute"] != "n":
-                    self._ends[row["first_id"]] = row["second_id"], row["third_id"]
-                    self._leaving.setdefault(row["second_id"], []).append((row["third_id"], row.get("weight", 1.0)))
+                self._add(row)
+            if unknown := set(itertools.chain(*self._between)) - self._nodes.types.keys():
+                raise ValueError(f"an edge is at node {min(unknown)}, which the graph does not have")
+        for items in self._nodes, self._edges:
+            tell(f"{dataset_file} has several {items.kind}s with one id, which finds the first", items.repeated)
+
+    def _add(self, row: dict[str, Any]) -> None:
+        if row["attribute"] == "n":
+            self._nodes.add(row)
+            place = len(self._nodes.by_type[row["type"]]) - 1
+            self._places.setdefault(row["type"], {}).setdefault(row["first_id"], []).append(place)
+        elif row["attribute"] == "e":
+            self._edges.add(row)
+            start, end = row["second_id"], row["third_id"]
+            self._ends.setdefault(row["first_id"], (start, end))
+            self._between.setdefault((start, end), row["first_id"])
+            self._leaving.setdefault(start, []).append((end, row.get("weight", 1.0)))
+        else:
+            raise ValueError(f"a row's 'attribute' must be 'n' or 'e', but is {row['attribute']!r}")
 
     def _weighted(self, node: int, kind: int) -> list[tuple[int, float]]:
         return [pair for pair in self._leaving.get(node, []) if self._nodes.types.get(pair[0]) == kind]
@@ -134,8 +160,7 @@ class GraphData:
 
     def get_edges_from_nodes(self, node_list: Sequence[Sequence[int]]) -> np.ndarray:
         self._nodes.known(node_list)
-        edges = {ends: edge for edge, ends in reversed(self._ends.items())}
-        return np.array([edges.get((start, end), _NO_NODE) for start, end in node_list], np.int32)
+        return np.array([self._between.get((start, end), _NO_NODE) for start, end in node_list], np.int32)
 
     @checked
     def get_all_neighbors(
@@ -182,13 +207,17 @@ class GraphData:
     @checked
     def get_neg_sampled_neighbors(self, node_list: Ids, neg_neighbor_num: int, neg_neighbor_type: int) -> np.ndarray:
         """A row for each node: itself, and a sample of the nodes that are not its neighbours."""
-        candidates, rows = np.array(self._nodes.of_type(neg_neighbor_type)), []
+        candidates, places, rows = self._nodes.of_type(neg_neighbor_type), self._places[neg_neighbor_type], []
         for node in self._nodes.known(node_list):
-            strangers = candidates[~np.isin(candidates, [node, *self._neighbors(node, neg_neighbor_type)])]
-            if not len(strangers):
-                strangers = np.array([_NO_NODE])
-            drawn = self._random.choice(strangers, neg_neighbor_num, replace=neg_neighbor_num > len(strangers))
-            rows.append([node, *drawn])
+            near = {node, *self._neighbors(node, neg_neighbor_type)}
+            taken = np.array(sorted(place for other in near for place in places.get(other, [])), int)
+            if not (free := len(candidates) - len(taken)):
+                rows.append([node, *[_NO_NODE] * neg_neighbor_num])
+                continue
+            # Draw among the free places, and step over the taken ones, so that the other nodes cost nothing.
+            drawn = self._random.choice(free, neg_neighbor_num, replace=neg_neighbor_num > free)
+            drawn += np.searchsorted(taken - np.arange(len(taken)), drawn, side="right")
+            rows.append([node, *(candidates[place] for place in drawn)])
         return np.array(rows, np.int32)
 
     @checked

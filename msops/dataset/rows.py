@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import collections
 import contextlib
 from collections.abc import Sequence
 from typing import Annotated, Any
@@ -38,15 +39,16 @@ def failure(place: str, error: Exception) -> PipelineError:
 
 
 def positions(names: Sequence[str], among: Sequence[str]) -> list[int]:
+    places = {name: place for place, name in reversed(list(enumerate(among)))}
     for name in names:
-        if name not in among:
+        if name not in places:
             raise RuntimeError(f"there is no column {name!r}; the columns are {list(among)}")
-    return [among.index(name) for name in names]
+    return [places[name] for name in names]
 
 
 def unique(names: list[str]) -> list[str]:
-    for name in names:
-        if names.count(name) > 1:
+    for name, count in collections.Counter(names).items():
+        if count > 1:
             raise RuntimeError(f"two columns would be named {name!r}; rename one of them")
     return names
 
@@ -67,7 +69,7 @@ def from_user(value: Any) -> np.ndarray:
 def to_user(array: np.ndarray) -> np.ndarray:
     """A column as the user's code expects it: contiguous and writable."""
     if array.dtype.kind == "U" and differences.STRINGS_ARE_BYTES:
-        return np.char.encode(array, "utf-8").astype(bytes)
+        return np.char.encode(array, "utf-8", "surrogateescape").astype(bytes)
     return array if array.flags.carray else np.array(array, order="C")
 
 

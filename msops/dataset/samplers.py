@@ -335,7 +335,8 @@ def select_sampler(
             return input_sampler
         if isinstance(input_sampler, (list, np.ndarray, int)) and not isinstance(input_sampler, bool):
             return SubsetSampler(input_sampler, num_samples)
-        if isinstance(input_sampler, Iterable) and not isinstance(input_sampler, str):
+        is_iterable = isinstance(input_sampler, Iterable) or hasattr(type(input_sampler), "__getitem__")
+        if is_iterable and not isinstance(input_sampler, str):
             return IterSampler(input_sampler, num_samples)
         raise TypeError(f"'sampler' must be a sampler or an iterable of indices, but got {describe(input_sampler)}")
     if num_shards is not None:

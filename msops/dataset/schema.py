@@ -11,16 +11,20 @@ import numpy as np
 
 from ..core.checks import Must, checked, describe
 from ..core.tensor import dtype as mstype
+from .files import read_json
 from .rows import positions
 
 __all__ = ["Schema"]
 
 _TYPE_NAMES = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64 string".split()  # noqa: SIM905
+_MOST_BYTES = 2**26
+_MOST_AXES = 32
 
 
 class Column(NamedTuple):
     dtype: np.dtype
     shape: list[int] | None  # -1 stands for a length that varies, and None for one axis of any length
+    may_be_scalar: bool = False  # without a shape: a single value has no axis
 
 
 def numpy_type(kind: Any) -> np.dtype:
@@ -43,9 +47,9 @@ class Schema:
             return
         if not os.path.isfile(schema_file):
             raise ValueError(f"the schema file {schema_file} does not exist")
+        content = read_json(schema_file, _MOST_BYTES)
         try:
-            with open(schema_file, "rb") as file:
-                self.from_json(json.load(file))
+            self.from_json(content)
         except (ValueError, RuntimeError) as error:
             raise RuntimeError(f"{schema_file} is not a schema: {error}") from None
 
@@ -53,6 +57,10 @@ class Schema:
     def add_column(
         self, name: Annotated[str, Must("not empty", bool)], de_type: Any, shape: Sequence[int] | None = None
     ) -> None:
+        if name in self.columns:
+            raise RuntimeError(f"the schema has two columns named {name!r}")
+        if shape and (len(shape) > _MOST_AXES or min(shape) < -1):
+            raise RuntimeError(f"the shape of {name!r} must have at most {_MOST_AXES} lengths, each -1 or more")
         self.columns[name] = Column(numpy_type(de_type), None if shape is None else list(shape))
 
     def parse_columns(self, columns: Any) -> None:
@@ -61,7 +69,11 @@ class Schema:
         try:
             named = sorted(columns.items()) if isinstance(columns, dict) else [(one["name"], one) for one in columns]
             for name, column in named:
-                self.add_column(name, column["type"], column.get("shape", [] if column.get("rank") == 0 else None))
+                self.add_column(name, column["type"], column.get("shape"))
+                if misspelt := [key for key in column if key != key.lower() == "shape"]:
+                    raise RuntimeError(f"the column {name!r} has {misspelt[0]!r}, which must be spelled 'shape'")
+                if column.get("rank") == 0:
+                    self.columns[name] = self.columns[name]._replace(may_be_scalar=True)
         except (KeyError, TypeError) as error:
             raise RuntimeError(f"each column needs a name and a known type: {error}") from None
 
@@ -75,8 +87,8 @@ class Schema:
 
     def to_json(self) -> str:
         columns = []
-        for name, (dtype, shape) in self.columns.items():
-            extent = {"rank": 1} if shape is None else {"rank": len(shape), "shape": shape}
+        for name, (dtype, shape, may_be_scalar) in self.columns.items():
+            extent = {"rank": 0 if may_be_scalar else 1} if shape is None else {"rank": len(shape), "shape": shape}
             columns.append({"name": name, "type": "string" if dtype.kind == "U" else dtype.name, **extent})
         optional = {"datasetType": self.dataset_type, "numRows": self.num_rows}
         return json.dumps({"columns": columns, **{key: value for key, value in optional.items() if value}}, indent=2)

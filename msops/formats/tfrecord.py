@@ -15,7 +15,8 @@ from . import protobuf
 from .streams import BadFile, read_exactly, reading
 
 Feature = list[bytes] | np.ndarray
-_BLOCK = 512
+MOST_BYTES = 2**31  # in a record; no protocol buffer is larger
+_BLOCK, _BLOCKS_AT_ONCE = 512, 2048
 _BYTES_LIST, _FLOAT_LIST, _INT64_LIST = 1, 2, 3
 
 
@@ -43,9 +44,12 @@ def count(path: str) -> int:
 
 
 def _length(file: Any) -> int:
-    length = int.from_bytes(_verified(read_exactly(file, 12)), "little")
-    if length >= 2**40:
-        raise ValueError(f"it claims to have {length} bytes")
+    header = read_exactly(file, 12)
+    if header.startswith(b"\x1f\x8b\x08") and not _is_sound(header):
+        raise ValueError("the file is gzipped, so its name must end in .gz")
+    length = int.from_bytes(_verified(header), "little")
+    if length > MOST_BYTES:
+        raise ValueError(f"it claims to have {length:,} bytes, which is past the limit of {MOST_BYTES:,}")
     return length
 
 
@@ -56,14 +60,20 @@ def blaming(path: str, position: int, raised: type[Exception] = BadFile) -> Iter
         yield
     except ValueError as error:
         raise raised(f"{path}: the TFRecord at byte {position} cannot be read: {error}") from None
+    except MemoryError:
+        raise raised(f"{path}: the TFRecord at byte {position} is too large for the memory that is left") from None
+
+
+def _is_sound(data: bytes) -> bool:
+    """Whether it ends in its checksum. Writers made for MindSpore, which skipped most checksums, may leave it 0."""
+    stored = int.from_bytes(data[-4:], "little")
+    return not stored or stored == _checksum(memoryview(data)[:-4])
 
 
 def _verified(data: bytes) -> bytes:
-    """All but the checksum at the end. Writers made for MindSpore, which skipped most checksums, may leave it 0."""
-    content, stored = data[:-4], int.from_bytes(data[-4:], "little")
-    if stored and stored != _checksum(content):
+    if not _is_sound(data):
         raise ValueError("its checksum is wrong")
-    return content
+    return data[:-4]
 
 
 def framed(content: bytes) -> bytes:
@@ -71,7 +81,7 @@ def framed(content: bytes) -> bytes:
     return b"".join(part + struct.pack("<I", _checksum(part)) for part in (struct.pack("<Q", len(content)), content))
 
 
-def _checksum(data: bytes) -> int:
+def _checksum(data: bytes | memoryview) -> int:
     crc = crc32c(data)
     return ((crc >> 15 | crc << 17) + 0xA282EAD8) % 2**32
 
@@ -88,26 +98,28 @@ def _crc_table() -> np.ndarray:
     return np.array(rows[::-1])
 
 
-def crc32c(data: bytes) -> int:
-    """A CRC is linear, so all bytes are looked up at once, and only the blocks are joined in a loop."""
+def crc32c(data: bytes | memoryview) -> int:
+    """A CRC is linear, so many bytes are looked up at once, and only the blocks are joined in a loop."""
     table = _crc_table()
     message = np.zeros(-(-(len(data) + 1) // _BLOCK) * _BLOCK + 4, np.uint8)  # zeros in front change nothing
     start = len(message) - 4 - len(data)
     message[start:-4] = np.frombuffer(data, np.uint8)
     message[start : start + 4] ^= 255  # the register starts as all ones
-    places: np.ndarray = message[:-4].reshape(-1, _BLOCK) + np.arange(0, 256 * _BLOCK, 256, dtype=np.int32)
-    crc, item = 0, table.item
-    for block in np.bitwise_xor.reduce(table.take(places), axis=1).tolist():
-        crc = block ^ item(0, crc & 255) ^ item(1, crc >> 8 & 255) ^ item(2, crc >> 16 & 255) ^ item(3, crc >> 24)
+    blocks, crc, item = message[:-4].reshape(-1, _BLOCK), 0, table.item
+    for first in range(0, len(blocks), _BLOCKS_AT_ONCE):
+        places: np.ndarray = blocks[first : first + _BLOCKS_AT_ONCE] + np.arange(0, 256 * _BLOCK, 256, dtype=np.int32)
+        for block in np.bitwise_xor.reduce(table.take(places), axis=1).tolist():
+            crc = block ^ item(0, crc & 255) ^ item(1, crc >> 8 & 255) ^ item(2, crc >> 16 & 255) ^ item(3, crc >> 24)
     return crc ^ int.from_bytes(message[-4:].tobytes(), "little") ^ 0xFFFFFFFF
 
 
-def features(example: bytes) -> dict[str, Feature]:
-    """An Example's features: lists of bytes, or float32 or int64 vectors. A bad message is a ValueError."""
-    found: dict[str, Feature] = {}
+def features(example: bytes) -> dict[str, Feature | None]:
+    """An Example's features: lists of bytes, float32 or int64 vectors, or None. A bad message is a ValueError."""
+    found: dict[str, Feature | None] = {}
     for table in _spans(example, None, 1):
         for entry in _spans(example, table, 1):
             name = b"".join(example[span] for span in _spans(example, entry, 1)).decode()
+            found[name] = None
             for feature in _spans(example, entry, 2):
                 for kind, span in protobuf.fields(example, feature):
                     found[name] = _values(example, kind, span)

@@ -1,6 +1,12 @@
 """Shorthands for the tests of pipelines."""
 
+import cv2
+import numpy as np
+
 import msops.dataset as ds
+
+RED = [[[255, 0, 0]]]
+RED_PNG = cv2.imencode(".png", np.uint8([[[0, 0, 255]]]))[1].tobytes()
 
 
 def numbers(count=9, name="x", **sampling):

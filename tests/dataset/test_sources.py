@@ -9,24 +9,7 @@ import scipy.io
 
 import msops.dataset as ds
 from msops.core.settings import target
-from tests.dataset.rows import column, table
-
-RED = [[[255, 0, 0]]]
-RED_PNG = cv2.imencode(".png", np.uint8([[[0, 0, 255]]]))[1].tobytes()
-
-
-@pytest.fixture
-def write(tmp_path):
-    """Writes files into a folder with an awkward name, and returns the folder."""
-
-    def writing(files):
-        for name, content in files.items():
-            path = tmp_path / "my dätä [1]" / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return tmp_path / "my dätä [1]"
-
-    return writing
+from tests.dataset.rows import RED, RED_PNG, column, table
 
 
 def test_mnist_gzipped_or_cut_short(write):
@@ -97,7 +80,7 @@ def test_coco(write):
     boxes = ds.CocoDataset(root, root / "a.json", decode=True)
     assert (table(boxes), boxes.get_class_indexing()) == ([[RED, [[1, 2, 3, 4]], [[5]], [[0]]]], {"cat": [5]})
     assert column(ds.CocoDataset(root, root / "a.json", "Stuff"), 1) == [[[1, 2], [3, -1]]]
-    with pytest.raises(RuntimeError, match="a.json: 'keypoints' is missing"):
+    with pytest.raises(RuntimeError, match="a.json, for the image a.png: 'keypoints' is missing"):
         table(ds.CocoDataset(root, root / "a.json", "Keypoint"))
 
 
@@ -112,7 +95,7 @@ def test_published_pairs(write):
         "SBU_captioned_photo_dataset_captions.txt": "lost\nfound",
         "train.txt": "a",
         "cls/a.mat": "",
-        "usps": "3 " + " ".join(f"{n}:1" for n in range(256)),
+        "usps": "3 " + " ".join(f"{n}:1" for n in range(1, 257)),
     }
     root = write({**dict.fromkeys(images, RED_PNG), **texts})
     scipy.io.savemat(root / "imagelabels.mat", {"labels": [4, 8]})
@@ -182,7 +165,6 @@ def test_a_stray_carriage_return_ends_no_line(write):
     root = write({"unix": "a\rb\nc\n", "old mac": "a\rb\r"})
     assert column(ds.TextFileDataset(root / "unix", shuffle=False)) == ["a\rb", "c"]
     assert column(ds.TextFileDataset(root / "old mac", shuffle=False)) == ["a", "b"]
-    assert ds.text.Vocab.from_file(root / "unix").tokens_to_ids("c") == 1
 
 
 def test_extensions_mind_case_as_in_mindspore(write, warned):

@@ -14,14 +14,16 @@ from typing import Any
 
 from ...core.checks import PositiveInt, checked
 from ...core.settings import differences
+from ...formats.streams import BadFile
 from .. import config
 from ..base import Dataset
 from ..rows import Row, listed
 from ..running import Run
 from ..samplers import BuiltinSampler, RandomSampler, SampleCount, SequentialSampler, select_sampler, within
 from ..shuffling import Twister, through_buffer, wide_words
+from .cache import DatasetCache
 
-__all__ = ["DatasetCache", "MappableDataset", "Shuffle", "SourceDataset"]
+__all__ = ["MappableDataset", "Shuffle", "SourceDataset"]
 
 Path = str | os.PathLike
 _BUFFER_ROWS = 10000
@@ -33,13 +35,6 @@ class Shuffle(str, enum.Enum):
     GLOBAL = "global"
     FILES = "files"
     INFILE = "infile"
-
-
-class DatasetCache:
-    """Named a cache server, which only saved time. msops has none, and reads the data in every epoch."""
-
-    def __init__(self, session_id: int | None = None, size: int = 0, spilling: bool = False, *_: Any, **__: Any):
-        self.session_id, self.size, self.spilling = session_id, size, spilling
 
 
 class SourceDataset(Dataset):
@@ -110,14 +105,16 @@ class MappableDataset(SourceDataset):
 
     def opened(self, run: Run) -> Any:
         if self.knows_size() and not len(self.entries):  # loaded before the copy, so that all iterators share them
-            raise RuntimeError(f"{type(self).__name__} found no rows; check its path and its other arguments")
+            places = (vars(self).get(name) for name in ("annotation_file", "dataset_file", "dataset_dir"))
+            place = next(filter(None, places), "its source")
+            raise RuntimeError(f"{type(self).__name__} found no rows in {place}; check that and its other arguments")
         return super().opened(run)
 
     def start(self) -> None:
-        self._orders = self.effective_sampler().orders(len(self.entries), self.labels)
+        self.orders = self.effective_sampler().orders(len(self.entries), self.labels)
 
     def rows(self) -> Iterator[Row]:
-        chosen = (self.entries[index] for index in self.run.watched(within(next(self._orders), len(self.entries))))
+        chosen = (self.entries[index] for index in self.run.watched(within(next(self.orders), len(self.entries))))
         return self.run.spread(self.fetch, chosen, self.num_parallel_workers)
 
     @checked
@@ -174,6 +171,7 @@ class StreamedDataset(SourceDataset):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self._lengths: dict[str, int] = {}  # the iterators' copies share it, so a file is counted once
+        self._cached: dict[DatasetCache, list[int]] = {}  # likewise, the rows' places in a cache
 
     def records(self, path: str) -> Iterator[Any]:
         raise NotImplementedError
@@ -207,7 +205,12 @@ class StreamedDataset(SourceDataset):
             start, stop = start - self.length(path), stop - self.length(path)
         return runs
 
+    def opened(self, run: Run) -> Any:
+        return _Numbered(self).opened(run) if self.cache else super().opened(run)
+
     def count(self) -> int:
+        if self.cache:
+            return _Numbered(self).count()
         runs = self.share(self.dataset_files)
         size = sum((self.length(path) if stop is None else stop) - start for path, start, stop in runs)
         return min(size, self.num_samples or size)
@@ -232,7 +235,12 @@ class StreamedDataset(SourceDataset):
         records = itertools.islice(self.run.watched(_interleaved(readers, workers)), self.num_samples or None)
         if self.shuffle_level in (Shuffle.GLOBAL, Shuffle.INFILE):
             records = through_buffer(records, self._buffer_size(), self._words)  # type: ignore[assignment]
-        return map(self.parse, records)
+        is_empty = True
+        for record in records:
+            is_empty = False
+            yield self.parse(record)
+        if is_empty and not self._rows_in_a_shard():
+            raise BadFile(f"{type(self).__name__} found no rows in {', '.join(self.dataset_files[:3])}")
 
     def _buffer_size(self) -> int:
         """It follows from the rows that this shard has of an average file. The order under a seed depends on it."""
@@ -248,6 +256,28 @@ class StreamedDataset(SourceDataset):
         return self.num_shards > 1
 
 
+class _Numbered(MappableDataset):
+    """A streamed source under a cache. It is read once, whole and in order, and a sampler shuffles and shards it."""
+
+    def __init__(self, source: StreamedDataset) -> None:
+        shards, shard = (source.num_shards, source.shard_id) if source.is_sharded() else (None, None)
+        super().__init__(1, None, source.num_samples, source.is_shuffled(), shards, shard, source.cache)
+        self.source, self.column_names = source, source.get_col_names()
+        if source._fixed_seed is not None:
+            self.fix_order(source._fixed_seed)
+
+    def load(self) -> list[int]:
+        source = self.source
+        if self.cache not in source._cached:
+            workers = source.num_parallel_workers or config.get_num_parallel_workers()
+            records = _interleaved(map(source.records, source.dataset_files), workers)
+            source._cached[self.cache] = [self.cache.put(source.parse(record)) for record in records]
+        return source._cached[self.cache]
+
+    def fetch(self, entry: int) -> Row:
+        return self.cache.get(entry)
+
+
 def _interleaved(readers: Iterator[Iterator[Any]], workers: int) -> Iterator[Any]:
     """MindSpore dealt the files out to its workers, and took a row from each worker in turn."""
     every = list(readers)
@@ -258,12 +288,13 @@ def _interleaved(readers: Iterator[Iterator[Any]], workers: int) -> Iterator[Any
 
 @checked
 def matching_files(dataset_files: Path | Sequence[Path]) -> list[str]:
-    """The files that these names or glob patterns stand for, sorted."""
+    """The files that these names or glob patterns stand for: sorted as they are spelled, and then made absolute."""
     files = []
     for pattern in map(os.fspath, listed(dataset_files) or [""]):
         candidates = [pattern] if os.path.isfile(pattern) else glob.glob(pattern, recursive=True)
         matches = list(filter(os.path.isfile, candidates))
         if not matches:
-            raise ValueError(f"no file matches {pattern!r}")
+            hint = "; it is a folder, so name the files in it" if os.path.isdir(pattern) else ""
+            raise ValueError(f"no file matches {pattern!r}{hint}")
         files += matches
-    return sorted(files)
+    return [os.path.join(os.getcwd(), path) for path in sorted(files)]

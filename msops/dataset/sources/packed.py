@@ -14,14 +14,15 @@ import numpy as np
 
 from ...core.checks import Function, checked
 from ...core.settings import differences, log
-from ...formats.streams import BadFile, read_exactly, reading
-from ..files import blaming, folder, lines, visible
+from ...formats.streams import BadFile
+from ..files import blaming, folder, lines, read_bytes, tell, visible, whole
 from ..rows import Row
 from .base import MappableDataset, Shuffle, StreamedDataset
 
 __all__ = ["Cifar10Dataset", "Cifar100Dataset", "FashionMnistDataset", "KMnistDataset", "MnistDataset", "USPSDataset"]
 
 Usage = Literal["train", "test", "all"] | None
+_USPS_PLACES = tuple(map(str, range(1, 257)))
 
 
 def _usage_is_optional(init: Function) -> Function:
@@ -59,7 +60,8 @@ class PackedImages(MappableDataset):
         raise NotImplementedError
 
     def load(self) -> range:
-        self._columns = self.read()
+        with blaming(self.dataset_dir):
+            self._columns = self.read()
         return range(len(self._columns[0]))
 
     def fetch(self, entry: int) -> Row:
@@ -88,19 +90,12 @@ class KMnistDataset(MnistDataset):
 
 
 def read_mnist(directory: Path, usage: str, counted: bool = True) -> tuple[np.ndarray, np.ndarray]:
-    """Images and labels. With both parts, the test set comes first, as in MindSpore.
+    """Images and labels. Files come in the order of their names, so the test set is first, as in MindSpore.
 
     Unless `counted`, the files may hold fewer items than their headers say, as MindSpore's converter allowed.
     """
     images, labels = [], []
-    files = [path for path in visible(directory) if path.is_file()]
-    for prefix in {"train": ["train"], "test": ["t10k"], "all": ["t10k", "train"]}[usage]:
-        patterns = rf"{prefix}-images.idx3.ubyte(\.gz)?$", rf"{prefix}-labels.idx1.ubyte(\.gz)?$"
-        pair = [next((path for path in files if re.search(name, path.name, re.I)), None) for name in patterns]
-        if not any(pair):
-            continue
-        if pair[0] is None or pair[1] is None:
-            raise BadFile(f"{pair[0] or pair[1]} is alone; MNIST needs a file of images and a file of labels")
+    for pair in _mnist_files(directory, usage):
         images.append(_read_idx(pair[0], (28, 28), counted))
         labels.append(_read_idx(pair[1], (), counted))
         if len(images[-1]) != len(labels[-1]):
@@ -114,21 +109,40 @@ def read_mnist(directory: Path, usage: str, counted: bool = True) -> tuple[np.nd
     return np.concatenate(images)[..., None], np.concatenate(labels).astype(np.uint32)
 
 
+def _mnist_files(directory: Path, usage: str) -> list[tuple[Path, Path]]:
+    """Each file of images, with that of its labels. Of a file that is there packed and unpacked, one is taken."""
+    prefix = {"train": "train", "test": "t10k", "all": ""}[usage]
+    pattern = re.compile(rf"(.*{prefix})-(images|labels)(.*)idx[13].ubyte(.*?)(\.gz)?(?<!\.zip)(?<!\.md5)")
+    parts: dict[tuple[str, ...], dict[str, Path]] = {}
+    for path in filter(Path.is_file, visible(directory)):
+        if found := pattern.fullmatch(path.name.lower()):
+            kinds = parts.setdefault((found[1], found[3].strip(".-"), found[4]), {})
+            if kinds.setdefault(found[2], path) != path and not found[5] and kinds[found[2]].suffix != ".gz":
+                tell("a second copy is left out, though MindSpore read it too", [path])
+    for kinds in parts.values():
+        if len(kinds) == 1:
+            raise BadFile(f"{min(kinds.values())} is alone; MNIST needs a file of images and a file of labels")
+    return [(kinds["images"], kinds["labels"]) for kinds in parts.values()]
+
+
 def _read_idx(path: Path, item_shape: tuple[int, ...], counted: bool) -> np.ndarray:
-    rank = 1 + len(item_shape)
-    with reading(path) as file, blaming(path):
-        magic, *shape = struct.unpack(f">{1 + rank}I", read_exactly(file, 4 + 4 * rank))
-        if magic != 0x800 + rank or tuple(shape[1:]) != item_shape:
+    header, content = struct.Struct(f">{2 + len(item_shape)}I"), whole(path)
+    with blaming(path):
+        magic, *shape = header.unpack(content[: header.size].ljust(header.size))
+        if magic != 0x800 + len(shape) or tuple(shape[1:]) != item_shape:
             raise ValueError(f"its header is not that of MNIST's {'images' if item_shape else 'labels'}")
-        content = read_exactly(file, math.prod(shape)) if counted else file.read()
-        return np.frombuffer(content, np.uint8).reshape(-1, *item_shape)
+        values = np.frombuffer(content, np.uint8, offset=header.size)
+        if counted and len(values) != math.prod(shape):
+            raise ValueError(f"by its header it needs {math.prod(shape)} bytes of data, but it has {len(values)}")
+        return values.reshape(-1, *item_shape)
 
 
 class Cifar10Dataset(PackedImages):
     """Images of 32 × 32 × 3, from CIFAR-10's binary files."""
 
     column_names: Sequence[str] = ("image", "label")
-    file_names = {"train": "data_batch", "test": "test_batch", "all": "data_batch|test_batch"}
+    file_names = {"train": "data_batch", "test": "test_batch", "all": "batch"}
+    published_rows = 10000  # in a file
 
     def read(self) -> Sequence[np.ndarray]:
         pattern = rf"({self.file_names[self.usage]}).*\.bin$"
@@ -137,11 +151,14 @@ class Cifar10Dataset(PackedImages):
             raise BadFile(f"{self.dataset_dir} has no .bin files of CIFAR's binary version for usage {self.usage!r}")
         labels = len(self.column_names) - 1
         size = labels + 3 * 32 * 32
-        for path in files:
-            whole, rest = divmod(path.stat().st_size, size)
-            if rest or not whole:
-                raise BadFile(f"{path}: record {whole}, at byte {whole * size}, has {rest} of its {size} bytes")
-        records = np.concatenate([np.memmap(path, np.uint8, "r") for path in files]).reshape(-1, size)
+        parts = list(map(read_bytes, files))
+        for path, part in zip(files, parts):
+            count, rest = divmod(len(part), size)
+            if rest or not count:
+                raise BadFile(f"{path}: record {count}, at byte {count * size}, has {rest} of its {size} bytes")
+            if count > (usual := 10000 if "test" in path.name else self.published_rows):
+                log.warning(f"all {count} records of {path} are read; MindSpore stopped after {usual}")
+        records = np.concatenate(parts).reshape(-1, size)
         images = records[:, labels:].reshape(-1, 3, 32, 32).transpose(0, 2, 3, 1)
         return images, *records[:, :labels].T.astype(np.uint32)
 
@@ -151,6 +168,7 @@ class Cifar100Dataset(Cifar10Dataset):
 
     column_names = ("image", "coarse_label", "fine_label")
     file_names = {"train": "train", "test": "test", "all": "train|test"}
+    published_rows = 50000
 
 
 class USPSDataset(StreamedDataset):
@@ -180,5 +198,10 @@ class USPSDataset(StreamedDataset):
     def parse(self, record: tuple[str, str]) -> Row:
         with blaming(record[0]):
             label, *pixels = record[1].split()
-            levels = np.array([pixel.partition(":")[2] for pixel in pixels], np.float32).astype(float)
+            places, _, texts = zip(*(pixel.partition(":") for pixel in pixels or [""]))
+            if places != _USPS_PLACES or not 1 <= int(label) <= 2**32:
+                raise ValueError("it must have a label from 1 up, and the pixels 1:value to 256:value in order")
+            levels = np.array(texts, np.float32).astype(float)
+            if not (abs(levels) <= 1).all():
+                raise ValueError("its pixels must be from -1 to 1")
             return ((levels + 1) / 2 * 255).astype(np.uint8).reshape(16, 16, 1), np.array(int(label) - 1, np.uint32)

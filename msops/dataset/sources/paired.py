@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import io
+import itertools
 import json
 from pathlib import Path
 from typing import Any, Literal
@@ -9,8 +11,8 @@ from typing import Any, Literal
 import numpy as np
 
 from ...core.checks import checked
-from ...formats.streams import BadFile, reading
-from ..files import blaming, existing_file, folder, lines, names_in, read_json, text_lines, visible
+from ...formats.streams import BadFile
+from ..files import blaming, existing_file, folder, inside, lines, names_in, read_json, tell, text_lines, visible, whole
 from ..rows import Row
 from ._images import ImageFiles
 
@@ -39,8 +41,11 @@ def _pngs(directory: Path) -> list[Path]:
 def _read_matlab(path: Path) -> dict[str, Any]:
     from scipy.io import loadmat
 
-    with reading(path) as file, blaming(path):
-        return loadmat(file)
+    content = io.BytesIO(whole(path))
+    try:
+        return loadmat(content)
+    except Exception as error:  # noqa: BLE001  # SciPy has no one type for a damaged file
+        raise BadFile(f"{path} is not a MATLAB file of version 7.2 or earlier: {error}") from None
 
 
 class CityscapesDataset(ImageFiles):
@@ -171,7 +176,7 @@ class FlickrDataset(ImageFiles):
         return sorted(captions.items())
 
     def fetch(self, entry: tuple[str, list[str]]) -> Row:
-        return self.image(self.dataset_dir / entry[0]), np.array(entry[1])
+        return self.image(inside(self.dataset_dir, entry[0])), np.array(entry[1])
 
 
 class SBUDataset(ImageFiles):
@@ -199,11 +204,18 @@ class SBUDataset(ImageFiles):
     def load(self) -> list[tuple[Path, str]]:
         urls = list(text_lines(self.dataset_dir / "SBU_captioned_photo_dataset_urls.txt"))
         captions = list(text_lines(self.dataset_dir / "SBU_captioned_photo_dataset_captions.txt"))
-        if any(url.strip() for url in urls[len(captions) :]):
-            raise BadFile(f"{self.dataset_dir} lists {len(urls)} addresses, but only {len(captions)} captions")
+        for url, caption in itertools.zip_longest(urls, captions, fillvalue=""):
+            if bool(url.strip()) != bool(caption.strip()):
+                raise BadFile(
+                    f"the lists of addresses and of captions in {self.dataset_dir} must run line for line, "
+                    f"but {(url + caption).strip()!r} has nothing beside it"
+                )
         # A file is named after what follows "http://static.flickr.com" in its address, and the last letter of that.
         paths = (self.dataset_dir / "sbu_images" / url.strip()[23:].replace("/", "_") for url in urls)
-        return [(path, caption.rstrip("\r\n")) for path, caption in zip(paths, captions) if path.is_file()]
+        pairs = [(path, caption.rstrip("\r\n")) for path, caption in zip(paths, captions) if caption.strip()]
+        missing = {path for path, _ in pairs if not path.is_file()}
+        tell("photographs that were not downloaded are left out, as in MindSpore", sorted(missing))
+        return [(path, caption) for path, caption in pairs if path not in missing]
 
     def fetch(self, entry: tuple[Path, str]) -> Row:
         return self.image(entry[0]), np.array(entry[1])
@@ -238,6 +250,8 @@ class Flowers102Dataset(ImageFiles):
         labels, parts = (_read_matlab(self.dataset_dir / name) for name in ("imagelabels.mat", "setid.mat"))
         with blaming(self.dataset_dir):
             numbers = [number for key in self._keys[self.usage] for number in parts[key][0].tolist()]
+            if min(numbers, default=1) < 1 or labels["labels"].min() < 1:
+                raise ValueError("the numbers in setid.mat and imagelabels.mat must start at 1")
             return [(number, int(labels["labels"][0, number - 1]) - 1) for number in numbers]
 
     def fetch(self, entry: tuple[int, int]) -> Row:

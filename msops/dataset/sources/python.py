@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -46,6 +47,9 @@ class GeneratorDataset(MappableDataset):
         self.source = source
         if not (callable(source) or isinstance(source, Iterable) or hasattr(type(source), "__getitem__")):
             raise TypeError(f"'source' must be callable, iterable or indexable, but got {describe(source)}")
+        self._picks = None  # a list of rows needs no length; releases up to 1.1 took that
+        if not self.knows_size() and hasattr(type(source), "__getitem__") and isinstance(sampler, list):
+            self._picks, sampler, shuffle = sampler, None, False
         if not self.knows_size() and (sampler is not None or (num_shards or 1) > 1):
             raise ValueError("a sampler or shards need a 'source' with __getitem__ and __len__")
         if column_names is None and schema is None:
@@ -77,7 +81,11 @@ class GeneratorDataset(MappableDataset):
 
     def _items(self) -> Iterable[Any]:
         if self.knows_size():
-            return (self.source[index] for index in np.asarray(next(self._orders), np.int64))
+            return (self.source[index] for index in np.asarray(next(self.orders), np.int64))
+        if self._picks is not None:
+            return (self.source[index] for index in self._picks[: self.num_samples or None])
+        if inspect.isgenerator(self.source) and inspect.getgeneratorstate(self.source) == inspect.GEN_CLOSED:
+            log.warning("the generator is used up, so this pass has no rows; give its function as the 'source'")
         is_iterable = isinstance(self.source, Iterable) or hasattr(type(self.source), "__getitem__")
         return itertools.islice(self.source if is_iterable else self.source(), self.num_samples or None)
 
@@ -205,7 +213,7 @@ class RandomDataset(MappableDataset):
     def fetch(self, entry: int) -> Row:
         random = np.random.default_rng([self._seed, entry])
         row = []
-        for dtype, declared in self._columns.values():
+        for dtype, declared, _ in self._columns.values():
             shape = [int(random.integers(1, 33)) if length == -1 else length for length in declared or []]
             noise = random.integers(256, size=int(np.prod(shape)) * max(dtype.itemsize, 1), dtype=np.uint8)
             row.append((noise.astype(dtype) if dtype.kind in "bU" else noise.view(dtype)).reshape(shape))

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from ...core.checks import NonNegativeInt, checked, renamed
+from ...core.settings import differences
 from ...formats import tfrecord
 from ...formats.mindrecord.reader import Reader
 from ...formats.streams import BadFile
@@ -52,7 +53,10 @@ class TFRecordDataset(StreamedDataset):
     @functools.cached_property
     def _columns(self) -> dict[str, Column]:
         schema = self.schema if self.schema and self.schema.columns else self._schema_of_first_record()
-        return schema.chosen(self.columns_list)
+        try:
+            return schema.chosen(self.columns_list)
+        except RuntimeError as error:
+            raise BadFile(f"{schema.schema_file or self.dataset_files[0]}: {error}") from None
 
     def _schema_of_first_record(self) -> Schema:
         first = next(itertools.chain.from_iterable(map(self.records, self.dataset_files)), None)
@@ -63,7 +67,7 @@ class TFRecordDataset(StreamedDataset):
             features = tfrecord.features(example)
         schema = Schema()
         for name, values in sorted(features.items()):
-            schema.add_column(name, "uint8" if isinstance(values, list) else values.dtype.name)
+            schema.add_column(name, values.dtype.name if isinstance(values, np.ndarray) else "uint8")
         return schema
 
     def get_col_names(self) -> list[str]:
@@ -92,27 +96,43 @@ class TFRecordDataset(StreamedDataset):
 def _as_column(name: str, values: tfrecord.Feature | None, column: Column) -> np.ndarray:
     dtype, shape = column.dtype, [-1] if column.shape is None else column.shape
     if values is None:
-        raise ValueError(f"it has no feature {name!r}")
+        raise ValueError(f"it has no feature {name!r}, or one of no kind")
     if isinstance(values, list) and dtype.kind == "U":
-        values = np.array([text.decode() for text in values], str)
+        errors = "surrogateescape" if differences.STRINGS_ARE_BYTES else "strict"
+        values = np.array([text.decode("utf-8", errors) for text in values], str)
     elif isinstance(values, list) and dtype.name in ("uint8", "int8"):
-        width = _padded_width(values, shape)
-        values = np.frombuffer(b"".join(text.ljust(width) for text in values), dtype)
+        values = np.frombuffer(_padded(name, values, shape), dtype)
     elif isinstance(values, list) or dtype.kind == "U" or (values.dtype.kind == "f") != (dtype.kind == "f"):
         raise ValueError(f"its feature {name!r} holds {getattr(values, 'dtype', 'bytes')}, but the schema says {dtype}")
+    elif values.dtype != dtype:
+        values = _narrowed(name, values, dtype)
+    if column.may_be_scalar and column.shape is None and values.size == 1:
+        shape = []
     try:
         return values.astype(dtype).reshape(shape)
     except ValueError:
         raise ValueError(f"its feature {name!r} has {values.size} values, but the schema's shape is {shape}") from None
 
 
-def _padded_width(strings: list[bytes], shape: list[int]) -> int:
-    """Strings that are read as bytes are padded with spaces: to fill the shape, a row of it, or the longest."""
-    if len(strings) == 1 and -1 not in shape:
-        return math.prod(shape)
-    if len(shape) > 1 and shape[0] == -1:
-        return math.prod(shape[1:])
-    return max(map(len, strings), default=0)
+def _narrowed(name: str, values: np.ndarray, dtype: np.dtype) -> np.ndarray:
+    """No value may wrap, except into uint64, which the format stores as the int64 of the same bits."""
+    with np.errstate(over="ignore"):
+        narrow = values.astype(dtype)
+    lost = np.isinf(narrow) != np.isinf(values) if dtype.kind == "f" else narrow.astype(np.int64) != values
+    if lost.any():
+        raise ValueError(f"its feature {name!r} holds {values[lost][0]}, which does not fit the schema's {dtype}")
+    return narrow
+
+
+def _padded(name: str, strings: list[bytes], shape: list[int]) -> bytes:
+    """Strings that are read as bytes are padded with spaces: to a row of the shape, or else to the longest."""
+    longest = max(map(len, strings), default=0)
+    width = math.prod(shape[1:]) if len(shape) > 1 and shape[0] == -1 else longest
+    if width < longest:
+        raise ValueError(f"its feature {name!r} has a string of {longest} bytes, but the schema's shape is {shape}")
+    if width * len(strings) > tfrecord.MOST_BYTES:
+        raise ValueError(f"its feature {name!r}, when padded, is past the limit of {tfrecord.MOST_BYTES:,} bytes")
+    return b"".join(text.ljust(width) for text in strings)
 
 
 class MindDataset(MappableDataset):
@@ -147,9 +167,9 @@ class MindDataset(MappableDataset):
             raise ValueError(f"'num_samples' cannot be combined with shuffle={self._level}")
         shuffle = False if block_reader else True if isinstance(shuffle, Shuffle) else shuffle
         super().__init__(num_parallel_workers, sampler, num_samples, shuffle, num_shards, shard_id, cache)
-        for path in listed(dataset_file) or [""]:
-            existing_file("dataset_file", path)
-        self.dataset_file, self.columns_list = dataset_file, listed(columns_list)
+        paths = [str(existing_file("dataset_file", path)) for path in listed(dataset_file) or [""]]
+        self.dataset_file = paths if isinstance(dataset_file, (list, tuple)) else paths[0]
+        self.columns_list = listed(columns_list)
         self.padded_sample, self.num_padded = padded_sample, num_padded or 0
         if (padded_sample is None) != (num_padded is None):
             raise RuntimeError("give both 'padded_sample' and 'num_padded', or neither")

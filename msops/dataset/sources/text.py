@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 import csv
+import functools
 import json
+import math
 from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from ...core.checks import Must, checked
+from ...core.checks import Must, checked, describe
+from ...core.settings import differences, log
 from ...formats.streams import BadFile
-from ..files import blaming, lines, text_lines
+from ..files import blaming, lines, tell, tell_of_marks, text_lines
 from ..rows import Row, unique
 from .base import Shuffle, StreamedDataset, matching_files
 
 __all__ = ["CLUEDataset", "CSVDataset", "TextFileDataset"]
 
 Delimiter = Annotated[str, Must("one character, not a quote or line end", lambda d: len(d) == 1 and d not in '"\r\n')]
-_JSON_TYPES = {int: np.int32, float: np.float32}
+MOST_CELL_CHARACTERS = 2**24
+_LARGEST_FLOAT = 2.0**128 - 2.0**103  # from here on, float32 rounds to infinity
 
 
 class TextFileDataset(StreamedDataset):
@@ -38,30 +42,40 @@ class TextFileDataset(StreamedDataset):
     ) -> None:
         super().__init__(num_parallel_workers, num_samples, shuffle, num_shards, shard_id, cache)
         self.dataset_files = matching_files(dataset_files)
+        tell_of_marks(self.dataset_files)
 
     def records(self, path: str) -> Iterator[str]:
-        return (text for _, text in lines(path))
+        return filter(
+            None, (line.rstrip("\r\n") for line in text_lines(path, any_bytes=bool(differences.STRINGS_ARE_BYTES)))
+        )
 
     def parse(self, record: str) -> Row:
         return (np.array(record),)
 
 
-def csv_records(path: str, delimiter: str, width: int | None = None) -> Iterator[tuple[str, list[str]]]:
-    """Each record's place and cells. All must be as wide as the first, or as `width`."""
-    csv.field_size_limit(2**31 - 1)
-    reader = csv.reader(text_lines(path), delimiter=delimiter, strict=True)
+def csv_records(
+    path: str, delimiter: str, width: int | None = None, any_bytes: bool = False
+) -> Iterator[tuple[str, list[str]]]:
+    """Each record's place and cells. All must be as wide as the first, or as `width`, but for blank lines."""
+    csv.field_size_limit(max(csv.field_size_limit(), MOST_CELL_CHARACTERS))  # the setting is the whole program's
+    reader = csv.reader(text_lines(path, "", any_bytes), delimiter=delimiter, strict=True)
     try:
-        for cells in filter(None, reader):
-            width = width or len(cells)
-            if len(cells) != width:
-                raise csv.Error(f"it has {len(cells)} fields separated by {delimiter!r}, where {width} are expected")
-            yield f"{path}, line {reader.line_num}", cells
+        with blaming(path):
+            for cells in filter(None, reader):
+                if len(cells) == 1 != width and cells[0].isspace():
+                    continue
+                if len(cells) != (width := width or len(cells)):
+                    raise csv.Error(f"it has {len(cells)} fields separated by {delimiter!r}, but {width} are expected")
+                yield f"{path}, line {reader.line_num}", cells
     except csv.Error as error:
         raise BadFile(f"{path}, line {reader.line_num}: {error}") from None
 
 
 class CSVDataset(StreamedDataset):
-    """The types of `column_defaults` make columns int32, float32 or text. Without names, each file has a header."""
+    """The types of `column_defaults` make columns int32, float32 or text; those after them are text.
+
+    Without `column_names`, each file starts with a header.
+    """
 
     @checked
     def __init__(
@@ -81,41 +95,68 @@ class CSVDataset(StreamedDataset):
         super().__init__(num_parallel_workers, num_samples, shuffle, num_shards, shard_id, cache)
         self.dataset_files, self.field_delim = matching_files(dataset_files), field_delim or ","
         self.column_defaults, self.column_names = column_defaults or [], column_names or []
+        self._told: set[str] = set()  # the iterators' copies share it, so a file is warned of once
+
+    @functools.cached_property
+    def _names(self) -> list[str]:
+        path = self.dataset_files[0]
+        names = list(self.column_names) or next(self._records(path), ("", []))[1]
+        cut = f"{path} has the columns {describe(names)} when cut at field_delim={self.field_delim!r}"
+        if len(names) < len(self.column_defaults):
+            raise BadFile(f"{cut}, but there are {len(self.column_defaults)} 'column_defaults'")
+        if len(names) == 1 and set(names[0]) & set(",;\t|"):
+            log.warning(f"{cut}; is its separator another?")
+        try:
+            return unique(names)
+        except RuntimeError as error:
+            raise BadFile(f"{path}: {error}") from None
 
     def get_col_names(self) -> list[str]:
-        names = list(self.column_names) or next(csv_records(self.dataset_files[0], self.field_delim), ("", []))[1]
-        if self.column_defaults and len(names) != len(self.column_defaults):
-            raise BadFile(
-                f"{self.dataset_files[0]} has the columns {names} when cut at field_delim={self.field_delim!r}, "
-                f"but there are {len(self.column_defaults)} 'column_defaults'"
-            )
-        return unique(names)
+        return list(self._names)
+
+    def _records(self, path: str, width: int | None = None) -> Iterator[tuple[str, list[str]]]:
+        """Without the rows of bare separators, which a spreadsheet writes for empty ones."""
+        empty = 0
+        for place, cells in csv_records(path, self.field_delim, width, bool(differences.STRINGS_ARE_BYTES)):
+            if len(cells) == 1 or any(cells):
+                yield place, cells
+            else:
+                empty += 1
+        if empty and path not in self._told:
+            self._told.add(path)
+            tell(f"{empty} rows of empty cells are left out, which MindSpore gave or refused", [path])
 
     def records(self, path: str) -> Iterator[tuple[str, list[str]]]:
-        names = self.get_col_names()
-        records = csv_records(path, self.field_delim, len(names))
-        if not self.column_names and (header := next(records, ("", names))[1]) != names:
-            raise BadFile(f"{path} has the columns {header}, but {self.dataset_files[0]} has {names}")
-        return records
+        records = self._records(path, len(self._names))
+        if not self.column_names and (header := next(records, ("", self._names))[1]) != self._names:
+            raise BadFile(f"{path} has the columns {header}, but {self.dataset_files[0]} has {self._names}")
+        yield from records
 
     def parse(self, record: tuple[str, list[str]]) -> Row:
         place, cells = record
         with blaming(place):
-            return tuple(map(_typed, cells, self.column_defaults or cells))
+            return *map(_typed, cells, self.column_defaults), *map(np.array, cells[len(self.column_defaults) :])
 
 
 def _typed(cell: str, example: Any) -> np.ndarray:
     if isinstance(example, str):
         return np.array(cell)
     try:
-        number = float(cell)
+        number = float(cell.replace("_", "?"))  # Python would also read "1_2"
     except ValueError:
-        raise ValueError(f"{cell!r} is not a number; 'column_defaults' gives types, and fills in no value") from None
+        advice = "'field_delim' separates the cells, and 'column_defaults' gives their types but fills in no value"
+        raise ValueError(f"{describe(cell)} is not a number; {advice}") from None
     if isinstance(example, float):
-        return np.array(number, np.float32)
+        return _float32(number)
     if not number.is_integer() or abs(number + 0.5) > 2**31:
         raise ValueError(f"{cell!r} is not an int32; give its column a float or a str in 'column_defaults'")
     return np.array(number, np.int32)
+
+
+def _float32(number: float) -> np.ndarray:
+    if _LARGEST_FLOAT <= abs(number) < math.inf:
+        raise ValueError(f"{number} is too large for float32")
+    return np.array(number, np.float32)
 
 
 class CLUEDataset(StreamedDataset):
@@ -157,5 +198,15 @@ class CLUEDataset(StreamedDataset):
         with blaming(record[0]):
             example = json.loads(record[1])
             example = {**example, **example.get("target", {})}  # WSC nests its spans
-            values = [example[name] for name in self.column_names]
-            return tuple(np.array(value, _JSON_TYPES.get(type(value), str)) for value in values)
+            return tuple(_from_json(name, example[name]) for name in self.column_names)
+
+
+def _from_json(name: str, value: Any) -> np.ndarray:
+    """An integer is uint32 unless it is negative, as in MindSpore."""
+    if type(value) is int and -(2**31) <= value < 2**32:
+        return np.array(value, np.int32 if value < 0 else np.uint32)
+    if isinstance(value, float):
+        return _float32(value)
+    if not all(isinstance(item, str) for item in (value if isinstance(value, list) else [value])):
+        raise ValueError(f"{name!r} must be text, a list of texts or a number of 32 bits, but is {describe(value)}")
+    return np.array(value, str)

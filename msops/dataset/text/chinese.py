@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import io
 import itertools
 import os
 import re
@@ -11,6 +12,7 @@ from collections.abc import Iterable, Iterator
 
 from ...core.checks import NonNegativeInt, checked
 from ...core.namespaces import optional
+from ...formats.streams import BadFile
 from ..files import blaming, existing_file, lines
 from .base import Tokenizer
 
@@ -36,6 +38,18 @@ def _hidden_markov_model(path: os.PathLike) -> tuple[dict, dict, dict]:
         return first, dict(zip(_STATES, following, strict=True)), dict(zip(_STATES, emitted, strict=True))
 
 
+def _dictionary(path: os.PathLike) -> list[tuple[str, int]]:
+    entries = []
+    for place, line in lines(path):
+        word, count, *_ = *line.split(), ""
+        if not count.isdecimal():
+            raise BadFile(f"{place}: it must be a word and its count")
+        entries.append((word, int(count)))
+    if not any(count for _, count in entries):
+        raise BadFile(f"{path} holds no words")
+    return entries
+
+
 class JiebaTokenizer(Tokenizer):
     """`mp_path` is a dictionary, with a word and its count on each line. `hmm_path` is cppjieba's model."""
 
@@ -50,8 +64,9 @@ class JiebaTokenizer(Tokenizer):
         super().__init__(with_offsets)
         self.mode, self.model = mode, _hidden_markov_model(existing_file("hmm_path", hmm_path))
         self.words = optional("jieba", "text").Tokenizer()
-        with existing_file("mp_path", mp_path).open("rb") as file:
-            self.words.FREQ, self.words.total = self.words.gen_pfdict(file)  # `initialize` would write a cache file
+        entries = "".join(f"{word} {count}\n" for word, count in _dictionary(existing_file("mp_path", mp_path)))
+        # `initialize` would write a cache file
+        self.words.FREQ, self.words.total = self.words.gen_pfdict(io.BytesIO(entries.encode()))
         self.words.initialized = True
         self.usual_count = statistics.median_high(filter(None, self.words.FREQ.values()))
 
@@ -63,7 +78,7 @@ class JiebaTokenizer(Tokenizer):
     def add_dict(self, user_dict: dict | str | os.PathLike) -> None:
         """Add words with their counts, or a file with a word, and perhaps a count, on each line."""
         if not isinstance(user_dict, dict):
-            entries = (text.split() for _, text in lines(existing_file("user_dict", user_dict)) if text.strip())
+            entries = (text.split() for _, text in lines(existing_file("user_dict", user_dict)))
             user_dict = {word: int(rest[0]) if rest and rest[0].isdigit() else None for word, *rest in entries}
         for word, count in user_dict.items():
             self.add_word(word, count)

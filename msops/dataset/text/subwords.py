@@ -12,8 +12,9 @@ import numpy as np
 from ...core.checks import PositiveInt, Probability, checked
 from ...core.namespaces import optional
 from ...formats.atomic import replacing
+from ...formats.streams import BadFile
 from ..base import Dataset
-from ..files import existing_file, lines
+from ..files import existing_file, lines, whole
 from .base import TextTensorOperation
 from .vocabulary import strings_of
 
@@ -94,8 +95,12 @@ class SentencePieceTokenizer(TextTensorOperation):
 
     @checked
     def __init__(self, mode: SentencePieceVocab | str | os.PathLike, out_type: SPieceTokenizerOutType) -> None:
-        model = mode.model_proto if isinstance(mode, SentencePieceVocab) else existing_file("mode", mode).read_bytes()
-        self.processor = optional("sentencepiece", "text").SentencePieceProcessor(model_proto=model)
+        model = mode.model_proto if isinstance(mode, SentencePieceVocab) else whole(existing_file("mode", mode))
+        self.processor = optional("sentencepiece", "text").SentencePieceProcessor()
+        try:
+            self.processor.LoadFromSerializedProto(model)
+        except RuntimeError as error:
+            raise BadFile(f"{mode} is not a SentencePiece model: {error}") from None
         self.out_type = out_type
 
     def apply(self, column: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import collections
+import functools
 import itertools
 import math
 import os
@@ -14,8 +15,9 @@ import numpy as np
 
 from ...core.checks import Must, NonNegativeInt, PositiveInt, checked, renamed, requirement
 from ...core.tensor import dtype as mstype
+from ...formats.streams import BadFile
 from ..base import Dataset
-from ..files import blaming, existing_file, lines, text_lines
+from ..files import blaming, existing_file, lines, tell_of_marks, text_lines
 from ..rows import is_text, listed, positions
 from ..schema import numpy_type
 from .base import TextTensorOperation, to_str
@@ -37,6 +39,24 @@ def strings_of(dataset: Dataset, columns: Any) -> Iterator[str]:
             if not is_text(row[position]):
                 raise RuntimeError(f"the column {names[position]!r} must hold strings, but is {row[position].dtype}")
             yield from to_str(row[position]).ravel().tolist()
+
+
+def _as_strings(tokens: Any) -> list[str]:
+    if not isinstance(tokens, np.ndarray):
+        return listed(tokens)
+    return (to_str(tokens) if is_text(tokens) else tokens).ravel().tolist()
+
+
+def _words_in(path: Any, count: int | None) -> list[str]:
+    """A file's first lines without their ends. A CR that stands alone is a word, unless all lines end in CRLF."""
+    found = list(itertools.islice(text_lines(path), count))
+    is_unix = any(line.endswith("\n") and not line.endswith("\r\n") for line in found)
+    is_old_mac = not any(line.endswith("\n") for line in found)
+    words = [line.removesuffix("\n" if is_unix else "\r" if is_old_mac else "\r\n") for line in found]
+    for number, word in enumerate(words, start=1):
+        if "\r" in word.strip():
+            raise BadFile(f"{path}, line {number}: a CR stands between two words; give all lines the same end")
+    return [word.rstrip("\r") or word for word in words]
 
 
 class Vocab:
@@ -81,9 +101,13 @@ class Vocab:
         special_first: bool = True,
     ) -> Vocab:
         """A word to a line: what comes before any character of `delimiter`."""
-        end = re.compile(f"[\r\n{re.escape(delimiter or '')}]")
-        words = [end.split(line)[0] for line in itertools.islice(text_lines(file_path), vocab_size)]
-        return cls._numbered(words, special_tokens, special_first, RuntimeError)
+        words = _words_in(file_path, vocab_size)
+        tell_of_marks([file_path])
+        if delimiter:
+            end = re.compile(f"[{re.escape(delimiter)}]")
+            words = [end.split(word, maxsplit=1)[0] for word in words]
+        with blaming(file_path):
+            return cls._numbered(words, special_tokens, special_first, ValueError)
 
     @classmethod
     @checked
@@ -103,20 +127,23 @@ class Vocab:
         words = sorted((word for word in counts if low <= counts[word] <= high), key=lambda word: (-counts[word], word))
         return cls._numbered(words[:top_k], special_tokens, special_first, RuntimeError)
 
+    @functools.cached_property
+    def _tokens(self) -> dict[int, str]:
+        return {number: token for token, number in self.ids.items()}
+
     def vocab(self) -> dict[str, int]:
         return dict(self.ids)
 
     @checked
     def tokens_to_ids(self, tokens: str | list[str] | np.ndarray) -> int | list[int]:
         """-1 for an unknown token. One token gives one id, and not a list."""
-        ids = [self.ids.get(token, -1) for token in np.ravel(tokens).tolist()]
+        ids = [self.ids.get(token, -1) for token in _as_strings(tokens)]
         return ids[0] if len(ids) == 1 else ids
 
     @checked
     def ids_to_tokens(self, ids: NonNegativeInt | list[NonNegativeInt] | np.ndarray) -> str | list[str]:
         """An empty string for an unknown id. One id gives one token, and not a list."""
-        by_id = {number: token for token, number in self.ids.items()}
-        tokens = [by_id.get(number, "") for number in np.ravel(ids).tolist()]
+        tokens = [self._tokens.get(number, "") for number in np.ravel(ids).tolist()]
         return tokens[0] if len(tokens) == 1 else tokens
 
 
@@ -145,7 +172,11 @@ class Lookup(TextTensorOperation):
         ids = [self.vocab.ids.get(token, self.unknown_id) for token in tokens]
         if None in ids:
             raise RuntimeError(f"{tokens[ids.index(None)]!r} is not in the vocabulary, and there is no 'unknown_token'")
-        return np.array(ids, np.int64).astype(self.data_type).reshape(column.shape)
+        wide = np.array(ids, np.int64)
+        narrow = wide.astype(self.data_type)
+        if self.data_type.kind != "b" and (narrow != wide).any():
+            raise RuntimeError(f"the id {wide[narrow != wide][0]} does not fit the 'data_type' {self.data_type}")
+        return narrow.reshape(column.shape)
 
 
 class Vectors:
@@ -159,10 +190,13 @@ class Vectors:
     @checked
     def from_file(cls, file_path: str | os.PathLike, max_vectors: NonNegativeInt | None = None) -> Vectors:
         table = cls()
-        rows = ((place, *line.rstrip().split(" ")) for place, line in lines(existing_file("file_path", file_path)))
+        parts = ((place, *line.partition(" ")) for place, line in lines(existing_file("file_path", file_path)))
+        rows = ((place, token, *numbers.split()) for place, token, _, numbers in parts)
         without_header = itertools.dropwhile(lambda row: len(row) == 3, rows)  # word2vec's "count width"
         for place, token, *numbers in itertools.islice(without_header, max_vectors or None):
             with blaming(place):
+                if not numbers:
+                    raise ValueError("it must be a token and its numbers, with spaces between them")
                 table.width = table.width or len(numbers)
                 if len(numbers) != table.width:
                     raise ValueError(f"there are {len(numbers)} numbers, but the first vector has {table.width}")
