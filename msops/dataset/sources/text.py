@@ -115,16 +115,15 @@ class CSVDataset(StreamedDataset):
         return list(self._names)
 
     def _records(self, path: str, width: int | None = None) -> Iterator[tuple[str, list[str]]]:
-        """Without the rows of bare separators, which a spreadsheet writes for empty ones."""
-        empty = 0
+        """A spreadsheet saves an empty row as bare separators. It is a row only where all columns are text."""
+        has_numbers = not all(isinstance(example, str) for example in self.column_defaults)
         for place, cells in csv_records(path, self.field_delim, width, bool(differences.STRINGS_ARE_BYTES)):
-            if len(cells) == 1 or any(cells):
+            is_empty = len(cells) > 1 and not any(cells)
+            if is_empty and path not in self._told:
+                self._told.add(path)
+                tell(f"rows of empty cells are {'left out' if has_numbers else 'kept, as in MindSpore'}", [place])
+            if not (is_empty and has_numbers):
                 yield place, cells
-            else:
-                empty += 1
-        if empty and path not in self._told:
-            self._told.add(path)
-            tell(f"{empty} rows of empty cells are left out, which MindSpore gave or refused", [path])
 
     def records(self, path: str) -> Iterator[tuple[str, list[str]]]:
         records = self._records(path, len(self._names))
