@@ -8,14 +8,23 @@ from .core import namespaces, registry
 __version__ = "0.1.0"
 
 registry.families_package = "msops.ops.primitives"
-registry.methods_module = "msops.ops.methods"
+registry.methods_package = "msops.ops.methods"
 
 __getattr__, __dir__ = namespaces.gather(
     __name__,
+    ".: communication dataset explain nn numpy ops testing train",
     ".compat",
-    ".core.values",
+    ".core.tensor: Tensor dtype",
+    ".core.tensor.dtype",
+    ".core.sparse.rows: RowTensor",
+    ".core.sparse.tensors: COOTensor CSRTensor SparseTensor",
+    ".core.weights: initializer",
+    ".core.weights.parameter: Parameter ParameterTuple",
+    ".core.random.seed: get_seed set_seed",
+    ".core.settings: context log",
+    ".core.settings.context: GRAPH_MODE PYNATIVE_MODE ParallelMode get_context set_context",
+    ".core.settings.context: get_auto_parallel_context reset_auto_parallel_context set_auto_parallel_context",
     ".graph",
     ".train",
     ".explain.profiler",
-    modules=("communication", "dataset", "explain", "nn", "numpy", "ops", "testing", "train"),
 )

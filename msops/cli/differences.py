@@ -1,7 +1,4 @@
-"""Print where releases and devices contradict each other.
-
-msops differences > docs/differences.md
-"""
+"""Print where releases and devices contradict each other."""
 
 from __future__ import annotations
 
@@ -24,10 +21,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> int:  # noqa: ARG001
-    print(_PREFACE)
-    for row in differences.ALL.values():
-        print(f"| {row.subject} | {'; '.join(map(_in_words, row.when))} | {row.then} | {row.otherwise} |")
+    print(reference(), end="")
     return 0
+
+
+def reference() -> str:
+    rows = [
+        f"| {row.subject} | {'; '.join(map(_in_words, row.when))} | {row.then} | {row.otherwise} |"
+        for row in differences.ALL.values()
+    ]
+    return "\n".join([_PREFACE, *rows, ""])
 
 
 def _in_words(when: When) -> str:

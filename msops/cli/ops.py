@@ -2,7 +2,7 @@
 
 msops ops
 msops ops Conv2D
-msops ops --markdown > docs/operators.md
+msops ops --markdown
 """
 
 from __future__ import annotations

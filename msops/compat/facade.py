@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import importlib
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
@@ -41,21 +41,23 @@ class Facade(ModuleType):
 
     def __dir__(self) -> list[str]:
         children = [path.rpartition(".")[2] for path in SOURCES if path.rpartition(".")[0] == self.__name__]
-        return sorted({*children, *(name for source in _sources(self.__name__) for name in _public_names(source))})
+        return sorted(
+            {*children, *(name for source in SOURCES[self.__name__] for name in _public_names(_imported(source)))}
+        )
 
 
-def _sources(path: str) -> Iterator[ModuleType]:
-    return (importlib.import_module(f"msops.{source}") for source in SOURCES[path])
+def _imported(source: str) -> ModuleType:
+    return importlib.import_module(f"msops.{source}")
 
 
 def from_sources(path: str, name: str) -> Any:
     """Our own modules are not handed out: their layout is not MindSpore's."""
     if f"{path}.{name}" in SOURCES and name not in _ALSO_FUNCTIONS:
         return ABSENT
-    for source in _sources(path):
-        for value in namespaces.exported([source], name), vars(source).get(name, ABSENT):
-            if value is not ABSENT and not _is_our_module(value):
-                return value
+    for source in map(_imported, SOURCES[path]):
+        value = getattr(source, name) if name in namespaces.offered_by(source) else vars(source).get(name, ABSENT)
+        if value is not ABSENT and not _is_our_module(value):
+            return value
     return ABSENT
 
 

@@ -3,16 +3,19 @@
 import re
 from collections.abc import Iterator
 
+_VALUES = "core.tensor core.weights.parameter core.sparse.rows core.sparse.tensors core.tensor.dtype"
+_SETTINGS = "core.settings.context core.random.seed"
+
 _TABLE = {
     # Values and settings
-    "": "core.values graph compat.private_names train explain.profiler compat.top_level",
+    "": f"{_VALUES} {_SETTINGS} graph compat.private_names train explain.profiler compat.top_level",
     "version": "",
-    "common": "core.values graph",
+    "common": f"{_VALUES} {_SETTINGS} graph",
     "{,common.}dtype": "core.tensor.dtype",
-    "common.{tensor,parameter}": "core.values",
+    "common.{tensor,parameter}": _VALUES,
     "common.initializer": "core.weights.initializer",
     "common.seed": "core.random.seed compat.private_names",
-    "common.api": "graph graph.executor core.values",
+    "common.api": f"graph graph.executor {_VALUES} {_SETTINGS}",
     "context": "core.settings.context",
     "log": "core.settings.log",
     "_extends": "compat.private_names",
@@ -124,8 +127,10 @@ _TABLE = {
     "dataset.transforms.py_transforms": "dataset.transforms.py_transforms",
     "dataset.{vision,transforms.vision}{,.transforms}": "dataset.vision",
     "dataset.{vision,transforms.vision}.utils": "dataset.vision.utils",
-    "dataset.{vision,transforms.vision}.c_transforms": "dataset.vision.c_transforms",
-    "dataset.{vision,transforms.vision}.py_transforms": "dataset.vision.py_transforms",
+    "dataset.{vision,transforms.vision}.c_transforms": "dataset.vision.c_transforms dataset.vision",
+    "dataset.{vision,transforms.vision}.py_transforms": (
+        "dataset.vision.py_transforms dataset.vision dataset.transforms.py_transforms"
+    ),
     "dataset.{vision,transforms.vision}.py_transforms_util": "compat.vision_util",
     "dataset.text{,.transforms,.utils}": "dataset.text",
 }

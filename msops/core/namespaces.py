@@ -1,13 +1,17 @@
-"""Namespaces that fill on first use, and the error for a name that none of them has."""
+"""Namespaces that fill on first use, and the error for a name that none of them has.
+
+A package's index is the stub beside it, which gives each name a line: `from .layers.basic import Dense as Dense`.
+Editors read that as an import, and msops carries it out when the name is first used.
+"""
 
 from __future__ import annotations
 
 import functools
 import importlib
-import re
+import importlib.util
+import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Callable, Collection, Iterable
 from types import ModuleType
 from typing import Any
 
@@ -32,108 +36,67 @@ def nearest(name: str, known: Iterable[str]) -> str | None:
     return by_lower_case[close[0]] if close else None
 
 
-def modules_of(package: str, worth_importing: Callable[[bytes], bool] | None = None) -> Iterator[ModuleType]:
-    """Import the public modules of a package, one at a time; or only those whose source passes a test."""
-    for module, source in _sources(package).items():
-        if not (worth_importing and source) or worth_importing(source):
-            yield importlib.import_module(module)
-
-
-def _may_export(name: str, source: bytes) -> bool:
-    """False only if the module spells its `__all__` out, and the name is not in it."""
-    listed = re.search(rb'^__all__ = \[([\w\s",]*)\]$', source, re.MULTILINE)
-    return not listed or source.count(b"__all__") > 1 or f'"{name}"'.encode() in listed[1]
-
-
 @functools.cache
-def _sources(package: str) -> dict[str, bytes]:
-    """Reading every module of a package takes less time than importing one of them."""
-    import pkgutil
-
-    folder = importlib.import_module(package).__path__[0]
-    sources: dict[str, bytes] = {}
-    for found in pkgutil.iter_modules([folder]):
-        if found.ispkg and package.endswith(".primitives"):
-            sources |= _sources(f"{package}.{found.name}")
-        elif not found.name.startswith("_"):
-            path = Path(folder, f"{found.name}.py")
-            sources[f"{package}.{found.name}"] = path.read_bytes() if path.is_file() else b""
-    return sources
+def homes_in(owner: str) -> dict[str, str]:
+    """For each name in a module's index, the module that has it. Splitting lines takes far less time than `ast`."""
+    module = importlib.import_module(owner)
+    homes: dict[str, str] = {}
+    with open(f"{os.path.splitext(str(module.__file__))[0]}.pyi", encoding="utf-8") as index:
+        for line in index:
+            match line.split():
+                case ["from", home, "import", name, "as", _]:
+                    homes[name] = importlib.util.resolve_name(home, module.__package__)
+                case [name, "=", cls] | [name, cls] if cls in homes:  # `TensorAdd = Add`, and the instance `add: Add`
+                    homes[name.removesuffix(":")] = homes[cls]
+    return homes
 
 
 class Namespace:
     """The `__getattr__` of a module whose names live elsewhere."""
 
-    def __init__(self, owner: str) -> None:
-        self.owner = owner
+    def __init__(self, owner: str, sources: Iterable[str] = ()) -> None:
+        self.owner, self.sources = owner, sources
 
-    def find(self, name: str, everywhere: bool) -> Any:
-        """The value, or `ABSENT`. Only with `everywhere` may it import every family of primitives to be sure."""
-        raise NotImplementedError
+    def find(self, name: str) -> Any:
+        """The value, or `ABSENT`."""
+        home = homes_in(self.owner).get(name)
+        return getattr(__import__(home, fromlist=[name]), name) if home else ABSENT
 
     def names(self) -> list[str]:
-        raise NotImplementedError
+        return sorted(homes_in(self.owner))
 
     def __call__(self, name: str) -> Any:
+        module = sys.modules[self.owner]
         if name == "__all__":
-            return self.names()
+            return [name for name, home in homes_in(self.owner).items() if name[0] != "_" and home != self.owner]
         if name.startswith("__"):
             raise AttributeError(name)
-        found = exported([sys.modules[self.owner]], name)
-        if found is ABSENT:
-            raise AttributeError(lacking(self.owner.removeprefix("msops."), name, self.names()), name=name)
-        vars(sys.modules[self.owner])[name] = found
-        return found
-
-
-class Gathered(Namespace):
-    """Offers the `__all__` of each source, and the submodules named in `modules`.
-
-    A source is a module's name, relative to the owner, or ".*" for each of the owner's own modules.
-    """
-
-    def __init__(self, owner: str, *sources: str, modules: Iterable[str] = ()) -> None:
-        super().__init__(owner)
-        self.sources, self.modules = sources, modules
-
-    def _imported(self, worth_importing: Callable[[bytes], bool] | None = None) -> Iterator[ModuleType]:
-        for source in self.sources:
-            if source == ".*":
-                yield from modules_of(self.owner, worth_importing)
-            else:
-                yield importlib.import_module(source, self.owner)
-
-    def find(self, name: str, everywhere: bool) -> Any:
-        if name in self.modules:
+        if homes_in(self.owner).get(name, self.owner) == self.owner and _is_a_module(self.owner, name):
             return importlib.import_module(f"{self.owner}.{name}")
-        return _first(self._imported(functools.partial(_may_export, name)), name, everywhere)
-
-    def names(self) -> list[str]:
-        return sorted(
-            {*self.modules, *(name for module in self._imported() for name in getattr(module, "__all__", ()))}
-        )
+        if (found := self.find(name)) is ABSENT:
+            raise AttributeError(lacking(self.owner.removeprefix("msops."), name, self.names()), name=name)
+        return vars(module).setdefault(name, found)
 
 
-def gather(owner: str, *sources: str, modules: Iterable[str] = ()) -> tuple[Namespace, Callable[[], list[str]]]:
-    """A module's `__getattr__` and `__dir__`."""
-    namespace = Gathered(owner, *sources, modules=modules)
+def _is_a_module(owner: str, name: str) -> bool:
+    is_a_package = "__path__" in vars(sys.modules[owner])
+    return is_a_package and name.isidentifier() and importlib.util.find_spec(f"{owner}.{name}") is not None
+
+
+def gather(owner: str, *sources: str) -> tuple[Namespace, Callable[[], list[str]]]:
+    """A module's `__getattr__` and `__dir__`. `tools/regenerate.py` writes its index from the `sources`.
+
+    ".cell" stands for that module's `__all__`, ".*" for that of each public module of the package, and ".: optim" or
+    ".cell: Cell" for only the names, or patterns, after the colon. Of two sources with one name, the first counts.
+    """
+    namespace = Namespace(owner, sources)
     return namespace, namespace.names
 
 
-def exported(modules: Sequence[ModuleType], name: str) -> Any:
-    """What the first of the modules that has this name offers under it, or `ABSENT`."""
-    found = _first(modules, name, everywhere=False)
-    return _first(modules, name, everywhere=True) if found is ABSENT else found
-
-
-def _first(modules: Iterable[ModuleType], name: str, everywhere: bool) -> Any:
-    for module in modules:
-        if name in vars(module).get("__all__", ()):
-            return getattr(module, name)
-        namespace = vars(module).get("__getattr__")
-        if isinstance(namespace, Namespace) and (found := namespace.find(name, everywhere)) is not ABSENT:
-            return found
-    return ABSENT
+def offered_by(module: ModuleType) -> Collection[str]:
+    """The names in a module's index, or else in its `__all__`."""
+    is_indexed = isinstance(vars(module).get("__getattr__"), Namespace)
+    return homes_in(module.__name__) if is_indexed else vars(module).get("__all__", ())
 
 
 def optional(module: str, extra: str) -> Any:

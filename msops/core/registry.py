@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import importlib
-import itertools
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from .namespaces import ABSENT, lacking, modules_of
+from .namespaces import ABSENT, Namespace, homes_in, lacking
 
 if TYPE_CHECKING:
     from .primitive import Primitive
 
 # Set by the package's root, so that the core need not know where the operators live.
-families_package = methods_module = ""
+families_package = methods_package = ""
 
 _classes: dict[str, type[Primitive]] = {}
 _functions: dict[str, type[Primitive]] = {}
@@ -31,15 +30,20 @@ def register(cls: type[Primitive], aliases: Iterable[str] = (), functions: Itera
     return cls
 
 
+def _import_families() -> None:
+    for home in dict.fromkeys(homes_in(families_package).values()):
+        importlib.import_module(home)
+
+
 def classes() -> dict[str, type[Primitive]]:
     """Every primitive, under each of its names."""
-    list(modules_of(families_package))
+    _import_families()
     return dict(_classes)
 
 
 def functions() -> dict[str, type[Primitive]]:
     """The primitives that have a ready-made instance, by that instance's name."""
-    list(modules_of(families_package))
+    _import_families()
     return dict(_functions)
 
 
@@ -48,19 +52,18 @@ def primitives() -> list[type[Primitive]]:
     return sorted(set(classes().values()), key=lambda cls: cls.__name__)
 
 
-def tensor_method(name: str) -> Callable[..., Any]:
-    return getattr(importlib.import_module(methods_module), name)
+def find(name: str) -> Any:
+    """A class such as "MatMul", a ready-made instance such as "add", or `ABSENT`. The index says what to import."""
+    if home := homes_in(families_package).get(name):
+        importlib.import_module(home)
+    return _functions[name]() if name in _functions else _classes.get(name, ABSENT)
 
 
-def find(name: str, everywhere: bool = True) -> Any:
-    """A class such as "MatMul", a ready-made instance such as "add", or `ABSENT`. Families are imported as needed."""
-    declarations = f"class {name}(".encode(), f'"{name}"'.encode()
-    likely = modules_of(families_package, lambda source: any(text in source for text in declarations))
-    families = itertools.chain(likely, modules_of(families_package) if everywhere else ())
-    while name not in _classes and name not in _functions:
-        if next(families, None) is None:
-            return ABSENT
-    return _classes[name] if name in _classes else _functions[name]()
+class Primitives(Namespace):
+    """The registry, seen as a package."""
+
+    def find(self, name: str) -> Any:
+        return find(name)
 
 
 class _ByName:
@@ -69,7 +72,7 @@ class _ByName:
     def __getattr__(self, name: str) -> Any:
         found = ABSENT if name.startswith("__") else find(name)
         if found is ABSENT:
-            raise AttributeError(lacking("ops", name, [*_classes, *_functions]), name=name)
+            raise AttributeError(lacking("ops", name, homes_in(families_package)), name=name)
         vars(self)[name] = found
         return found
 

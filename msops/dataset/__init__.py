@@ -13,5 +13,5 @@ __getattr__, __dir__ = namespaces.gather(
     ".sources",
     ".graphs",
     ".serialization",
-    modules=("config", "text", "transforms", "vision"),
+    ".: config text transforms vision",
 )

@@ -1,7 +1,6 @@
 """Cell, and everything that is made of cells."""
 
 from ..core import namespaces
-from .cell import Cell as Cell
 
 __getattr__, __dir__ = namespaces.gather(
     __name__,
@@ -13,9 +12,5 @@ __getattr__, __dir__ = namespaces.gather(
     ".metrics",
     ".quantisation",
     ".transformer",
-    modules=(
-        "transformer",
-        "probability",
-        "optim",
-    ),
+    ".: transformer probability optim",
 )

@@ -3,5 +3,5 @@
 from ..core import namespaces
 
 __getattr__, __dir__ = namespaces.gather(
-    __name__, ".custom", ".operations", ".functional", ".composite", modules=("composite", "functional", "operations")
+    __name__, ".custom", ".operations", ".functional", ".composite", ".: composite functional operations"
 )

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..core import registry
 from ..core.checks import checked, describe
-from ..core.namespaces import lacking
+from ..core.namespaces import homes_in, lacking
 from ..core.primitive import Primitive
 
 __all__ = ["register"]
@@ -33,10 +33,11 @@ def register(cls: Any = None, *, aliases: Sequence[str] = (), functions: Sequenc
     registry.register(cls, aliases, functions)
     if "__init__" in vars(cls) and not hasattr(cls.__init__, "__wrapped__"):
         cls.__init__ = checked(cls.__init__)
-    # A notebook declares a class again and again, and these remember the one that they found first.
-    for module in {"msops.ops", "msops.ops.operations", "msops.ops.functional"} & sys.modules.keys():
-        for name in taken.keys() & names:
-            vars(sys.modules[module]).pop(name, None)
+    for owner, offered in ("ops", names), ("ops.operations", [cls.name, *aliases]), ("ops.functional", functions):
+        homes_in(f"msops.{owner}").update(dict.fromkeys(offered, registry.families_package))
+        for name in offered:  # a notebook declares a class again and again, and modules remember the first
+            for module in f"msops.{owner}", registry.families_package:
+                vars(sys.modules[module]).pop(name, None)
     return cls
 
 

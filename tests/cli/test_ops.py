@@ -1,23 +1,8 @@
 import io
 import os
 import sys
-from pathlib import Path
 
 from msops.cli import main
-
-DOCS = Path(__file__).parents[2] / "docs"
-
-
-def test_the_operator_reference_is_current(capsys):
-    assert main(["ops", "--markdown"]) == 0
-    is_current = capsys.readouterr().out == (DOCS / "operators.md").read_text(encoding="utf-8")
-    assert is_current, "run: msops ops --markdown > docs/operators.md"
-
-
-def test_the_page_of_differences_is_current(capsys):
-    assert main(["differences"]) == 0
-    is_current = capsys.readouterr().out == (DOCS / "differences.md").read_text(encoding="utf-8")
-    assert is_current, "run: msops differences > docs/differences.md"
 
 
 def test_an_operator_is_described_under_any_of_its_names(capsys):

@@ -1,5 +1,7 @@
 """Declaring a primitive enrols it here."""
 
+import importlib
+import pkgutil
 from pathlib import Path
 
 import numpy as np
@@ -7,13 +9,14 @@ import pytest
 from hypothesis import given, settings
 
 from msops.core import registry
-from msops.core.namespaces import modules_of
 from msops.core.tensor import Tensor, map_tensors
 from msops.testing import calls, properties, recordings
 from msops.testing.worker import map_arrays
+from tests.ops import witnesses
 from tests.ops.witnesses import JUDGES, WITNESSES
 
-list(modules_of("tests.ops.witnesses"))
+for found in pkgutil.iter_modules(witnesses.__path__, "tests.ops.witnesses."):
+    importlib.import_module(found.name)
 RECORDED = Path(__file__).with_name("recorded")
 TOLERANCES = {"float16": 4e-3, "float32": 2e-5, "complex64": 2e-5, "float64": 1e-9, "complex128": 1e-9}
 each_primitive = pytest.mark.parametrize("cls", registry.primitives(), ids=lambda cls: cls.name)

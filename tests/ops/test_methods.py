@@ -5,13 +5,13 @@ import pytest
 
 import msops as ms
 from msops import ops
-from msops.core.tensor.operators import METHODS
+from msops.ops import methods
 from tests.helpers import assert_close, randn, tensor
 
 X = randn(2, 3, 4)
 
 
-@pytest.mark.parametrize("name", METHODS)
+@pytest.mark.parametrize("name", dir(methods))
 def test_every_listed_method_has_a_function(name):
     assert callable(getattr(tensor(X), name))
 

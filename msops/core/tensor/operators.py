@@ -1,4 +1,4 @@
-"""Tensor's operators and methods. Each only names the primitive or the function that does the work."""
+"""Tensor's operators. Each only names the primitive that does the work."""
 
 from __future__ import annotations
 
@@ -7,25 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..registry import op, tensor_method
+from ..registry import op
+from .methods import TensorMethods
 from .promotion import SCALARS
 
 if TYPE_CHECKING:
     from . import Tensor
-
-# Defined in `ops/methods`, or else by the function of the same name in `ops.functional`.
-METHODS = """
-    abs acos acosh add addcdiv addcmul addmv addr all amax amin any approximate_equal argmax argmax_with_value argmin
-    argmin_with_value asin asinh astype atan atan2 atanh bernoulli bitwise_and bitwise_or bitwise_xor bmm broadcast_to
-    ceil choose clip col2im copy cos cosh cummax cummin cumsum data_sync diag diagonal dim erf erfc exp expand_as
-    expand_dims fill fills flatten flush_from_cache gather gather_elements gather_nd ger hardshrink index_fill
-    init_check inplace_update inv invert isclose isfinite item itemset lerp log log1p log_matrix_determinant logit
-    masked_fill masked_select matrix_determinant max mean median min minimum narrow ndimension nonzero norm pow prod
-    ptp random_categorical ravel renorm repeat reshape resize round scatter_add scatter_div scatter_max scatter_min
-    scatter_mul scatter_sub searchsorted select sigmoid soft_shrink split sqrt square squeeze std sub sum svd swapaxes
-    take tan tanh to_coo to_csr top_k trace transpose unique_consecutive unique_with_pad unsorted_segment_max
-    unsorted_segment_min unsorted_segment_prod value var view xdivy xlogy
-""".split()  # noqa: SIM905
 
 
 def _unary(name: str) -> Callable[[Any], Tensor]:
@@ -52,7 +39,7 @@ def _equality(name: str) -> Callable[[Any, Any], Any]:
     return lambda self, other: compare(self, other) if isinstance(other, (*_READY, np.ndarray)) else NotImplemented
 
 
-class TensorOperators:
+class TensorOperators(TensorMethods):
     """There are no in-place operators: `x += y` makes a new tensor, as it did in MindSpore."""
 
     __array_priority__ = 100  # so that NumPy leaves `np.float64(2) * x` to us
@@ -91,20 +78,5 @@ class TensorOperators:
         def __getattr__(self, name: str) -> Callable[..., Any]: ...
 
 
-class _Method:
-    """Replaces itself with the real method on first use."""
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-
-    def __get__(self, tensor: Any, owner: type) -> Any:
-        function = tensor_method(self.name)
-        method = function if hasattr(function, "__get__") else lambda *args, **kwargs: function(*args, **kwargs)
-        setattr(TensorOperators, self.name, method)
-        return method.__get__(tensor, owner)
-
-
 _NUMPY_REDUCTIONS = {"all", "amax", "amin", "any", "max", "mean", "min", "prod", "ptp", "std", "sum", "var"}
 _READY = (TensorOperators, *SCALARS)
-for _name in METHODS:
-    setattr(TensorOperators, _name, _Method(_name))

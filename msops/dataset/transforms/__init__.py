@@ -2,6 +2,4 @@
 
 from ...core import namespaces
 
-__getattr__, __dir__ = namespaces.gather(
-    __name__, ".base", ".columns", ".composition", modules=("c_transforms", "py_transforms")
-)
+__getattr__, __dir__ = namespaces.gather(__name__, ".base", ".columns", ".composition", ".: c_transforms py_transforms")

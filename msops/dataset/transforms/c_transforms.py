@@ -2,4 +2,4 @@
 
 from ...core import namespaces
 
-__getattr__, __dir__ = namespaces.gather(__name__, "..base", "..columns", "..composition")
+__getattr__, __dir__ = namespaces.gather(__name__, ".base", ".columns", ".composition")

@@ -1,14 +1,17 @@
 """The image transforms that MindSpore ran in C++, before 1.8 merged the two kinds. They always give arrays."""
 
+# Besides its own classes, it offers those of the package that they do not replace.
+# mypy: disable-error-code="no-redef"
+
 from __future__ import annotations
 
 from typing import Any
 
 import numpy as np
 
-from ...core import namespaces
 from ...core.checks import PositiveInt, checked, renamed
 from ..transforms.base import PyTensorOperation, Transform
+from . import *  # noqa: F403
 from . import conversion, geometry, opencv, policies
 from .arguments import Length, Ratios, Scales, Size
 from .base import ImageTensorOperation
@@ -23,7 +26,6 @@ __all__ = [
     "SoftDvppDecodeResizeJpeg",
     "UniformAugment",
 ]
-__getattr__, __dir__ = namespaces.gather(__name__, "..")
 
 
 class ArraysOnly(ImageTensorOperation):

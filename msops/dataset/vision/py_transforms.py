@@ -3,6 +3,9 @@
 Those that take arrays expect what `ToTensor` gives: (C, H, W), from 0 to 1.
 """
 
+# Besides its own classes, it offers those of the package that they do not replace.
+# mypy: disable-error-code="no-redef"
+
 from __future__ import annotations
 
 from collections.abc import Sequence
@@ -10,10 +13,11 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from ...core import namespaces
 from ...core.checks import Must, Probability, checked
+from ..transforms import composition
 from ..transforms.base import PyTensorOperation
-from ..transforms.composition import Compose
+from ..transforms.py_transforms import *  # noqa: F403
+from . import *  # noqa: F403
 from . import conversion, pillow
 from .arguments import Length
 from .base import PicturesOnly
@@ -33,7 +37,6 @@ __all__ = [
     "RgbToBgr",
     "ToType",
 ]
-__getattr__, __dir__ = namespaces.gather(__name__, "..", "...transforms.py_transforms")
 
 Deviations = Sequence[Annotated[float, Must("above 0, and at most 1", lambda std: 0 < std <= 1)]]
 
@@ -43,7 +46,7 @@ globals().update(restricted(PicturesOnly, __name__))
 __all__ += [kind.__name__ for kind in IN_BOTH_MODULES]
 
 
-class ComposeOp(Compose):
+class ComposeOp(composition.Compose):
     """`Compose` as it was up to 0.7, when `map` was given the result of calling it with nothing."""
 
     def __call__(self, *columns: Any) -> Any:

@@ -2,4 +2,4 @@
 
 from ...core import namespaces
 
-__getattr__, __dir__ = namespaces.gather(__name__, modules=("bijector", "bnn_layers", "distribution", "variational"))
+__getattr__, __dir__ = namespaces.gather(__name__, ".: bijector bnn_layers distribution variational")

@@ -2,15 +2,25 @@
 
 import math
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import zip_longest
 from typing import Any
 
+from ...core.checks import Function
 from ...core.registry import op
 from ...core.tensor import Tensor, map_tensors, tensors_in
 from ...core.tensor import dtype as mstype
 from ...graph.dialect import divide, power, remainder
-from ..composite.maps import partial
+from ..composite.maps import partial as partial
+
+__all__ = """
+    array_to_scalar bool_and bool_eq bool_not bool_or broadcast_gradient_args dict_getitem dict_setitem in_dict is_
+    is_not isconstant list_equal list_getitem list_len list_setitem make_dict make_list make_range make_slice make_tuple
+    mixed_precision_cast not_in_dict partial reduced_shape scalar_add scalar_div scalar_eq scalar_floordiv scalar_ge
+    scalar_gt scalar_le scalar_log scalar_lt scalar_mod scalar_mul scalar_ne scalar_pow scalar_sub scalar_uadd
+    scalar_usub shape_mul string_concat string_eq switch switch_layer tuple_div tuple_equal tuple_getitem tuple_len
+    tuple_reversed tuple_setitem typeof
+""".split()  # noqa: SIM905
 
 
 def typeof(value: Any) -> mstype.Type:
@@ -42,53 +52,38 @@ def broadcast_gradient_args(x_shape: Sequence[int], y_shape: Sequence[int]) -> t
     return tuple(tuple(i for i, pair in enumerate(sides) if pair[which] == 1) for which in (0, 1))
 
 
-def _with_item(container: Any, key: Any, value: Any) -> Any:
+def tuple_setitem(container: Any, key: Any, value: Any) -> Any:
+    """A copy of a tuple, a list or a dict, in which `key` holds `value`."""
     changed = dict(container) if isinstance(container, dict) else list(container)
     changed[key] = value
     return tuple(changed) if isinstance(container, tuple) else changed
 
 
-_SPELLINGS: dict[str, Callable[..., Any]] = {
-    "scalar_add string_concat": operator.add,
-    "scalar_sub": operator.sub,
-    "scalar_mul": operator.mul,
-    "scalar_div": divide,
-    "scalar_floordiv": operator.floordiv,
-    "scalar_mod": remainder,
-    "scalar_pow": power,
-    "scalar_log": math.log,
-    "scalar_uadd": operator.pos,
-    "scalar_usub": operator.neg,
-    "scalar_eq bool_eq string_eq tuple_equal list_equal": operator.eq,
-    "scalar_ne": operator.ne,
-    "scalar_lt": operator.lt,
-    "scalar_le": operator.le,
-    "scalar_gt": operator.gt,
-    "scalar_ge": operator.ge,
-    "bool_not": operator.not_,
-    "bool_and": lambda a, b: a and b,
-    "bool_or": lambda a, b: a or b,
-    "is_": operator.is_,
-    "is_not": operator.is_not,
-    "in_dict": lambda key, items: key in items,
-    "not_in_dict": lambda key, items: key not in items,
-    "tuple_len list_len": len,
-    "tuple_getitem list_getitem dict_getitem": operator.getitem,
-    "tuple_setitem list_setitem dict_setitem": _with_item,
-    "tuple_reversed": lambda items: tuple(reversed(items)),
-    "tuple_div": lambda a, b: tuple(map(operator.floordiv, a, b)),
-    "shape_mul": math.prod,
-    "make_tuple": lambda *items: items,
-    "make_list": lambda *items: list(items),
-    "make_dict": lambda keys, values: dict(zip(keys, values)),
-    "make_slice": slice,
-    "make_range": lambda *bounds: tuple(range(*bounds)),
-    "array_to_scalar": lambda x: x.array.item(),
-    "switch": lambda condition, if_true, if_false: if_true if condition else if_false,
-    "switch_layer": lambda index, layers: layers[index],
-}
-_spelled = {name: function for names, function in _SPELLINGS.items() for name in names.split()}
-globals().update(_spelled)
+def _spelled(meaning: str, function: Function) -> Function:
+    function.__doc__ = meaning
+    return function
 
-__all__ = ["broadcast_gradient_args", "isconstant", "mixed_precision_cast", "partial", "reduced_shape", "typeof"]
-__all__ += _spelled
+
+scalar_add = string_concat = operator.add
+scalar_sub, scalar_mul, scalar_floordiv = operator.sub, operator.mul, operator.floordiv
+scalar_div, scalar_mod, scalar_pow, scalar_log = divide, remainder, power, math.log
+scalar_uadd, scalar_usub, bool_not = operator.pos, operator.neg, operator.not_
+scalar_eq = bool_eq = string_eq = tuple_equal = list_equal = operator.eq
+scalar_ne, scalar_lt, scalar_le, scalar_gt, scalar_ge = operator.ne, operator.lt, operator.le, operator.gt, operator.ge
+is_, is_not, shape_mul, make_slice = operator.is_, operator.is_not, math.prod, slice
+tuple_len = list_len = len
+tuple_getitem = list_getitem = dict_getitem = operator.getitem
+list_setitem = dict_setitem = tuple_setitem
+bool_and = _spelled("a and b.", lambda a, b: a and b)
+bool_or = _spelled("a or b.", lambda a, b: a or b)
+in_dict = _spelled("key in items.", lambda key, items: key in items)
+not_in_dict = _spelled("key not in items.", lambda key, items: key not in items)
+tuple_reversed = _spelled("The items from last to first, as a tuple.", lambda items: tuple(reversed(items)))
+tuple_div = _spelled("a // b for two tuples, item by item.", lambda a, b: tuple(map(operator.floordiv, a, b)))
+make_tuple = _spelled("The arguments as a tuple.", lambda *items: items)
+make_list = _spelled("The arguments as a list.", lambda *items: list(items))
+make_dict = _spelled("A dict that pairs the keys with the values.", lambda keys, values: dict(zip(keys, values)))
+make_range = _spelled("range(*bounds), as a tuple.", lambda *bounds: tuple(range(*bounds)))
+array_to_scalar = _spelled("The one element of a tensor, as a Python number.", lambda x: x.array.item())
+switch = _spelled("One of two values.", lambda condition, if_true, if_false: if_true if condition else if_false)
+switch_layer = _spelled("layers[index].", lambda index, layers: layers[index])

@@ -6,21 +6,16 @@ from ...core.registry import op
 from ...core.tensor import Tensor
 from .. import functional
 
-_FUNCTIONS = {
-    "argmax_with_value": "max",
-    "argmin_with_value": "min",
-    "to_coo": "dense_to_sparse_coo",
-    "to_csr": "dense_to_sparse_csr",
-    **{f"scatter_{name}": f"tensor_scatter_{name}" for name in ("add", "sub", "mul", "div", "min", "max")},
-}
+__all__ = """
+    argmax_with_value argmin_with_value pow scatter_add scatter_div scatter_max scatter_min scatter_mul scatter_sub
+    to_coo to_csr
+""".split()  # noqa: SIM905
 
-__all__ = ["pow", *_FUNCTIONS]
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _FUNCTIONS:
-        raise AttributeError(name)
-    return getattr(functional, _FUNCTIONS[name])
+argmax_with_value, argmin_with_value = functional.max, functional.min
+to_coo, to_csr = functional.dense_to_sparse_coo, functional.dense_to_sparse_csr
+scatter_add, scatter_sub = functional.tensor_scatter_add, functional.tensor_scatter_sub
+scatter_mul, scatter_div = functional.tensor_scatter_mul, functional.tensor_scatter_div
+scatter_min, scatter_max = functional.tensor_scatter_min, functional.tensor_scatter_max
 
 
 def pow(x: Tensor, power: Any) -> Tensor:

@@ -1,0 +1,21 @@
+# Written by `python tools/regenerate.py`. msops reads it too, to import each name on first use.
+from .cross_entropy import BCELoss as BCELoss
+from .cross_entropy import BCEWithLogitsLoss as BCEWithLogitsLoss
+from .regression import CosineEmbeddingLoss as CosineEmbeddingLoss
+from .classification import CrossEntropyLoss as CrossEntropyLoss
+from .dice import DiceLoss as DiceLoss
+from .classification import FocalLoss as FocalLoss
+from .regression import HuberLoss as HuberLoss
+from .regression import L1Loss as L1Loss
+from .base import LossBase as LossBase
+from .regression import MAELoss as MAELoss
+from .regression import MSELoss as MSELoss
+from .dice import MultiClassDiceLoss as MultiClassDiceLoss
+from .classification import MultiMarginLoss as MultiMarginLoss
+from .classification import NLLLoss as NLLLoss
+from .regression import RMSELoss as RMSELoss
+from .classification import SampledSoftmaxLoss as SampledSoftmaxLoss
+from .regression import SmoothL1Loss as SmoothL1Loss
+from .classification import SoftMarginLoss as SoftMarginLoss
+from .cross_entropy import SoftmaxCrossEntropyExpand as SoftmaxCrossEntropyExpand
+from .cross_entropy import SoftmaxCrossEntropyWithLogits as SoftmaxCrossEntropyWithLogits

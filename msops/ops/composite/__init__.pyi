@@ -1,0 +1,19 @@
+# Written by `python tools/regenerate.py`. msops reads it too, to import each name on first use.
+from .gradients import GradOperation as GradOperation
+from .maps import HyperMap as HyperMap
+from .maps import Map as Map
+from .maps import MultitypeFuncGraph as MultitypeFuncGraph
+from .maps import add_flags as add_flags
+from .maps import core as core
+from .gradients import grad as grad
+from .gradients import grad_all as grad_all
+from .gradients import grad_all_with_sens as grad_all_with_sens
+from .gradients import grad_by_list as grad_by_list
+from .gradients import grad_by_list_with_sens as grad_by_list_with_sens
+from .gradients import grad_with_sens as grad_with_sens
+from .maps import hyper_add as hyper_add
+from .maps import ones_like as ones_like
+from .maps import partial as partial
+from .maps import tail as tail
+from .maps import zeros_like as zeros_like
+from .maps import zip_operation as zip_operation
