@@ -172,6 +172,8 @@ def _distrust_the_old_stubs() -> None:
         return finding
 
     def search_sources(namespace: Namespace, name: str) -> Any:
+        if namespaces._is_a_module(namespace.owner, name):
+            return importlib.import_module(f"{namespace.owner}.{name}")
         home = next((home for offered, home in _offers(namespace.owner) if offered == name), None)
         return getattr(__import__(home, fromlist=[name]), name) if home else ABSENT
 
