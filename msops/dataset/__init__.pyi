@@ -5,6 +5,7 @@ from .steps.batching import BucketBatchByLengthDataset as BucketBatchByLengthDat
 from .samplers import BuiltinSampler as BuiltinSampler
 from .sources.text import CLUEDataset as CLUEDataset
 from .sources.text import CSVDataset as CSVDataset
+from .steps.caching import CachedDataset as CachedDataset
 from .sources.classified import CelebADataset as CelebADataset
 from .sources.packed import Cifar100Dataset as Cifar100Dataset
 from .sources.packed import Cifar10Dataset as Cifar10Dataset
@@ -14,7 +15,7 @@ from .steps.joining import ConcatDataset as ConcatDataset
 from .sources.paired import DIV2KDataset as DIV2KDataset
 from .callbacks import DSCallback as DSCallback
 from .base import Dataset as Dataset
-from .sources.base import DatasetCache as DatasetCache
+from .sources.cache import DatasetCache as DatasetCache
 from .iterators import DictIterator as DictIterator
 from .samplers import DistributedSampler as DistributedSampler
 from .sources.packed import FashionMnistDataset as FashionMnistDataset

@@ -7,7 +7,7 @@ from .packed import Cifar10Dataset as Cifar10Dataset
 from .paired import CityscapesDataset as CityscapesDataset
 from .detection import CocoDataset as CocoDataset
 from .paired import DIV2KDataset as DIV2KDataset
-from .base import DatasetCache as DatasetCache
+from .cache import DatasetCache as DatasetCache
 from .packed import FashionMnistDataset as FashionMnistDataset
 from .paired import FlickrDataset as FlickrDataset
 from .paired import Flowers102Dataset as Flowers102Dataset

@@ -2,6 +2,7 @@
 from .batching import BatchDataset as BatchDataset
 from .batching import BatchInfo as BatchInfo
 from .batching import BucketBatchByLengthDataset as BucketBatchByLengthDataset
+from .caching import CachedDataset as CachedDataset
 from .joining import ConcatDataset as ConcatDataset
 from .selection import FilterDataset as FilterDataset
 from .mapping import MapDataset as MapDataset
