@@ -95,7 +95,14 @@ class MappableDataset(SourceDataset):
 
     @functools.cached_property
     def entries(self) -> Any:
-        return self.load()
+        try:
+            return self.load()
+        except MemoryError:
+            raise BadFile(f"{self._place()} is too large for the memory that is left") from None
+
+    def _place(self) -> Any:
+        places = map(vars(self).get, ("annotation_file", "dataset_file", "dataset_dir"))
+        return next(filter(None, places), "its source")
 
     def effective_sampler(self) -> BuiltinSampler:
         return self.sampler
@@ -105,9 +112,7 @@ class MappableDataset(SourceDataset):
 
     def opened(self, run: Run) -> Any:
         if self.knows_size() and not len(self.entries):  # loaded before the copy, so that all iterators share them
-            places = (vars(self).get(name) for name in ("annotation_file", "dataset_file", "dataset_dir"))
-            place = next(filter(None, places), "its source")
-            raise RuntimeError(f"{type(self).__name__} found no rows in {place}; check that and its other arguments")
+            raise RuntimeError(f"{type(self).__name__} found no rows in {self._place()}; check its arguments")
         return super().opened(run)
 
     def start(self) -> None:

@@ -44,13 +44,13 @@ class TextFileDataset(StreamedDataset):
         self.dataset_files = matching_files(dataset_files)
         tell_of_marks(self.dataset_files)
 
-    def records(self, path: str) -> Iterator[str]:
-        return filter(
-            None, (line.rstrip("\r\n") for line in text_lines(path, any_bytes=bool(differences.STRINGS_ARE_BYTES)))
-        )
+    def records(self, path: str) -> Iterator[tuple[str, str]]:
+        found = text_lines(path, any_bytes=bool(differences.STRINGS_ARE_BYTES))
+        return ((path, text) for line in found if (text := line.rstrip("\r\n")))
 
-    def parse(self, record: str) -> Row:
-        return (np.array(record),)
+    def parse(self, record: tuple[str, str]) -> Row:
+        with blaming(record[0]):
+            return (np.array(record[1]),)
 
 
 def csv_records(

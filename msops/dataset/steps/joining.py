@@ -33,10 +33,16 @@ class ZipDataset(Dataset):
 class ConcatDataset(Dataset):
     """One data set after another. Their columns must agree in name, type and rank."""
 
+    _whole: list[Dataset] | None = None  # once it is sharded, the data sets that it was given
+
     def __init__(self, datasets: Sequence[Dataset]) -> None:
-        if not datasets or any(child.knows_size() and not child.get_dataset_size() for child in datasets):
+        unchecked = (child for child in datasets if not _is_plain_concat(child))
+        if not datasets or any(child.knows_size() and not child.get_dataset_size() for child in unchecked):
             raise ValueError("cannot concatenate a data set that has no rows")
-        super().__init__(datasets)
+        # `whole += part` in a loop makes one node with many children, and not a deep tree.
+        groups = [child.children if _is_plain_concat(child) else [child] for child in datasets]
+        super().__init__(list(itertools.chain(*groups)))
+        self.arguments, self._group_sizes = ((self.children,), {}), list(map(len, groups))
 
     def get_col_names(self) -> list[str]:
         names, *others = (child.get_col_names() for child in self.children)
@@ -68,7 +74,10 @@ class ConcatDataset(Dataset):
         """Keep one shard of the whole, in order. With a PaddedDataset at the end, the shards can be made equal."""
         if sampler.is_shuffled() or sampler.get_num_samples() is not None or sampler.num_shards <= 0:
             raise ValueError("a concatenation needs a sampler with shuffle=False, num_shards > 0 and no num_samples")
-        self._whole = getattr(self, "_whole", self.children)
+        if self._whole is None:
+            children = iter(self.children)
+            groups = (list(itertools.islice(children, size)) for size in self._group_sizes)
+            self._whole = [group[0] if len(group) == 1 else ConcatDataset(group) for group in groups]
         shards: list[Dataset] = []
         before = 0
         for child in self._whole:
@@ -84,6 +93,10 @@ class ConcatDataset(Dataset):
                 shards.append(_Strided(child, (sampler.shard_id - before) % sampler.num_shards, sampler.num_shards))
             before += child.get_dataset_size()
         self.children, self.dataset_size = shards, None
+
+
+def _is_plain_concat(dataset: Dataset) -> bool:
+    return isinstance(dataset, ConcatDataset) and dataset._whole is None and len(dataset.children) > 1
 
 
 class _Strided(Dataset):

@@ -30,8 +30,9 @@ class Rewiring:
             replaced = dict(zip(self.inputs, results))
             layout = [replaced.get(column, column) for column in range(len(names))]
         else:
-            layout = [*results, *(column for column in range(len(names)) if column not in self.inputs)]
-        every = unique([[*names, *self.outputs][column] for column in layout])
+            layout = [*results, *sorted(set(range(len(names))) - set(self.inputs))]
+        both = [*names, *self.outputs]
+        every = unique([both[column] for column in layout])
         self.names = list(order or every)
         self._layout = [layout[position] for position in positions(self.names, every)]
 

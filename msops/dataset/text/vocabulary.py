@@ -101,12 +101,12 @@ class Vocab:
         special_first: bool = True,
     ) -> Vocab:
         """A word to a line: what comes before any character of `delimiter`."""
-        words = _words_in(file_path, vocab_size)
         tell_of_marks([file_path])
-        if delimiter:
-            end = re.compile(f"[{re.escape(delimiter)}]")
-            words = [end.split(word, maxsplit=1)[0] for word in words]
         with blaming(file_path):
+            words = _words_in(file_path, vocab_size)
+            if delimiter:
+                end = re.compile(f"[{re.escape(delimiter)}]")
+                words = [end.split(word, maxsplit=1)[0] for word in words]
             return cls._numbered(words, special_tokens, special_first, ValueError)
 
     @classmethod
@@ -190,12 +190,12 @@ class Vectors:
     @checked
     def from_file(cls, file_path: str | os.PathLike, max_vectors: NonNegativeInt | None = None) -> Vectors:
         table = cls()
-        parts = ((place, *line.partition(" ")) for place, line in lines(existing_file("file_path", file_path)))
-        rows = ((place, token, *numbers.split()) for place, token, _, numbers in parts)
-        without_header = itertools.dropwhile(lambda row: len(row) == 3, rows)  # word2vec's "count width"
-        for place, token, *numbers in itertools.islice(without_header, max_vectors or None):
+        found = lines(existing_file("file_path", file_path))
+        without_header = itertools.dropwhile(lambda line: len(line[1].split(None, 2)) == 2, found)  # "count width"
+        for place, line in itertools.islice(without_header, max_vectors or None):
             with blaming(place):
-                if not numbers:
+                token, _, rest = line.partition(" ")
+                if not (numbers := rest.split()):
                     raise ValueError("it must be a token and its numbers, with spaces between them")
                 table.width = table.width or len(numbers)
                 if len(numbers) != table.width:
