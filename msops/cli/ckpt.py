@@ -2,12 +2,14 @@
 
 msops ckpt show FILE
 msops ckpt diff A B          the exit status is 1 if they differ
-msops ckpt convert IN OUT
+msops ckpt convert IN OUT    with --force, OUT may exist
 """
 
 from __future__ import annotations
 
 import argparse
+import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -24,10 +26,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
         subparser.set_defaults(action=action)
         for name in files:
             subparser.add_argument("files", metavar=name, type=Path, action="append")
+        if action is convert:
+            subparser.add_argument("--force", action="store_true", help="replace OUT if it exists")
 
 
 def main(options: argparse.Namespace) -> int:
     try:
+        if options.action is convert and not options.force and os.path.lexists(options.files[1]):
+            raise UsageError(f"{options.files[1]} exists already; pass --force to replace it")
         return options.action(*options.files)
     except BrokenPipeError:  # no fault of the files
         raise
@@ -41,9 +47,11 @@ def show(path: Path) -> int:
     """List names, shapes and dtypes, with totals, NaNs and infinities."""
     values = weights.read(path)
     _print_table([(_printable(name), *_layout(value), _remark(value)) for name, value in values.items()])
+    for name, text in weights.metadata(path).items():
+        print(f"metadata: {name!r} is {text!r}")
     arrays = [value for value in values.values() if not isinstance(value, str)]
     count, size = sum(array.size for array in arrays), sum(array.nbytes for array in arrays)
-    faulty = sum(array.dtype.kind in "fc" and not np.isfinite(array).all() for array in arrays)
+    faulty = sum(any(_faults(array).values()) for array in arrays)
     print(f"{len(arrays)} tensors, {count:,} values, {size:,} bytes" + f"; {faulty} not finite" * bool(faulty))
     return 0
 
@@ -61,9 +69,11 @@ def diff(a: Path, b: Path) -> int:
 
 def convert(source: Path, target: Path) -> int:
     """Write the same values in the format that OUT's suffix names."""
-    values = weights.read(source)
-    weights.write(target, values)
+    values, notes = weights.read(source), weights.metadata(source)
+    weights.write(target, values, source)
     print(f"wrote {len(values)} entries to {target}")
+    if lost := sorted(notes.keys() - weights.metadata(target).keys()):
+        print(f"only safetensors has metadata, so this is left out: {', '.join(map(_printable, lost))}")
     return 0
 
 
@@ -80,8 +90,18 @@ def _remark(value: Any) -> str:
         return repr(value)
     if value.size == 1:
         return str(value.flat[0]).replace("nan", "NaN")
-    counts = {"NaN": np.isnan(value).sum(), "infinite": np.isinf(value).sum()} if value.dtype.kind in "fc" else {}
-    return ", ".join(f"{count} {kind}" for kind, count in counts.items() if count)
+    return ", ".join(f"{count} {kind}" for kind, count in _faults(value).items() if count)
+
+
+def _faults(array: np.ndarray) -> dict[str, int]:
+    tests = {"NaN": np.isnan, "infinite": np.isinf} if array.dtype.kind in "fc" else {}
+    return {kind: sum(int(test(piece).sum()) for piece in _pieces(array)) for kind, test in tests.items()}
+
+
+def _pieces(array: np.ndarray, size: int = 2**16) -> Iterator[np.ndarray]:
+    """The elements in C order, a few at a time, so that nothing as large as the array is made."""
+    flat = array.reshape(-1) if array.flags.c_contiguous else array.flat
+    return (flat[start : start + size] for start in range(0, array.size, size))
 
 
 def _difference(a: Any, b: Any) -> str:
@@ -90,11 +110,19 @@ def _difference(a: Any, b: Any) -> str:
         return " against ".join(" ".join(_layout(value)).strip() for value in (a, b))
     if isinstance(a, str):
         return "" if a == b else f"{a!r} against {b!r}"
-    unequal = (a != b) & ~((a != a) & (b != b))
-    if not unequal.any():
-        return ""
-    largest = np.abs(a[unequal].astype(complex) - b[unequal]).max()
-    return f"{unequal.sum():,} of {a.size:,} values differ, by up to {largest:.6g}"
+    count, gaps = 0, []
+    for x, y in zip(_pieces(a), _pieces(b)):
+        if (unequal := (x != y) & ~((x != x) & (y != y))).any():
+            count += int(unequal.sum())
+            gaps.append(_largest_gap(x[unequal], y[unequal]))
+    return f"{count:,} of {a.size:,} values differ, by up to {np.max(gaps):.6g}" if count else ""
+
+
+def _largest_gap(x: np.ndarray, y: np.ndarray) -> float:
+    if x.dtype.kind in "biu":  # a float would not tell large neighbours apart
+        return float((np.maximum(x, y).astype(np.uint64) - np.minimum(x, y).astype(np.uint64)).max())
+    with np.errstate(all="ignore"):
+        return np.abs(x.astype(np.result_type(x, float)) - y).max() if x.dtype.kind in "fc" else np.nan
 
 
 def _print_table(rows: list[Any]) -> None:

@@ -11,6 +11,7 @@ from typing import Any
 
 from ..core.checks import describe
 from ..core.state import changed
+from ..formats import atomic
 from ..graph.executor import effects_undone
 from ..ops.composite.gradients import in_current_mode
 from . import page, svg
@@ -45,7 +46,7 @@ class Explanation:
         render = {".html": page.render, ".htm": page.render, ".svg": svg.render}.get(Path(path).suffix.lower())
         if render is None:
             raise ValueError(f"an explanation is saved as .html or .svg, but the path is {os.fspath(path)!r}")
-        Path(path).write_text(render(Scene(self._title, self._recorder, depth)), encoding="utf-8")
+        atomic.write_text(path, render(Scene(self._title, self._recorder, depth)))
 
     def _repr_html_(self) -> str:
         source = html.escape(page.render(Scene(self._title, self._recorder)))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import enum
+import io
 import json
 import os
 import sys
@@ -14,6 +15,7 @@ from ..communication import launcher
 from ..core.checks import checked, describe
 from ..core.settings import log
 from ..core.state import attach, detach, state
+from ..formats import atomic
 from ..nn.cell import Cell
 from .profiling import Cost, Profile
 
@@ -71,10 +73,10 @@ class Profiler:
         detach(self._costs)
         rank = here.rank if (here := launcher.place()) else os.environ.get("RANK_ID", "0")
         for kind, costs in ("operator", self._costs.operators), ("cell", self._costs.cells):
-            with open(self._folder / f"{kind}s_{rank}.csv", "w", newline="", encoding="utf-8") as file:
-                writer = csv.DictWriter(file, [kind, *_figures(Cost())])
-                writer.writeheader()
-                writer.writerows({kind: name, **_figures(cost)} for name, cost in costs.items())
+            writer = csv.DictWriter(table := io.StringIO(), [kind, *_figures(Cost())])
+            writer.writeheader()
+            writer.writerows({kind: name, **_figures(cost)} for name, cost in costs.items())
+            atomic.write_text(self._folder / f"{kind}s_{rank}.csv", table.getvalue())
         print(self._costs, file=sys.stderr)
 
     @checked

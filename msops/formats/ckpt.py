@@ -14,7 +14,8 @@ import math
 import os
 import zlib
 from collections.abc import Callable, Iterator, Mapping
-from itertools import groupby
+from contextlib import contextmanager
+from itertools import groupby, islice
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -27,6 +28,7 @@ Path = str | os.PathLike[str]
 Values = dict[str, Any]  # arrays, and strings
 
 SLICE_BYTES = 512 * 2**20
+MOST_ENTRIES, MOST_AXES, MOST_NAME_BYTES = 250_000, 32, 4096  # in each format of weights
 _CRC_MARK, _CRC_DIGITS = b"crc_num", 10
 _STORED_AS = {dtype.name: dtype.numpy.newbyteorder("<") for dtype in mstype.all_types}
 _STORED_AS |= {"BFloat16": np.dtype("<u2"), "str": np.dtype("<u4")}
@@ -45,8 +47,39 @@ class CheckpointError(ValueError):
     """The file cannot be read as weights. The message names the file and says why."""
 
 
-def write(path: Path, values: Mapping[str, Any]) -> None:
-    with replacing(path) as file:
+def check_limits(count: int = 0, name_bytes: int = 0, axes: int = 0) -> None:
+    limits = {"entries": (count, MOST_ENTRIES), "bytes in a name": (name_bytes, MOST_NAME_BYTES)}
+    for unit, (found, most) in {**limits, "axes": (axes, MOST_AXES)}.items():
+        if found > most:
+            raise CheckpointError(f"past the limit of {most:,} {unit}")
+
+
+def check_values(values: Mapping[str, Any]) -> None:
+    """Nothing is written that could not be read back."""
+    for name, value in values.items():
+        check_limits(len(values), len(name.encode()), getattr(value, "ndim", 0))
+
+
+@contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    """Put the file's name before what is wrong with it."""
+    try:
+        yield
+    except Truncated as error:
+        raise CheckpointError(f"{path} is truncated or corrupt: {error}") from None
+    except (WireError, UnicodeDecodeError) as error:
+        raise CheckpointError(f"{path} is corrupt: {error}") from None
+    except CheckpointError as error:
+        raise CheckpointError(f"{path} is {error}") from None
+    except MemoryError:
+        raise CheckpointError(f"{path} is too large for the memory that is left") from None
+
+
+def write(path: Path, values: Mapping[str, Any], source: Path | None = None) -> None:
+    """A new file is no more open to other users than `source`."""
+    with blaming(path):
+        check_values(values)
+    with replacing(path, source) as file:
         for name, value in values.items():
             type_name, dims, array = _encoded(name, value)
             content = array.reshape(-1).view(np.uint8)
@@ -69,19 +102,15 @@ def _encoded(name: str, value: Any) -> tuple[str, tuple[int, ...], np.ndarray]:
 
 def read(path: Path, wanted: Callable[[str], bool] = lambda _: True) -> Values:
     """The arrays and strings by name. Each is read straight into its array, and bfloat16 becomes float32."""
-    with open(path, "rb") as file:
-        data = _FileBytes(file)
-        try:
-            _refuse_foreign(data)
-            records = list(_records(data, _checked_length(data)))
-            groups = [list(group) for name, group in groupby(records, lambda record: record.name) if wanted(name)]
-            return {group[0].name: _value(file, group) for group in groups}
-        except Truncated as error:
-            raise CheckpointError(f"{path} is truncated or corrupt: {error}") from None
-        except (WireError, UnicodeDecodeError) as error:
-            raise CheckpointError(f"{path} is corrupt: {error}") from None
-        except CheckpointError as error:
-            raise CheckpointError(f"{path} is {error}") from None
+    with open(path, "rb") as file, blaming(path):
+        data, values = _FileBytes(file), {}
+        _refuse_foreign(data)
+        for name, slices in groupby(_records(data, _checked_length(data)), lambda record: record.name):
+            if name in values:
+                raise WireError(f"it has two entries named {name}")
+            if wanted(name):
+                values[name] = _value(file, list(slices))
+        return values
 
 
 class _FileBytes:
@@ -127,22 +156,38 @@ class _Record:
     """The description of one tensor, or of one slice of it, and where its content lies."""
 
     def __init__(self, data: _FileBytes, span: int | slice) -> None:
-        value = dict(fields(data, _span(span)))
-        self.name = data[_span(value.get(1))].decode()
+        value = dict(_few(fields(data, _span(span))))
+        self.name = _text(data, value.get(1))
         if 3 in value:
             raise CheckpointError(f"from MindSpore 2.x, and holds {self.name} as a MapParameter, which msops lacks")
-        tensor = list(fields(data, _span(value.get(2))))
-        self.dims = [side for number, item in tensor if number == 1 for side in _sides(data, item)]
-        self.type_name = data[_span(dict(tensor).get(2))].decode()
+        tensor = _few(fields(data, _span(value.get(2))))
+        self.dims = _few(side for number, item in tensor if number == 1 for side in _sides(data, item))
+        check_limits(axes=len(self.dims))
+        self.type_name = _text(data, dict(tensor).get(2))
         self.content = _span(dict(tensor).get(3))
 
 
 def _records(data: _FileBytes, length: int) -> Iterator[_Record]:
-    for number, span in fields(data, slice(0, length)):
+    found = list(islice(fields(data, slice(0, length)), MOST_ENTRIES + 1))
+    check_limits(count=len(found))
+    for number, span in found:
         if number not in (1, 2):
             raise WireError(f"it has a field {number}, which no checkpoint has")
         if number == 1:
             yield _Record(data, span)
+
+
+def _few(items: Iterator[Any]) -> list[Any]:
+    """The parts of a record. Only its dims can be many."""
+    found = list(islice(items, MOST_AXES + 3))
+    check_limits(axes=len(found) - 2)
+    return found
+
+
+def _text(data: _FileBytes, item: int | slice | None) -> str:
+    span = _span(item)
+    check_limits(name_bytes=span.stop - span.start)
+    return data[span].decode()
 
 
 def _span(item: int | slice | None) -> slice:
@@ -172,7 +217,7 @@ def _value(file: Any, slices: list[_Record]) -> Any:
     shape = [] if first.dims == [0] and size else first.dims
     if first.type_name == "str":
         shape = [size // dtype.itemsize]
-    if len(shape) > 32 or math.prod(side or 1 for side in shape) >= 2**56:
+    if math.prod(side or 1 for side in shape) >= 2**56:
         raise WireError(f"{first.name} has an impossible shape")
     if (needed := math.prod(shape) * dtype.itemsize) != size:
         raise (Truncated if size < needed else WireError)(f"{first.name} needs {needed} bytes, but has {size}")

@@ -11,6 +11,7 @@ import numpy as np
 from ..core.registry import op
 from ..core.sampling import Call
 from ..core.tensor import dtype as mstype
+from ..formats import atomic
 from .cases import Case
 from .results import disagreement
 from .worker import decode, encode, flattened
@@ -55,7 +56,7 @@ def save(place: Path, name: str, entries: list[Entry]) -> None:
     table = {**(load(file) if file.exists() else {}), name: most_telling(entries)}
     blocks = [f'"{key}":[\n' + ",\n".join(map(_line, table[key])) + "\n]" for key in sorted(table)]
     file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text("{" + ",\n".join(blocks) + "}\n", encoding="utf-8", newline="\n")
+    atomic.write_text(file, "{" + ",\n".join(blocks) + "}\n")
 
 
 def most_telling(entries: list[Entry]) -> list[Entry]:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
+
+import numpy as np
 
 from ..core.checks import checked, describe, renamed
 from ..core.settings import differences, log
@@ -13,11 +15,9 @@ from ..core.tensor import Tensor, wrap
 from ..core.weights.parameter import Parameter
 from ..formats import ckpt
 from ..nn.cell import Cell
+from ._background import finish_saving, is_saving, run_save
 
 __all__ = ["async_ckpt_thread_status", "load_checkpoint", "load_param_into_net", "save_checkpoint"]
-
-_writer = ThreadPoolExecutor(1)  # one, so that saves finish in order; Python waits for it before it exits
-_pending: list[Future[None]] = []
 
 
 @renamed(parameter_list="save_obj", train_network="save_obj")
@@ -40,46 +40,44 @@ def save_checkpoint(
     if enc_key is not None:
         raise NotImplementedError(f"msops does not encrypt checkpoints with {enc_mode}; leave 'enc_key' out")
     if isinstance(save_obj, Cell):
-        named = [(parameter.name, parameter) for parameter in save_obj.get_parameters()]
+        named = list(_keyed(save_obj).items())
     else:
         named = [(entry["name"], entry["data"]) for entry in save_obj]
     values = _storable([*named, *(append_dict or {}).items()])
     path = os.path.abspath(ckpt_file_name).removesuffix(".ckpt") + ".ckpt"
-    finish_saving()
-    if async_save:
-        _pending.append(_writer.submit(ckpt.write, path, values))
-        _pending[-1].add_done_callback(_log_failure)
-    else:
-        ckpt.write(path, values)
+    run_save(lambda: ckpt.write(path, values), async_save)
 
 
-def _log_failure(save: Future[None]) -> None:
-    if error := save.exception():
-        log.error(f"a checkpoint was not saved: {error}")
+def _keyed(net: Cell) -> dict[str, Parameter]:
+    """Of parameters that share a name, MindSpore saved only the last. The others are `name#1`, `name#2`, ... here."""
+    parameters, seen = list(net.get_parameters()), Counter[str]()
+    counts, keyed = Counter(parameter.name for parameter in parameters), {}
+    for parameter in parameters:
+        seen[name := parameter.name] += 1
+        keyed[name if seen[name] == counts[name] else f"{name}#{seen[name]}"] = parameter
+    return keyed
 
 
 def _storable(named: Iterable[tuple[str, Any]]) -> ckpt.Values:
-    values: ckpt.Values = {}
+    given: dict[str, Any] = {}
     for name, value in named:
         if not isinstance(name, str) or not isinstance(value, (Tensor, str, int, float)):
             raise TypeError(
                 f"a checkpoint maps names to tensors, numbers or strings, not {name!r} to {describe(value)}"
             )
-        if name in values:
-            log.warning(f"two values are named {name}, and the checkpoint can keep only the last")
-        values[name] = value if isinstance(value, str) else Tensor(value).frozen()
-    return values
+        if given.get(name, value) is not value and not np.array_equal(_value(given[name]), _value(value)):
+            raise ValueError(f"two different values are named {name!r}, and a checkpoint can keep only one; rename one")
+        given[name] = value
+    return {name: _value(value) for name, value in given.items()}
 
 
-def finish_saving() -> None:
-    """Wait for saves in the background, and raise what they raised."""
-    while _pending:
-        _pending.pop(0).result()
+def _value(value: Any) -> Any:
+    return value if isinstance(value, str) else Tensor(value).frozen()
 
 
 def async_ckpt_thread_status() -> bool:
     """Whether a save is still running in the background."""
-    return not all(save.done() for save in _pending)
+    return is_saving()
 
 
 @checked
@@ -132,10 +130,11 @@ def load_param_into_net(net: Cell, parameter_dict: dict, strict_load: bool = Fal
     for key, value in parameter_dict.items():
         if not isinstance(key, str) or not isinstance(value, (Tensor, str)):
             raise TypeError(f"'parameter_dict' must map names to Parameters, but maps {key!r} to {describe(value)}")
-    parameters = list(net.get_parameters())
-    keys = _matching_keys([parameter.name for parameter in parameters], parameter_dict, strict_load)
-    values = {p: _fitted(parameter_dict[keys[p.name]], p, strict_load) for p in parameters if p.name in keys}
-    missing = [parameter.name for parameter in parameters if parameter.name not in keys]
+    parameters = _keyed(net)
+    keys = _matching_keys(list(parameters), parameter_dict, strict_load)
+    found = {p: keys.get(own) or keys.get(p.name) for own, p in parameters.items()}
+    values = {p: _fitted(parameter_dict[key], p, strict_load) for p, key in found.items() if key is not None}
+    missing = [parameter.name for parameter, key in found.items() if key is None]
     _refuse_old_lstm(missing, parameter_dict.keys() - keys.values())
     for parameter, value in values.items():
         parameter.set_data(value)
@@ -149,13 +148,16 @@ def _matching_keys(names: list[str], offered: dict[str, Any], strict: bool) -> d
     keys = {name: name for name in names if name in offered}
     if strict:
         return keys
+    missing = set(names) - keys.keys()
+    lengths, first_prefix, served = set(map(len, missing)), {}, defaultdict(list)
+    for key in offered:
+        for name in missing.intersection(key[-length:] for length in lengths):
+            first_prefix.setdefault(name, key.removesuffix(name))
+            served[key.removesuffix(name)].append(name)
     for name in names:
-        if name in keys:
-            continue
-        prefix = next((key.removesuffix(name) for key in offered if key.endswith(name)), None)
-        if prefix is not None:
+        if name not in keys and (prefix := first_prefix.get(name)):
             log.warning(f"loading parameters from the keys that start with {prefix!r}")
-            keys.update({other: prefix + other for other in names if other not in keys and prefix + other in offered})
+            keys.update({other: prefix + other for other in served[prefix] if other not in keys})
     return keys
 
 

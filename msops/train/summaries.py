@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 import numbers
 import os
@@ -9,6 +10,8 @@ import platform
 import re
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import quote
 
@@ -17,7 +20,7 @@ import numpy as np
 from ..core.checks import Must, PositiveInt, checked, describe, requirement
 from ..core.settings import context, log
 from ..core.tensor import Tensor
-from ..formats import events
+from ..formats import atomic, events
 from ..nn.cell import Cell
 from ..ops.primitives.control.steering import pending_summaries
 from .callbacks.base import Callback, RunContext, RunState, mean_loss
@@ -45,6 +48,13 @@ def _exports_tensors(options: dict[str, Any] | None) -> bool:
     return bool(options and options["tensor_format"])
 
 
+def _export(folder: Path, stem: str, array: np.ndarray) -> None:
+    """A tag may come twice in a step, or differ from another only in case."""
+    paths = (folder / f"{stem}{f'({number})' if number else ''}.npy" for number in itertools.count())
+    with atomic.replacing(next(path for path in paths if not path.exists())) as file:
+        np.save(file, array)
+
+
 class SummaryRecord:
     """An event file. Each `record` writes what `add_value` and the summary operators have gathered since the last.
 
@@ -68,14 +78,21 @@ class SummaryRecord:
         flush_time: int = 120,
     ) -> None:
         self.network, self.max_file_size, self.raise_exception = network, max_file_size, raise_exception
-        exports, directory, now = _exports_tensors(export_options), make_directory(log_dir, "log_dir"), int(time.time())
-        self._export_dir = os.path.join(directory, f"export_{now}", "tensor") if exports else None
-        # MindSpore's name, and the word by which TensorBoard knows its files.
-        name = f"out.events.summary.{now}.{context.get_context('device_id')}.{platform.node()}.tfevents"
-        self._path = os.path.join(directory, f"{file_prefix}.{name}{file_suffix}")
-        self._values: dict[tuple[str, str], np.ndarray] = {}
+        exports, directory = _exports_tensors(export_options), make_directory(log_dir, "log_dir")
+        for now in itertools.count(int(time.time())):  # two records may start in one second
+            # MindSpore's name, and the word by which TensorBoard knows its files.
+            name = f"out.events.summary.{now}.{context.get_context('device_id')}.{platform.node()}.tfevents"
+            self._path = os.path.join(directory, f"{file_prefix}.{name}{file_suffix}")
+            self._export_dir = os.path.join(directory, f"export_{now}", "tensor") if exports else None
+            with suppress(FileExistsError):
+                if self._export_dir:
+                    os.makedirs(self._export_dir)
+                Path(self._path).touch(exist_ok=False)
+                break
+        self._values: list[tuple[str, str, np.ndarray]] = []
+        self._first_plugins: dict[str, str] = {}  # by tag
         self._mode, self._is_open, self._is_full = "train", True, False
-        self._append(events.header())
+        atomic.append(self._path, events.header())
         pending_summaries.clear()
         SummaryRecord.count += 1
 
@@ -105,7 +122,7 @@ class SummaryRecord:
         array = requirement(Tensor).enforce("value", value).frozen()
         if not _SHAPES[plugin].holds(array):
             raise ValueError(f"the {plugin} {name!r} must be {_SHAPES[plugin].be}, but got {describe(value)}")
-        self._values[plugin, name] = array.copy()
+        self._values.append((plugin, name, array.copy()))
 
     @checked
     def record(
@@ -113,16 +130,17 @@ class SummaryRecord:
     ) -> bool:
         """Whether the file is still open. `plugin_filter` chooses among the kinds: "scalar", "image" and so on."""
         if self._mode == "train":
-            self._values.update({(kind, tag): value.frozen() for tag, (kind, value) in pending_summaries.items()})
+            self._values += [(kind, tag, value.frozen()) for (kind, tag), value in pending_summaries.items()]
             pending_summaries.clear()
-        gathered, self._values, values = self._values, {}, []
-        for (plugin, tag), array in gathered.items():
+        gathered, self._values, values = self._values, [], []
+        for plugin, tag, array in gathered:
             if plugin == "image" and not _is_drawable(array):
                 log.warning(f"the image {tag!r} is left out: it needs 1 or 3 channels, but has shape {array.shape}")
             elif self._is_open and (plugin_filter is None or plugin_filter(plugin)):
-                values.append((tag, getattr(events, plugin)(array)))
+                is_first = self._first_plugins.setdefault(tag, plugin) == plugin  # TensorBoard shows one kind for a tag
+                values.append((tag if is_first else f"{tag}[:{plugin}]", getattr(events, plugin)(array)))
                 if plugin == "tensor" and self._export_dir:
-                    np.save(os.path.join(make_directory(self._export_dir), f"{quote(tag, safe='')}_{step}.npy"), array)
+                    _export(Path(make_directory(self._export_dir)), f"{quote(tag, safe='')}_{step}", array)
         self._write(step, values)
         return self._is_open
 
@@ -137,11 +155,7 @@ class SummaryRecord:
             self._is_full = True
             log.warning(problem)
         else:
-            self._append(record)
-
-    def _append(self, record: bytes) -> None:
-        with open(self._path, "ab") as file:
-            file.write(record)
+            atomic.append(self._path, record)
 
     def flush(self) -> None:
         """Each record reaches the file at once, so nothing waits."""

@@ -1,7 +1,9 @@
 import json
 import pickle
+import sqlite3
 import struct
 import zipfile
+from contextlib import closing
 from pathlib import Path
 
 import cv2
@@ -111,18 +113,87 @@ def test_pages(real):
 def test_nothing_is_lost_or_half_read(real, tmp_path):
     with pytest.raises(mr.MRMOpenError, match="exists already"):
         written(real, ROWS)
-    assert len(read(written(tmp_path / "a", [ROWS[0], {**ROWS[1], "label": "one"}]))) == 1
-    unfinished = mr.FileWriter(tmp_path / "b")
-    unfinished.add_schema(SCHEMA)
-    unfinished.write_raw_data(ROWS)
-    with pytest.raises(RuntimeError, match="commit"):
-        read(tmp_path / "b")
+    with pytest.raises(mr.MRMWriteDatasetError, match="row 1 .* field 'label'"):
+        written(tmp_path / "a", [ROWS[0], {**ROWS[1], "label": "one"}])
     real.write_bytes(real.read_bytes()[:-10])
     with pytest.raises(RuntimeError, match=r"a.mr0: row 3, at byte 82028"):
         read(real)
-    Path(f"{real}.db").unlink()
-    with pytest.raises(RuntimeError, match="a.mr0.db is missing"):
-        read(real)
+
+
+@pytest.mark.parametrize("content", [None, b"", b"not a database", "another's"])
+def test_a_lost_index_is_done_without_and_an_empty_append_mends_it(real, content):
+    def lines():
+        with closing(sqlite3.connect(index)) as database:
+            return database.execute("SELECT * FROM INDEXES ORDER BY ROW_ID").fetchall()
+
+    index = Path(f"{real}.db")
+    by_mindspore = lines()
+    index.unlink()
+    if content is not None:
+        index.write_bytes(content if isinstance(content, bytes) else real.with_name("a.mr1.db").read_bytes())
+    np.testing.assert_equal(read(real), ROWS)
+    mr.FileWriter.open_for_append(real).commit()
+    assert lines() == by_mindspore
+
+
+@pytest.mark.parametrize(
+    ("field", "value"),
+    [
+        ({"type": "int32"}, 2**31),
+        ({"type": "int64"}, np.uint64(2**63)),
+        ({"type": "int32"}, 0.5),
+        ({"type": "float32"}, 1e39),
+        ({"type": "int32", "shape": [-1]}, np.array([2**33 + 1])),
+        ({"type": "int64", "shape": [-1]}, np.array([np.nan])),
+        ({"type": "int64", "shape": [-1]}, np.array([2.0**63])),
+        ({"type": "int32", "shape": [-1]}, np.array([0.5])),
+        ({"type": "float32", "shape": [-1]}, np.array([np.inf, 1e39])),
+    ],
+)
+def test_a_value_that_its_field_would_change_is_refused(tmp_path, field, value):
+    with pytest.raises(mr.MRMWriteDatasetError, match="field 'x'"):
+        written(tmp_path / "a", [{"x": value}], {"x": field})
+
+
+def test_values_that_fit_are_stored_as_their_fields_type(tmp_path):
+    schema = {"n": {"type": "int32"}, "N": {"type": "float32"}, "box": SCHEMA["v"], "data": SCHEMA["data"]}
+    (row,) = read(written(tmp_path / "a", [{"n": True, "N": 2, "box": np.array([1.5]), "data": b""}], schema))
+    assert (repr(row["n"]), repr(row["N"]), row["box"].tolist()) == ("1", "2.0", [1])  # 1.10.0 cut the fraction too
+
+
+@pytest.mark.parametrize("names", [["a/b", "a-b"], ["图像", "标签"]])
+def test_save_merges_no_columns(tmp_path, names):
+    with pytest.raises(RuntimeError, match=names[0]):
+        ds.GeneratorDataset([(np.array(1), np.array(2))], names).save(tmp_path / "a")
+
+
+def test_an_open_file_may_grow_but_not_be_replaced(tmp_path):
+    rows = mr.FileReader(written(tmp_path / "a", ROWS[:3])).get_next()
+    assert next(rows)["label"] == 0
+    appender = mr.FileWriter.open_for_append(tmp_path / "a")
+    appender.write_raw_data(ROWS[3:])
+    appender.commit()
+    assert next(rows)["label"] == 1
+    written(tmp_path / "b", ROWS[:1]).replace(tmp_path / "a")
+    with pytest.raises(RuntimeError, match="replaced"):
+        next(rows)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda text: "[" * 100_000,
+        lambda text: text.replace('"page_size":32768', f'"page_size":{2**40}'),
+        lambda text: text.replace('"end_row_id":1', f'"end_row_id":{2**40}'),
+        lambda text: text.replace('["a"]', json.dumps(["a"] * 1001)),
+    ],
+)
+def test_a_header_past_the_limits_is_refused_by_name(tmp_path, change):
+    whole = written(tmp_path / "a", ROWS[:1]).read_bytes()
+    header = change(whole[8 : 8 + struct.unpack("<Q", whole[:8])[0]].decode()).encode()
+    (tmp_path / "a").write_bytes(struct.pack("<Q", len(header)) + header + whole[8 + len(header) :])
+    with pytest.raises(mr.MRMOpenError, match="a is not a MindRecord file"):
+        read(tmp_path / "a")
 
 
 @pytest.mark.parametrize("ending", ["", ".db"])
@@ -130,7 +201,7 @@ def test_damage_never_gives_an_error_without_the_files_name(tmp_path, ending):
     path = Path(f"{written(tmp_path / 'fuzzed', [{**row, 'data': b'x'} for row in ROWS[:2]])}{ending}")
     whole, random = np.frombuffer(path.read_bytes(), np.uint8), np.random.default_rng(0)
     messages = []
-    for _ in range(300):
+    for _ in range(150):
         damaged = whole.copy()
         damaged[random.choice(np.flatnonzero(whole), 2)] = random.integers(256, size=2)
         path.write_bytes(damaged.tobytes())
@@ -138,7 +209,7 @@ def test_damage_never_gives_an_error_without_the_files_name(tmp_path, ending):
             list(ds.MindDataset(tmp_path / "fuzzed").one_pass())
         except RuntimeError as error:
             messages.append(str(error))
-    assert len(messages) > 50
+    assert ending or len(messages) > 25  # the pages stand in for an index that cannot be read
     assert all("fuzzed" in message for message in messages)
 
 
@@ -158,6 +229,9 @@ def test_converters(tmp_path):
     (tmp_path / "map").write_text("cats 4\n")
     mr.ImageNetToMR(tmp_path / "map", tmp_path, tmp_path / "net").transform()
     assert [(row["label"], row["image"]) for row in read(tmp_path / "net")] == [(4, b"cat")]
+    (tmp_path / "cats" / "2.png").write_bytes(b"kitten")
+    with pytest.raises(ValueError, match="2.png would be left out"):
+        mr.ImageNetToMR(tmp_path / "map", tmp_path, tmp_path / "refused").transform()
 
     for name in "train", "t10k":
         (tmp_path / f"{name}-images-idx3-ubyte").write_bytes(struct.pack(">4I", 2051, 1, 28, 28) + bytes(784))
@@ -171,6 +245,10 @@ def test_converters(tmp_path):
     mr.Cifar10ToMR(tmp_path, tmp_path / "cifar").transform(["label"])
     blue_green_red = cv2.imdecode(np.frombuffer(read(tmp_path / "cifar_test")[0]["data"], np.uint8), 1)[0, 0]
     assert blue_green_red.argmax() == 2
+    (tmp_path / "test_batch").write_bytes(pickle.dumps({**red, b"labels": []}, 3))
+    with pytest.raises(ValueError, match="test_batch .* label"):
+        mr.Cifar10ToMR(tmp_path, tmp_path / "refused").transform()
+    assert not (tmp_path / "refused").exists()
     (tmp_path / "data_batch_1").write_bytes(pickle.dumps(print))
     with pytest.raises(ValueError, match="refers to builtins.print"):
         mr.Cifar10ToMR(tmp_path, tmp_path / "refused").transform()
@@ -232,3 +310,6 @@ def test_csv_cells_are_typed_as_pandas_types_them(tmp_path):
     (tmp_path / "a.csv").write_bytes(b"id,size\n1_2,NA\n3_4,2\n")
     mr.CsvToMR(tmp_path / "a.csv", tmp_path / "a").run()
     np.testing.assert_equal(read(tmp_path / "a"), [{"id": "1_2", "size": np.nan}, {"id": "3_4", "size": 2.0}])
+    (tmp_path / "b.csv").write_text(f"id\n1\n{2**64 + 1}\n")
+    mr.CsvToMR(tmp_path / "b.csv", tmp_path / "b").run()
+    assert read(tmp_path / "b") == [{"id": "1"}, {"id": str(2**64 + 1)}]

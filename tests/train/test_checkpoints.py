@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -49,3 +52,33 @@ def test_requests_that_cannot_be_met(tmp_path):
         ms.save_checkpoint(dense(0), tmp_path / "net", enc_key=b"0" * 16)
     with pytest.raises(FileNotFoundError, match="no folder"):
         ms.save_checkpoint(dense(0), tmp_path / "absent" / "net")
+
+
+def test_parameters_that_share_a_name_are_all_kept(tmp_path):
+    def pair(first, second):
+        net = nn.SequentialCell(dense(first), dense(second))
+        for parameter in net.get_parameters():
+            parameter.name = parameter.name[2:]
+        return net
+
+    ms.save_checkpoint(pair(1, 2), tmp_path / "net")
+    loaded = ms.load_checkpoint(tmp_path / "net.ckpt", fresh := pair(0, 0))
+    assert list(loaded) == ["weight#1", "bias#1", "weight", "bias"]
+    assert [layer.bias.asnumpy()[0] for layer in fresh] == [1, 2]
+    with pytest.raises(ValueError, match="two different values are named 'bias'"):
+        ms.save_checkpoint(dense(0), tmp_path / "net", append_dict={"bias": 3})
+
+
+def test_a_failure_in_the_background_is_raised_and_costs_no_later_save(tmp_path):
+    ms.save_checkpoint(dense(0), tmp_path / "absent" / "net", async_save=True)
+    with pytest.raises(FileNotFoundError, match="absent"):
+        ms.save_checkpoint(dense(1), tmp_path / "net")
+    assert_close(ms.load_checkpoint(tmp_path / "net.ckpt")["bias"], [1, 1])
+
+
+def test_a_background_save_during_the_exit_is_written(tmp_path):
+    script = """import atexit, msops as ms
+weights = [{"name": "w", "data": ms.Tensor(1)}]
+atexit.register(lambda: ms.save_checkpoint(weights, "last", async_save=True))"""
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path)
+    assert int(ms.load_checkpoint(tmp_path / "last.ckpt")["w"]) == 1

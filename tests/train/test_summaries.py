@@ -63,3 +63,17 @@ def test_refusals(tmp_path):
     for choices in {"collect_everything": True}, {"histogram_regular": "*"}:
         with pytest.raises(ValueError, match="histogram_regular"):
             ms.SummaryCollector(tmp_path, collect_specified_data=choices)
+
+
+def test_nothing_under_one_tag_or_in_one_second_collapses(tmp_path):
+    with ms.SummaryRecord(tmp_path, export_options={"tensor_format": "npy"}) as record:
+        ops.ScalarSummary()("w", tensor(1))
+        ops.HistogramSummary()("w", tensor([1, 2]))
+        for value in 3, 4:  # 1.10.0 recorded both
+            record.add_value("tensor", "t", tensor([value]))
+        record.record(1)
+    assert {tag for _, tag in read(tmp_path)} == {"t", "w", "w[:histogram]"}
+    assert sorted(np.load(path).item() for path in tmp_path.rglob("*.npy")) == [3, 4]
+    for _ in range(2):
+        ms.SummaryRecord(tmp_path).close()
+    assert len(list(tmp_path.glob("*tfevents*"))) == 3

@@ -7,6 +7,7 @@ import os
 import pickle
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,11 +20,12 @@ from ...formats.streams import reading
 from ..files import folder, lines, read_bytes
 from ..sources.packed import read_mnist
 from ..sources.text import csv_records
-from .errors import SUCCESS, MSRStatus, ParamValueError, file_path
-from .writing import FileWriter, write_all
+from .errors import MSRStatus, ParamValueError, file_path
+from .writing import FileWriter, field_names, write_all
 
 __all__ = ["Cifar10ToMR", "Cifar100ToMR", "CsvToMR", "ImageNetToMR", "MnistToMR", "TFRecordToMR"]
 
+_OTHER_IMAGES = (".png", ".bmp", ".gif", ".tif", ".tiff", ".webp")
 _NO_NUMBER = {"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null"}  # to pandas, which MindSpore used
 
 
@@ -32,7 +34,7 @@ class Converter:
 
     @checked
     def __init__(self, source: Any, destination: Any, partition_number: int = 1) -> None:
-        self.source, self.destination = os.fspath(source), file_path(destination)
+        self.source, self.destination = str(Path(source).absolute()), file_path(destination)
         self.partition_number = partition_number
         if not os.path.exists(self.source):
             raise FileNotFoundError(f"{self.source} does not exist")
@@ -43,12 +45,12 @@ class Converter:
     def transform(self, *args: Any, **kwargs: Any) -> MSRStatus:
         return self.run(*args, **kwargs)
 
-    def _write(self, suffix: str, types: dict[str, Any], index: Any, rows: Iterable[dict[str, Any]]) -> MSRStatus:
+    def _writer(self, suffix: str, types: dict[str, Any], index: Any = None) -> FileWriter:
         target = FileWriter(self.destination + suffix, self.partition_number)
         target.add_schema({name: kind if isinstance(kind, dict) else {"type": kind} for name, kind in types.items()})
         if index:
             target.add_index(index)
-        return write_all(target, rows)
+        return target
 
 
 def _jpeg(pixels: np.ndarray) -> bytes:
@@ -59,11 +61,15 @@ class MnistToMR(Converter):
     """MNIST, as JPEG images in `destination`_train.mindrecord and `destination`_test.mindrecord."""
 
     def run(self) -> MSRStatus:
-        for usage in "train", "test":
-            images, labels = read_mnist(folder(self.source), usage, counted=False)
-            rows = ({"label": label, "data": _jpeg(image)} for image, label in zip(images, labels))
-            self._write(f"_{usage}.mindrecord", {"label": "int64", "data": "bytes"}, ["label"], rows)
-        return SUCCESS
+        types, usages = {"label": "int64", "data": "bytes"}, ("train", "test")
+        return write_all({self._writer(f"_{part}.mindrecord", types, ["label"]): self._rows(part) for part in usages})
+
+    def _rows(self, usage: str) -> Iterator[dict[str, Any]]:
+        images, labels = read_mnist(folder(self.source), usage, counted=False)
+        if len(images) != len(labels):
+            raise ValueError(f"{self.source} has {len(images)} {usage} images, but {len(labels)} labels")
+        for image, label in zip(images, labels):
+            yield {"label": label, "data": _jpeg(image)}
 
 
 class _ArraysOnly(pickle.Unpickler):
@@ -85,13 +91,14 @@ class Cifar10ToMR(Converter):
         if fields and not isinstance(fields, list):
             raise ValueError(f"'fields' must be a list of the fields to index, but got {fields!r}")
         types = {"id": "int64", **dict.fromkeys(self.labels, "int64"), "data": "bytes"}
+        parts: dict[FileWriter, Iterable[dict[str, Any]]] = {}
         for suffix, pattern in self.parts.items():
             files = sorted(path for path in folder(self.source).iterdir() if re.fullmatch(pattern, path.name))
             if not files:
                 raise ParamValueError(f"{self.source} has no file named {pattern}")
             rows = (row for path in files for row in self._rows(path))
-            self._write(suffix, types, fields, ({"id": number, **row} for number, row in enumerate(rows)))
-        return SUCCESS
+            parts[self._writer(suffix, types, fields)] = ({"id": number, **row} for number, row in enumerate(rows))
+        return write_all(parts)
 
     def _rows(self, path: Any) -> Iterator[dict[str, Any]]:
         with reading(path) as file:
@@ -100,7 +107,9 @@ class Cifar10ToMR(Converter):
                 batch = {os.fsdecode(key): value for key, value in batch.items()}
                 images = batch["data"].reshape(-1, 3, 32, 32).transpose(0, 2, 3, 1)
                 labels = [batch[f"{name}s"] for name in self.labels]
-            except (pickle.UnpicklingError, KeyError, ValueError, AttributeError) as error:
+                if any(len(classes) != len(images) for classes in labels):
+                    raise ValueError(f"its {len(images)} images do not each have a label")
+            except (pickle.UnpicklingError, KeyError, ValueError, TypeError, AttributeError, MemoryError) as error:
                 raise ValueError(f"{path} is not one of CIFAR's Python files: {error}") from None
         for image, *classes in zip(images, *labels):
             yield {"data": _jpeg(image), **dict(zip(self.labels, classes))}
@@ -118,23 +127,35 @@ class ImageNetToMR(Converter):
 
     def __init__(self, map_file: str, image_dir: str, destination: str, partition_number: int = 1) -> None:
         super().__init__(map_file, destination, partition_number)
-        self.image_dir = image_dir
+        self.image_dir, self._root = image_dir, Path(image_dir).absolute()
 
     def run(self) -> MSRStatus:
         types = {"label": "int32", "image": "bytes", "file_name": "string"}
-        return self._write("", types, ["label", "file_name"], self._rows())
+        return write_all({self._writer("", types, ["label", "file_name"]): self._rows()})
 
     def _rows(self) -> Iterator[dict[str, Any]]:
-        root = folder(self.image_dir)
-        for place, line in lines(self.source):
-            found = re.fullmatch(r"\s*(.+?)\s+(-?\d+)\s*", line)
-            if not found:
-                raise ValueError(f"{place} must be a folder's name and a label, but is {line!r}")
-            if not (root / found[1]).is_dir():
-                log.warning(f"{place}: there is no folder {root / found[1]}")
-            for path in sorted((root / found[1]).glob("[!.]*")):
+        root = folder(self._root)
+        for name, label in self._labels().items():
+            if not (root / name).is_dir():  # a map of all the classes also serves for a few
+                log.warning(f"{self.source} lists {name}, but there is no folder {root / name}")
+            for path in sorted((root / name).glob("[!.]*")):
                 if path.suffix.lower() in (".jpg", ".jpeg"):
-                    yield {"file_name": str(path), "label": int(found[2]), "image": read_bytes(path).tobytes()}
+                    given = os.path.join(self.image_dir, name, path.name)
+                    yield {"file_name": given, "label": label, "image": read_bytes(path).tobytes()}
+                elif path.suffix.lower() in _OTHER_IMAGES or (path.is_dir() and any(path.glob("[!.]*"))):
+                    raise ValueError(f"{path} would be left out: only JPEG files directly in {root / name} are taken")
+
+    def _labels(self) -> dict[str, int]:
+        labels: dict[str, int] = {}
+        for place, line in lines(self.source):
+            words = line.strip().rsplit(maxsplit=1)
+            if len(words) != 2 or not re.fullmatch(r"-?\d+", words[1]):
+                raise ValueError(f"{place} must be a folder's name and a label, but is {line!r}")
+            if labels.setdefault(words[0], int(words[1])) != int(words[1]):
+                raise ValueError(f"{place} gives {words[0]} a second label")
+        if not any((self._root / name).is_dir() for name in labels):
+            raise ValueError(f"{self._root} has none of the folders that {self.source} lists")
+        return labels
 
 
 class CsvToMR(Converter):
@@ -156,14 +177,15 @@ class CsvToMR(Converter):
         for name in self.columns_list or header:
             if name not in header:
                 raise ValueError(f"{self.source} has no column {name!r}; its columns are {header}")
-            types[name], columns[name] = _typed([cells[header.index(name)] for cells in records])
-        return self._write("", types, list(types), (dict(zip(columns, row)) for row in zip(*columns.values())))
+            position = header.index(name)
+            types[name], columns[name] = _typed([cells[position] for cells in records])
+        return write_all({self._writer("", types): (dict(zip(columns, row)) for row in zip(*columns.values()))})
 
 
 def _int64(cell: str) -> int:
     if not re.fullmatch(r"\s*[-+]?[0-9]+\s*", cell):  # Python would also read "1_2"
         raise ValueError(cell)
-    return int(cell)
+    return int(np.int64(int(cell)))
 
 
 def _float64(cell: str) -> float:
@@ -183,6 +205,8 @@ def _typed(cells: list[str]) -> tuple[str, list[Any]]:
             return kind, list(map(read, cells))
         except ValueError:
             continue
+        except OverflowError:  # long ids, whose last digits a float would lose
+            break
     return "string", cells
 
 
@@ -204,8 +228,8 @@ class TFRecordToMR(Converter):
             self.fields[key] = {"type": "bytes"}
 
     def run(self) -> MSRStatus:
-        types = {re.sub(r"\W", "_", key): field for key, field in self.fields.items()}
-        return self._write("", types, None, (dict(zip(types, values)) for values in self._values()))
+        types = dict(zip(field_names(self.fields), self.fields.values()))
+        return write_all({self._writer("", types): (dict(zip(types, values)) for values in self._values())})
 
     def _values(self) -> Iterator[list[Any]]:
         for position, example in tfrecord.records(self.source):

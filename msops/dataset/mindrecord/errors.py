@@ -2,6 +2,7 @@
 
 import enum
 import os
+from pathlib import Path
 from typing import Any
 
 
@@ -59,9 +60,10 @@ MRMCommitError = MRMValidateDataError = MRMWriteDatasetError
 
 
 def file_path(path: Any) -> str:
+    """An absolute path, so that a later `chdir` changes nothing."""
     if not isinstance(path, (str, os.PathLike)) or not os.path.basename(path):
         raise ParamValueError(f"a file's name is needed, but got {path!r}")
-    return os.fspath(path)
+    return str(Path(path).absolute())
 
 
 def int_within(name: str, value: Any, least: int, most: int = 2**63) -> int:

@@ -53,6 +53,7 @@ class MindPage:
         self._reader = open_reader(file_name, num_consumer)
         self._field: str | None = None
         self._groups: dict[str, list[int]] = {}
+        self._names: list[str] = []
 
     def get_category_fields(self) -> list[str]:
         return list(self._reader.index_fields)
@@ -69,6 +70,7 @@ class MindPage:
             is_whole = isinstance(value, float) and value.is_integer()
             groups.setdefault(str(int(value) if is_whole else value), []).append(row)
         self._field, self._groups = category_field, dict(sorted(groups.items()))
+        self._names = list(self._groups)
         return SUCCESS
 
     category_field = property(lambda self: self._field, set_category_field)  # type: ignore[arg-type]
@@ -87,7 +89,7 @@ class MindPage:
     def read_at_page_by_id(self, category_id: int, page: int, num_row: int) -> list[dict[str, Any]]:
         if errors.int_within("category_id", category_id, 0) >= len(self._categories()):
             raise errors.MRMFetchDataError(f"there are {len(self._groups)} categories, so none has id {category_id}")
-        return self.read_at_page_by_name(list(self._groups)[category_id], page, num_row)
+        return self.read_at_page_by_name(self._names[category_id], page, num_row)
 
     def read_at_page_by_name(self, category_name: str, page: int, num_row: int) -> list[dict[str, Any]]:
         if not isinstance(category_name, str):

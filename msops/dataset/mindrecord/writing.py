@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import os
 import re
 from collections.abc import Iterable
 from typing import Any
@@ -11,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from ...core.checks import describe
-from ...core.settings import log
 from ...formats.mindrecord import layout, writer
 from ..rows import Row, is_text
 from . import errors
@@ -20,22 +18,25 @@ from .reading import open_reader
 
 __all__ = ["FileWriter"]
 
-_MOST_BYTES_HELD = 2**24
+_MOST_INDEXED = 100  # by default, since SQLite's tables have a limited width
 
 
 class FileWriter:
-    """Give it a schema, then rows, then call `commit`. Each call's rows are spread evenly over the shards."""
+    """Give it a schema, then rows, then call `commit`. Each call's rows are spread evenly over the shards.
+
+    Until `commit` succeeds, no file is made, replaced or added to.
+    """
 
     def __init__(self, file_name: str, shard_num: int = 1, overwrite: bool = False) -> None:
-        name, count = errors.file_path(file_name), errors.int_within("shard_num", shard_num, 1, 1000)
+        name = errors.file_path(file_name)
+        count = errors.int_within("shard_num", shard_num, 1, layout.MOST_SHARDS)
         digits = len(str(count - 1))
         self._paths = [name] if count == 1 else [f"{name}{shard:0{digits}}" for shard in range(count)]
-        self._overwrite, self._sizes = overwrite, {"header_size": 2**24, "page_size": 2**25}
+        self._shards = writer.NewShards(self._paths, overwrite)
+        self._sizes = {"header_size": 2**24, "page_size": 2**25}
         self._fields: layout.Fields = {}
         self._index_fields: list[str] = []
-        self._codec: layout.Codec | None = None  # once the files exist
-        self._held: dict[str, list[writer.Entry]] = {}
-        self._bytes_held = 0
+        self._header: dict[str, Any] = {}  # once it is settled
 
     @classmethod
     def open_for_append(cls, file_name: str) -> FileWriter:
@@ -46,9 +47,8 @@ class FileWriter:
     def init_append(self, file_name: str, header: Any = None) -> None:
         """The file's own header is used, whatever `header` is."""
         reader = open_reader(file_name)
-        self._paths, self._codec = [shard.path for shard in reader.shards], reader.shards[0].codec
-        self._fields, self._index_fields = reader.fields, reader.index_fields
-        self._sizes["page_size"] = reader.shards[0].page_size
+        self._paths, self._header = [shard.path for shard in reader.shards], reader.shards[0].header
+        self._fields, self._shards = reader.fields, writer.AppendedRows(self._paths)
 
     def add_schema(self, content: layout.Fields, desc: str | None = None) -> int:
         """Declare the fields, as {name: {"type": ...}}, with a "shape" for an array."""
@@ -66,21 +66,21 @@ class FileWriter:
         if not index_fields or not isinstance(index_fields, list) or not all(isinstance(f, str) for f in index_fields):
             raise errors.ParamTypeError(f"'index_fields' must be a list of names, but got {describe(index_fields)}")
         self._require_unopened("add_index")
-        every = self._index_fields + index_fields
+        every = [name.lower() for name in self._index_fields + index_fields]
         for name in index_fields:
-            if name not in self._scalars() or every.count(name) > 1:
+            if name not in self._scalars() or every.count(name.lower()) > 1:
                 raise errors.MRMDefineIndexError(f"cannot index {name!r}: each of {self._scalars()} can be, once")
-        self._index_fields = every
+        self._index_fields += index_fields
         return SUCCESS
 
     def _scalars(self) -> list[str]:
         return sorted(self._fields.keys() - layout.blob_fields(self._fields))
 
     def set_header_size(self, header_size: int) -> MSRStatus:
-        return self._set_size("header_size", header_size, 2**14, 2**27)
+        return self._set_size("header_size", header_size, 2**14, layout.MOST_HEADER_BYTES)
 
     def set_page_size(self, page_size: int) -> MSRStatus:
-        return self._set_size("page_size", page_size, 2**15, 2**28)
+        return self._set_size("page_size", page_size, 2**15, layout.MOST_PAGE_BYTES)
 
     def _set_size(self, name: str, size: int, least: int, most: int) -> MSRStatus:
         if errors.int_within(name, size, least, most) % 4:
@@ -90,79 +90,70 @@ class FileWriter:
         return SUCCESS
 
     def _require_unopened(self, method: str) -> None:
-        if self._codec:
+        if self._header:
             raise errors.MRMWriteDatasetError(f"{method} must be called before any row is written")
 
     def open_and_set_header(self) -> MSRStatus:
-        """Create the files. Writing does it too; call this first if several processes will write."""
-        if self._codec:
+        """Settle the schema and the sizes, and see that the files can be written. Writing does it too."""
+        if self._shards.is_open:
             return SUCCESS
         if not self._fields:
             raise errors.MRMInvalidSchemaError("call add_schema before writing")
-        self._index_fields = self._index_fields or self._scalars()
-        header = writer.new_header(self._paths, self._fields, self._description, self._index_fields, self._sizes)
-        codec = layout.Codec(header)
+        if not self._header:
+            distinct = {name.lower(): name for name in self._scalars()}  # to SQLite, "x" and "X" are one name
+            indexed = self._index_fields or list(distinct.values())[:_MOST_INDEXED]
+            self._header = writer.new_header(self._paths, self._fields, self._description, indexed, self._sizes)
+        self._codec = layout.Codec(self._header)
         try:
-            for path in self._paths:
-                if not self._overwrite and os.path.exists(path) and os.path.getsize(path):
-                    raise errors.MRMOpenError(f"{path} exists already; remove it, or pass overwrite=True")
-            for shard_id, path in enumerate(self._paths):
-                writer.create(path, header, shard_id)
+            self._shards.open(self._header)
         except OSError as error:
-            raise errors.MRMOpenError(f"cannot write {error.filename}: {error.strerror}") from None
-        self._codec = codec
+            raise errors.MRMOpenError(str(error)) from None
         return SUCCESS
 
     def write_raw_data(self, raw_data: list[dict[str, Any]], parallel_writer: bool = False) -> MSRStatus:
-        """Add rows. As in MindSpore, one that does not fit the schema is left out, with a warning."""
+        """Add rows. If one does not fit the schema, that is an error, and this call adds none."""
         if not isinstance(raw_data, list) or not all(isinstance(row, dict) for row in raw_data):
             raise errors.ParamTypeError(f"'raw_data' must be a list of dicts, but got {describe(raw_data)}")
+        return self._add(enumerate(raw_data), parallel_writer)
+
+    def _add(self, numbered: Iterable[tuple[int, dict[str, Any]]], at_once: bool = False) -> MSRStatus:
         self.open_and_set_header()
-        entries = [self._entry(row) for number, row in enumerate(raw_data) if self._fits(number, row)]
-        if raw_data and not entries:
-            raise errors.MRMWriteDatasetError("none of the rows fits the schema; the warnings say why")
-        each, extra = divmod(len(entries), len(self._paths))
-        remaining = iter(entries)
-        for shard, path in enumerate(self._paths[: len(entries)]):
-            self._held.setdefault(path, []).extend(itertools.islice(remaining, each + (shard < extra)))
-        self._bytes_held += sum(len(raw) + len(blob) for raw, blob, _ in entries)
-        if parallel_writer or self._bytes_held > _MOST_BYTES_HELD:
-            self._flush()
+        entries = [self._entry(number, row) for number, row in numbered]
+        (each, extra), remaining = divmod(len(entries), len(self._paths)), iter(entries)
+        counts = [each + (shard < extra) for shard in range(min(len(self._paths), len(entries)))]
+        self._shards.add([list(itertools.islice(remaining, count)) for count in counts], at_once)
         return SUCCESS
 
-    def _fits(self, number: int, row: dict[str, Any]) -> bool:
+    def _entry(self, number: int, row: dict[str, Any]) -> writer.Entry:
+        values = {}
+        # MindSpore cut the fractions off an array if the row had other blobs too, and otherwise stored nonsense.
+        truncates = len(self._codec.blobs) > 1
         for name, field in self._fields.items():
-            if name not in row or not _is_of(field, row[name]):
+            values[name] = _stored(field, row.get(name), truncates)
+            if values[name] is None:
                 found = describe(row[name]) if name in row else "missing"
-                log.warning(f"row {number} is not written: its field {name!r} must be {field}, but is {found}")
-                return False
-        return True
-
-    def _entry(self, row: dict[str, Any]) -> writer.Entry:
-        assert self._codec
-        row = {name: value.item() if isinstance(value, np.generic) else value for name, value in row.items()}
-        raw, blob = self._codec.encode(row)
-        if (size := max(len(raw), len(blob)) + 8) > self._sizes["page_size"]:
-            raise errors.MRMWriteDatasetError(f"a row of {size} bytes is larger than a page; call set_page_size")
-        return raw, blob, [row[name] for name in self._index_fields]
-
-    def _flush(self) -> None:
-        for path in list(self._held):
-            writer.append(path, self._held[path])
-            del self._held[path]
-        self._bytes_held = 0
+                raise errors.MRMWriteDatasetError(
+                    f"cannot write row {number} to {self._paths[0]}: its field {name!r} must fit {field}, "
+                    f"but is {found}. Correct the row or the schema, or leave the row out"
+                )
+        raw, blob = self._codec.encode(values)
+        if (size := max(len(raw), len(blob)) + 8) > self._header["page_size"]:
+            raise errors.MRMWriteDatasetError(
+                f"cannot write row {number} to {self._paths[0]}: its {size} bytes do not fit a page; call set_page_size"
+            )
+        return raw, blob
 
     def commit(self) -> MSRStatus:
+        """Make the rows part of the files, all at once. Rows that follow are appended by the next `commit`."""
         self.open_and_set_header()
-        self._flush()
-        for path in self._paths:
-            writer.finish(path, self._fields)
+        self._shards.commit(self._fields)
+        self._shards = writer.AppendedRows(self._paths)
         return SUCCESS
 
 
 def _check_field(name: Any, field: Any) -> None:
     if not isinstance(name, str) or not re.fullmatch(r"\w+", name, re.ASCII):
-        raise errors.MRMInvalidSchemaError(f"the field name {name!r} must be made of letters, digits and _")
+        raise errors.MRMInvalidSchemaError(f"the field name {name!r} must be made of ASCII letters, digits and _")
     keys = set(field) if isinstance(field, dict) else None
     is_scalar = keys == {"type"} and field["type"] in layout.TYPES
     is_array = keys == {"type", "shape"} and field["type"] in layout.NUMBERS and isinstance(field["shape"], list)
@@ -172,35 +163,60 @@ def _check_field(name: Any, field: Any) -> None:
         )
 
 
-def _is_of(field: dict[str, Any], value: Any) -> bool:
+def _stored(field: dict[str, Any], value: Any, truncates: bool) -> Any:
+    """The value as the field keeps it, or None if the field cannot."""
+    kind = field["type"]
     if "shape" in field:
-        try:
-            return isinstance(value, np.ndarray) and value.reshape(field["shape"]).dtype.kind in "biuf"
-        except ValueError:
-            return False
-    if field["type"].startswith("int"):
-        limits = np.iinfo(field["type"])
-        return isinstance(value, (int, np.integer)) and limits.min <= int(value) <= limits.max
-    return isinstance(value, {"string": str, "bytes": bytes}.get(field["type"], (float, np.floating)))
+        return value if isinstance(value, np.ndarray) and _array_fits(field, value, truncates) else None
+    value = value.item() if isinstance(value, np.generic) else value
+    if kind in layout.RANGES:
+        return int(value) if isinstance(value, int) and int(value) in layout.RANGES[kind] else None
+    if kind in layout.NUMBERS:
+        return float(value) if isinstance(value, (int, float)) and layout.holds(kind, np.array(float(value))) else None
+    return value if isinstance(value, str if kind == "string" else bytes) else None
 
 
-def write_all(target: FileWriter, rows: Iterable[dict[str, Any]], at_a_time: int = 256) -> MSRStatus:
-    """Fill new files. A failure removes them, since they could not be read and would block the next attempt."""
-    rows = iter(rows)
-    target.open_and_set_header()
+def _array_fits(field: dict[str, Any], array: np.ndarray, truncates: bool) -> bool:
     try:
-        while some := list(itertools.islice(rows, at_a_time)):
-            target.write_raw_data(some)
-        return target.commit()
-    except BaseException:
-        for path in target._paths:
-            writer.discard(path)
-        raise
+        array.reshape(field["shape"])
+    except ValueError:
+        return False
+    if array.dtype.kind not in "biuf" or not layout.holds(field["type"], array):
+        return False
+    return truncates or array.dtype.kind != "f" or field["type"] not in layout.RANGES or not (array % 1).any()
+
+
+def write_all(files: dict[FileWriter, Iterable[dict[str, Any]]], at_a_time: int = 256) -> MSRStatus:
+    """Fill new files. None is committed until all are full, so that a failure leaves none to block the next attempt."""
+    try:
+        for target in files:
+            target.open_and_set_header()
+        for target, rows in files.items():
+            numbered = enumerate(rows)
+            while some := list(itertools.islice(numbered, at_a_time)):
+                target._add(some)
+        for target in files:
+            target.commit()
+    finally:
+        for target in files:
+            target._shards.discard()
+    return SUCCESS
+
+
+def field_names(columns: Iterable[str]) -> list[str]:
+    """Each column's name as a field: as in MindSpore, punctuation becomes _."""
+    found: dict[str, str] = {}
+    for column in columns:
+        name = re.sub(r"\W", "_", column)
+        if name in found:
+            raise errors.MRMInvalidSchemaError(f"{found[name]!r} and {column!r} would both be {name!r}; rename one")
+        found[name] = column
+    return list(found)
 
 
 def save(rows: Iterable[Row], names: list[str], file_name: str, num_files: int) -> None:
     """Write a pipeline's rows, in the schema of the first."""
-    rows, names = iter(rows), [re.sub(r"\W", "_", name, flags=re.ASCII) for name in names]
+    rows, names = iter(rows), field_names(names)
     first = next(rows, None)
     if first is None:
         raise RuntimeError("the data set has no rows to save")
@@ -218,7 +234,7 @@ def save(rows: Iterable[Row], names: list[str], file_name: str, num_files: int) 
 
     target = FileWriter(file_name, num_files)
     target.add_schema(fields)
-    write_all(target, map(as_dict, itertools.chain([first], rows)), at_a_time=num_files)
+    write_all({target: map(as_dict, itertools.chain([first], rows))}, at_a_time=num_files)
 
 
 def _widen(name: str, field: dict[str, Any], other: dict[str, Any]) -> None:

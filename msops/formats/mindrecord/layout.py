@@ -18,10 +18,9 @@ from ..streams import read_exactly
 Fields = dict[str, dict[str, Any]]  # by name: a "type", and for an array a "shape"
 NUMBERS = ("int32", "int64", "float32", "float64")
 TYPES = (*NUMBERS, "string", "bytes")
-PLACE_COLUMNS = (
-    *("PAGE_ID_RAW", "PAGE_OFFSET_RAW", "PAGE_OFFSET_RAW_END"),
-    *("PAGE_ID_BLOB", "PAGE_OFFSET_BLOB", "PAGE_OFFSET_BLOB_END"),
-)
+MOST_HEADER_BYTES, MOST_PAGE_BYTES, MOST_SHARDS = 2**27, 2**28, 1000  # MindSpore's own limits
+_KINDS: dict[str, Any] = {"string": str, "int32": int, "int64": int, "float32": (float, int), "float64": (float, int)}
+RANGES = {"int32": range(-(2**31), 2**31), "int64": range(-(2**63), 2**63)}
 _SHIFTS = np.array([6, 4, 2, 0], np.uint8)
 
 
@@ -38,13 +37,34 @@ def unframed(data: bytes) -> bytes:
 def read_header(file: Any) -> dict[str, Any]:
     file.seek(0)
     length = int.from_bytes(read_exactly(file, 8), "little")
-    if length > 2**27:
+    if length > MOST_HEADER_BYTES:
         raise ValueError("it does not start with a MindRecord header")
-    return json.loads(read_exactly(file, length))
+    header = json.loads(read_exactly(file, length))
+    if not (0 < header["header_size"] <= MOST_HEADER_BYTES and 0 < header["page_size"] <= MOST_PAGE_BYTES):
+        raise ValueError("it gives a size of over 128 MiB for the header, or 256 MiB for a page")
+    return header
+
+
+def encoded_header(header: dict[str, Any]) -> bytes:
+    content = framed(json.dumps(header, ensure_ascii=False, separators=(",", ":")).encode())
+    if len(content) > header["header_size"]:
+        name = header["shard_addresses"][0]
+        raise RuntimeError(f"the header of {name} needs {len(content)} bytes; raise it with set_header_size")
+    return content
 
 
 def blob_fields(fields: Fields) -> list[str]:
     return sorted(name for name, field in fields.items() if "shape" in field or field["type"] == "bytes")
+
+
+def holds(kind: str, numbers: np.ndarray) -> bool:
+    """Whether the type's range takes them all, so that none would wrap around or become infinite."""
+    if not numbers.size or np.can_cast(numbers.dtype, kind):
+        return True
+    if kind in RANGES:
+        return bool(np.isfinite(numbers).all()) and all(int(n) in RANGES[kind] for n in (numbers.min(), numbers.max()))
+    with np.errstate(over="ignore"):
+        return np.array_equal(np.isinf(numbers.astype(kind)), np.isinf(numbers))
 
 
 class Codec:
@@ -55,6 +75,7 @@ class Codec:
         self.blobs: list[str] = header["schema"][0]["blob_fields"] or []
         if any(field["type"] not in TYPES for field in self.fields.values()) or set(self.blobs) - set(self.fields):
             raise ValueError("its schema is not valid")
+        self.scalars = sorted(self.fields.keys() - self.blobs)
         self._packs_integers = header.get("version", "") >= "3.0"
         self._msgpack = optional("msgpack", "mindrecord")
 
@@ -62,7 +83,7 @@ class Codec:
         return self._packs_integers and self.fields[name]["type"] in ("int32", "int64")
 
     def encode(self, row: dict[str, Any]) -> tuple[bytes, bytes]:
-        scalars = {name: row[name] for name in sorted(self.fields) if name not in self.blobs}
+        scalars = {name: row[name] for name in self.scalars}
         parts = []
         for name in self.blobs:
             content = row[name]
@@ -76,20 +97,20 @@ class Codec:
     def decode_raw(self, raw: bytes, names: list[str]) -> dict[str, Any]:
         scalars = self._msgpack.unpackb(raw, unicode_errors="surrogateescape")
         for name in names:
-            kind = {"s": str, "i": int, "f": (float, int)}[self.fields[name]["type"][0]]
-            if not isinstance(scalars[name], kind):  # type: ignore[arg-type]
-                raise ValueError(f"its field {name!r} is not of type {self.fields[name]['type']}")
+            kind, value = self.fields[name]["type"], scalars[name]
+            if not isinstance(value, _KINDS[kind]) or (kind in RANGES and value not in RANGES[kind]):
+                raise ValueError(f"its field {name!r} is not of type {kind}")
         return {name: scalars[name] for name in names}
 
     def decode_blob(self, blob: bytes, names: list[str]) -> dict[str, Any]:
-        values, start = {}, 0
+        values, start, wanted = {}, 0, set(names)
         for name in self.blobs:
             length = len(blob)
             if len(self.blobs) > 1:
                 length, start = int.from_bytes(blob[start : start + 8], "big"), start + 8
             if start + length > len(blob):
                 raise ValueError(f"its field {name!r} runs past the end of the row")
-            if name in names:
+            if name in wanted:
                 values[name] = self._value(name, blob[start : start + length])
             start += length
         return values
@@ -99,6 +120,8 @@ class Codec:
         if field["type"] == "bytes":
             return content
         array = unpack_integers(content) if self._is_packed(name) else np.frombuffer(content, field["type"])
+        if not holds(field["type"], array):
+            raise ValueError(f"its field {name!r} is not of type {field['type']}")
         return array.astype(field["type"]).reshape(field["shape"])
 
 

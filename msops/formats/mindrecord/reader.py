@@ -2,79 +2,86 @@
 
 from __future__ import annotations
 
-import contextlib
-import itertools
+import functools
 import os
-import sqlite3
-from collections.abc import Sequence
-from pathlib import Path, PureWindowsPath
-from typing import Any
-from urllib.parse import quote
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
 
 import numpy as np
 
 from ...core.checks import describe
-from ..streams import BadFile, read_exactly, reading
-from .layout import PLACE_COLUMNS, Codec, read_header, unframed
+from .. import journal
+from ..streams import BadFile, read_exactly
+from . import index
+from .layout import MOST_SHARDS, Codec, read_header, unframed
+from .pages import Pages
 
-_MALFORMED = (ValueError, KeyError, IndexError, TypeError, AttributeError, OverflowError)
+_MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError, MemoryError)
 
 
 class Shard:
-    """One file, and where its index says that each row lies."""
+    """One file, and where each of its rows lies."""
 
     def __init__(self, path: str) -> None:
-        self.path = path
-        with reading(path) as file:
-            try:
-                self.header = read_header(file)
-                self.codec = Codec(self.header)
-                self.first_page, self.page_size = int(self.header["header_size"]), int(self.header["page_size"])
-                # Early releases stored whole paths. This kind of path takes either system's separator.
-                self.names = [PureWindowsPath(name).name for name in self.header["shard_addresses"]]
-                self.index_fields = [field["index_field"] for field in self.header["index_fields"] or []]
-                rows = sum(page["end_row_id"] - page["start_row_id"] for page in self.header["page"] or [])
-            except _MALFORMED as error:
-                raise BadFile(f"{path} is not a MindRecord file, or its header is damaged: {error}") from None
-        if self.header.get("unfinished"):
-            raise BadFile(f"{path} is incomplete: its writer never called commit()")
-        self.places = self._read_index()
-        if len(self.places) != rows:
-            raise BadFile(f"{path} has {rows} rows, but {path}.db lists {len(self.places)}")
+        self.path = str(Path(path).absolute())
+        with self._opened("is not a MindRecord file, or its header is damaged", settled=True) as file:
+            self._stamp, self.header = _stamp(file), read_header(file)
+            self.codec = Codec(self.header)
+            self.first_page, self.page_size = int(self.header["header_size"]), int(self.header["page_size"])
+            self.index_fields = [field["index_field"] for field in self.header["index_fields"] or []]
+            self.count, addresses = Pages(file, self.header).count(), self.header["shard_addresses"]
+            if not 0 <= 8 * self.count <= file.seek(0, os.SEEK_END):
+                raise ValueError(f"it is too short for the {self.count:,} rows that it claims")
+            if not isinstance(addresses, list) or len(addresses) > MOST_SHARDS:
+                raise ValueError(f"it must list its shards, and at most {MOST_SHARDS:,}")
+        if self.header.get("unfinished"):  # msops 0.1 wrote in place
+            raise BadFile(f"{self.path} is incomplete: its writer never called commit()")
 
-    def _read_index(self) -> np.ndarray:
-        index = Path(f"{self.path}.db")
-        if not index.is_file():
-            raise BadFile(f"the index {index} is missing; a MindRecord file and its .db must be copied together")
-        # `Path.as_uri` would make a host of a Windows share's server, and SQLite refuses hosts.
-        address = quote(os.fsencode(index.resolve().as_posix().removeprefix("/")))
+    @contextmanager
+    def _opened(self, fault: str, settled: bool = False) -> Iterator[BinaryIO]:
         try:
-            with contextlib.closing(sqlite3.connect(f"file:///{address}?immutable=1", uri=True)) as database:
-                found = database.execute(f"SELECT {', '.join(PLACE_COLUMNS)} FROM INDEXES ORDER BY ROW_ID")
-                return np.fromiter(itertools.chain.from_iterable(found), np.int64).reshape(-1, 2, 3)
-        except (sqlite3.Error, *_MALFORMED) as error:
-            raise BadFile(f"the index {index} is damaged: {error}") from None
+            if settled:
+                journal.settle(Path(self.path).parent)
+            with open(self.path, "rb") as file:
+                yield file
+        except OSError as error:
+            raise BadFile(f"cannot read {self.path}: {error.strerror or error}") from None
+        except _MALFORMED as error:
+            raise BadFile(f"{self.path} {fault}: {str(error) or 'it needs more memory than there is'}") from None
+
+    @functools.cached_property
+    def spans(self) -> np.ndarray:
+        with self._opened("is cut short or damaged") as file:
+            return index.spans(self.path, Pages(file, self.header))
 
     def with_siblings(self) -> list[Shard]:
         """All the shards that were written with this one, in order."""
-        if len(self.names) <= 1:
+        # Early releases stored whole paths, with either system's separator.
+        names = [re.split(r"[/\\]", str(address))[-1] for address in self.header["shard_addresses"]]
+        if len(names) <= 1:
             return [self]
-        paths = [os.path.join(os.path.dirname(self.path), name) for name in self.names]
+        if len(set(names)) < len(names):
+            raise BadFile(f"{self.path} lists one shard twice")
+        paths = [os.path.join(os.path.dirname(self.path), name) for name in names]
         is_this = [os.path.exists(path) and os.path.samefile(path, self.path) for path in paths]
         if not any(is_this):  # files under the old names may well hold other data by now
             raise BadFile(
-                f"{self.path} was written as one of {describe(self.names)}, and has been renamed. "
+                f"{self.path} was written as one of {describe(names)}, and has been renamed. "
                 "Restore the names, or give a list of all the files"
             )
         return [self if same else Shard(path) for path, same in zip(paths, is_this)]
 
     def read(self, row: int, names: Sequence[str]) -> dict[str, Any]:
-        blobs = [name for name in names if name in self.codec.blobs]
-        scalars = [name for name in names if name not in blobs]
+        in_blob = set(self.codec.blobs)
+        blobs, scalars = [name for name in names if name in in_blob], [name for name in names if name not in in_blob]
         parts = (self.codec.decode_raw, scalars), (self.codec.decode_blob, blobs)
         values: dict[str, Any] = {}
-        with reading(self.path) as file:
-            for (decode, wanted), (page, start, stop) in zip(parts, self.places[row].tolist()):
+        with self._opened(f"has a damaged row {row}") as file:
+            self._require_same(file)
+            for (decode, wanted), (page, start, stop) in zip(parts, self.spans[row].tolist()):
                 position = self.first_page + page * self.page_size + start
                 try:
                     if not 0 <= start <= stop <= self.page_size:
@@ -82,9 +89,22 @@ class Shard:
                     if wanted:
                         file.seek(position)
                         values.update(decode(unframed(read_exactly(file, stop - start)), wanted))
-                except _MALFORMED as error:
+                except (ValueError, KeyError) as error:
                     raise BadFile(f"{self.path}: row {row}, at byte {position}, cannot be read: {error}") from None
         return values
+
+    def _require_same(self, file: BinaryIO) -> None:
+        """Rows may have been appended since the file was opened, but the earlier ones must lie where they did."""
+        if _stamp(file) != self._stamp:
+            now = Shard(self.path)
+            if now.codec.fields != self.codec.fields or not np.array_equal(now.spans[: self.count], self.spans):
+                raise BadFile(f"{self.path} was replaced after it was opened; open it again")
+            self._stamp = now._stamp
+
+
+def _stamp(file: BinaryIO) -> tuple[int, int, int]:
+    status = os.fstat(file.fileno())
+    return status.st_ino, status.st_size, status.st_mtime_ns
 
 
 class Reader:
@@ -100,7 +120,7 @@ class Reader:
         for shard in self.shards:
             if shard.codec.fields != self.fields:
                 raise BadFile(f"{shard.path} and {first.path} have different schemas")
-        self.starts = np.cumsum([0, *(len(shard.places) for shard in self.shards)])
+        self.starts = np.cumsum([0, *(shard.count for shard in self.shards)])
 
     def __len__(self) -> int:
         return int(self.starts[-1])

@@ -1,20 +1,29 @@
-"""Writing MindRecord shards. All state is in the files, so that several processes can add to one."""
+"""Writing MindRecord shards. Rows gather in drafts, and no file that a reader sees changes before `commit`.
+
+A draft is a shard without an index. All its state is in its file, so that several processes can add to one.
+"""
 
 from __future__ import annotations
 
-import json
 import os
-import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+import shutil
+import threading
+import weakref
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
-from .layout import PLACE_COLUMNS, Fields, blob_fields, framed, read_header
+from ...core.settings import log
+from .. import atomic, journal
+from ..atomic import Draft
+from . import index
+from .layout import Fields, blob_fields, encoded_header, read_header
+from .pages import Pages
 
-Entry = tuple[bytes, bytes, list[Any]]  # a row's raw part, its blob, and the values of its index fields
-_SQL_TYPES = {"int32": "INTEGER", "int64": "INTEGER", "float32": "NUMERIC", "float64": "NUMERIC", "string": "TEXT"}
-_RAW, _BLOB = "RAW_DATA", "BLOB_DATA"
+Entry = tuple[bytes, bytes]  # a row's raw part, and its blob
+_MOST_BYTES_HELD = 2**24
 
 
 def new_header(
@@ -32,103 +41,151 @@ def new_header(
     }
 
 
-def create(path: str, header: dict[str, Any], shard_id: int) -> None:
-    """An empty shard, which readers refuse until `finish`."""
-    fields, keys = header["schema"][0]["schema"], [field["index_field"] for field in header["index_fields"]]
-    columns = [f"{name} INT NOT NULL" for name in ("ROW_ID", *PLACE_COLUMNS[:3], "ROW_GROUP_ID", *PLACE_COLUMNS[3:])]
-    columns += [f'INC_{n} INT, "{key}_0" {_SQL_TYPES[fields[key]["type"]]}' for n, key in enumerate(keys)]
-    primary = ", ".join(["ROW_ID", *(f"INC_{n}" for n in range(len(keys)))])
-    with open(path, "wb") as file:
-        _write_header(file, {**header, "shard_id": shard_id, "unfinished": True})
-    Path(f"{path}.db").unlink(missing_ok=True)
-    with _transaction(path) as index:
-        index.execute(f"CREATE TABLE INDEXES({', '.join(columns)}, PRIMARY KEY({primary}))")
-        index.execute("CREATE TABLE SHARD_NAME(NAME TEXT NOT NULL)")
-        index.execute("INSERT INTO SHARD_NAME VALUES(?)", [os.path.basename(path)])
+class NewShards:
+    """Shards that come into being together, at `commit`. After any failure they never do."""
+
+    def __init__(self, paths: Sequence[str], overwrite: bool = False) -> None:
+        self.paths, self.folder, self.overwrite = paths, Path(paths[0]).parent, overwrite
+        self.is_open = self.has_failed = False
+        self._rows = [Draft(path) for path in paths]
+        self._drafts = list(self._rows)  # and later those of the indices and headers
+        self._held: dict[int, list[Entry]] = defaultdict(list)
+        self._bytes_held, self._lock, self._process = 0, threading.RLock(), os.getpid()
+
+    def open(self, header: dict[str, Any]) -> None:
+        with self._guarded():
+            journal.settle(self.folder)
+            self._check_targets()
+            for shard_id, draft in enumerate(self._rows):
+                draft.create()
+                with journal.locked(draft.path):
+                    if not draft.path.stat().st_size:  # or another process came first
+                        draft.path.write_bytes(encoded_header({**header, "page": [], "shard_id": shard_id}))
+            self.is_open = True
+            weakref.finalize(self, _abandon, self.folder, self._drafts, self._process)
+
+    def _check_targets(self) -> None:
+        for path in self.paths:
+            if not self.overwrite and os.path.exists(path) and os.path.getsize(path):
+                raise FileExistsError(f"{path} exists already; remove it, or pass overwrite=True")
+
+    def add(self, shares: Iterable[list[Entry]], at_once: bool) -> None:
+        """Add a list of rows to each shard."""
+        with self._guarded():
+            if os.getpid() != self._process:  # a forked worker may end unannounced, and what is held is its parent's
+                self._write(dict(enumerate(shares)))
+                return
+            for shard, entries in enumerate(shares):
+                self._held[shard] += entries
+                self._bytes_held += sum(len(raw) + len(blob) + 100 for raw, blob in entries)
+            if at_once or self._bytes_held > _MOST_BYTES_HELD:
+                self._flush()
+
+    def _flush(self) -> None:
+        self._write(self._held)
+        self._held.clear()
+        self._bytes_held = 0
+
+    def _write(self, shares: dict[int, list[Entry]]) -> None:
+        for shard, entries in shares.items():
+            with journal.locked(self._rows[shard].path), _opened(self._rows[shard].path) as pages:
+                for entry in entries:
+                    pages.add(*entry)
+                _store_header(pages)
+
+    def commit(self, fields: Fields) -> None:
+        """Only now may it be known which lengths in `fields` vary."""
+        with self._guarded():
+            self._flush()
+            self._publish(fields)
+            self.discard()
+
+    def _publish(self, fields: Fields) -> None:
+        for path, draft in zip(self.paths, self._rows):
+            with _opened(draft.path) as pages:
+                pages.header["schema"][0]["schema"] = dict(sorted(fields.items()))
+                _store_header(pages)
+                if pages.file.seek(0, os.SEEK_END) < pages.header["header_size"]:
+                    pages.file.truncate(pages.header["header_size"])
+                index.extend(self._draft(f"{path}.db", draft.path).path, path, pages.header, pages.places())
+        with journal.changing(self.folder):
+            self._check_targets()
+            journal.publish(self.folder, self._drafts)
+
+    def _draft(self, path: str, source: atomic.AnyPath) -> Draft:
+        self._drafts.append(draft := Draft(path, source))
+        draft.create()
+        return draft
+
+    def discard(self) -> None:
+        journal.discard(self.folder, self._drafts)
+        self._drafts.clear()
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        with self._lock, atomic.naming(self.paths[0]):
+            if self.has_failed:
+                raise RuntimeError(f"an earlier write to {self.paths[0]} failed; start again with a new FileWriter")
+            try:
+                yield
+            except BaseException:
+                self.has_failed = True
+                self.discard()
+                raise
 
 
-def append(path: str, entries: Sequence[Entry]) -> None:
-    with _transaction(path) as index, open(path, "r+b") as file:
-        pages = _Pages(file)
-        for raw, blob, keys in entries:
-            values = [*pages.add(framed(raw), framed(blob)), *(value for key in keys for value in (0, key))]
-            index.execute(f"INSERT INTO INDEXES VALUES({', '.join('?' * len(values))})", values)
-        _write_header(file, pages.header)
+class AppendedRows(NewShards):
+    """At `commit` the rows are copied past the end of each shard's pages, and then a new header takes them in."""
 
+    def _check_targets(self) -> None:
+        for path in self.paths:
+            open(path, "r+b").close()
 
-def finish(path: str, fields: Fields) -> None:
-    """Make the shard readable. Only now may it be known which lengths in `fields` vary."""
-    with open(path, "r+b") as file:
-        header = read_header(file)
-        header.pop("unfinished", None)
-        header["schema"][0]["schema"] = dict(sorted(fields.items()))
-        _write_header(file, header)
+    def _publish(self, fields: Fields) -> None:
+        with journal.changing(self.folder):
+            lengths = {path: os.path.getsize(path) for path in self.paths}
+            try:
+                heads, indices = zip(*map(self._extended, self.paths, self._rows))
+            except BaseException:
+                for path, length in lengths.items():  # a full disk gets its room back
+                    os.truncate(path, length)
+                raise
+            journal.publish(self.folder, indices, heads)
 
-
-def discard(path: str) -> None:
-    for name in path, f"{path}.db":
-        Path(name).unlink(missing_ok=True)
+    def _extended(self, path: str, rows: Draft) -> tuple[Draft, Draft]:
+        """The drafts of the shard's new header and index."""
+        head, lines = self._draft(path, path), self._draft(f"{path}.db", path)
+        with _opened(Path(path)) as pages, _opened(rows.path) as new:
+            if any(pages.header[key] != new.header[key] for key in ("schema", "page_size", "shard_addresses")):
+                raise RuntimeError(f"{path} was replaced after it was opened for appending")
+            before = pages.file.tell()  # the end of the header
+            if index.is_current(path, pages):
+                shutil.copyfile(f"{path}.db", lines.path)
+            else:
+                index.extend(lines.path, path, pages.header, pages.places())
+            added = (pages.add(place.raw, new.content(place.blob_span)) for place in new.places())
+            index.extend(lines.path, path, pages.header, added)
+            head.path.write_bytes(header := encoded_header(pages.header))
+            pages.file.seek(before)
+            pages.file.write(header[before:])  # unseen so far, but now the disk has room for it
+            pages.file.flush()
+            os.fsync(pages.file.fileno())
+        rows.discard()
+        return head, lines
 
 
 @contextmanager
-def _transaction(path: str) -> Iterator[sqlite3.Connection]:
-    """The shard's index, locked against other writers."""
-    with closing(sqlite3.connect(f"{path}.db", timeout=600, isolation_level=None)) as index:
-        index.execute("PRAGMA synchronous = OFF")
-        index.execute("BEGIN IMMEDIATE")
-        yield index
-        index.execute("COMMIT")
+def _opened(path: Path) -> Iterator[Pages]:
+    with open(path, "r+b") as file:
+        yield Pages(file, read_header(file))
 
 
-def _write_header(file: BinaryIO, header: dict[str, Any]) -> None:
-    content = framed(json.dumps(header, ensure_ascii=False, separators=(",", ":")).encode())
-    if len(content) > header["header_size"]:
-        raise RuntimeError(f"the header of {file.name} needs {len(content)} bytes; raise it with set_header_size")
-    file.seek(0)
-    file.write(content)
-    if file.seek(0, os.SEEK_END) < header["header_size"]:
-        file.truncate(header["header_size"])
+def _store_header(pages: Pages) -> None:
+    pages.file.seek(0)
+    pages.file.write(encoded_header(pages.header))
 
 
-class _Pages:
-    """Fills a shard's pages. The rows of one blob page are a group, whose raw parts share one raw page."""
-
-    def __init__(self, file: BinaryIO) -> None:
-        self.file, self.header = file, read_header(file)
-        self.pages = self.header["page"] = self.header["page"] or []
-        self.last = {page["page_type"]: page for page in sorted(self.pages, key=lambda page: page["page_type_id"])}
-
-    def add(self, raw: bytes, blob: bytes) -> list[int]:
-        """Write a row, and return the start of its line in the index."""
-        raw_fits = self._fits(_RAW, raw)
-        if not (raw_fits and self._fits(_BLOB, blob)):
-            self._open_page(_BLOB)["row_group_ids"].append({"id": 0, "offset": 0})
-            raw_page = self.last[_RAW] if raw_fits else self._open_page(_RAW)
-            raw_page["row_group_ids"].append({"id": self.last[_BLOB]["page_type_id"], "offset": raw_page["page_size"]})
-        group = self.last[_BLOB]
-        group["end_row_id"] += 1
-        return [group["end_row_id"] - 1, *self._write(_RAW, raw), group["page_type_id"], *self._write(_BLOB, blob)]
-
-    def _fits(self, kind: str, content: bytes) -> bool:
-        return kind in self.last and self.last[kind]["page_size"] + len(content) <= self.header["page_size"]
-
-    def _open_page(self, kind: str) -> dict[str, Any]:
-        before = self.last.get(kind, {"page_type_id": -1, "end_row_id": 0})
-        self.last[kind] = {
-            "page_id": len(self.pages),
-            "page_type": kind,
-            "page_type_id": before["page_type_id"] + 1,
-            "page_size": 0,
-            "start_row_id": before["end_row_id"],
-            "end_row_id": before["end_row_id"],
-            "row_group_ids": [],
-            "shard_id": self.header["shard_id"],
-        }
-        self.pages.append(self.last[kind])
-        return self.last[kind]
-
-    def _write(self, kind: str, content: bytes) -> tuple[int, int, int]:
-        page = self.last[kind]
-        self.file.seek(self.header["header_size"] + page["page_id"] * self.header["page_size"] + page["page_size"])
-        page["page_size"] += self.file.write(content)
-        return page["page_id"], page["page_size"] - len(content), page["page_size"]
+def _abandon(folder: Path, drafts: list[Draft], process: int) -> None:
+    if os.getpid() == process and drafts and drafts[0].path.exists():
+        log.warning(f"the rows for {drafts[0].target} are not saved, since commit() was never called")
+        journal.discard(folder, drafts)

@@ -12,7 +12,8 @@ from ...core.settings import log
 from ...core.tensor import Tensor
 from ...formats import atomic
 from ...nn.cell import Cell
-from ..checkpoints import finish_saving, save_checkpoint
+from .._background import finish_saving
+from ..checkpoints import save_checkpoint
 from .base import Callback, RunContext, RunState, step_in_epoch
 
 __all__ = ["CheckpointConfig", "ModelCheckpoint"]
@@ -104,7 +105,7 @@ class CheckpointManager:
 
     def update_ckpoint_filelist(self, directory: str, prefix: str) -> None:
         """Oldest first. The numbers in the names settle it where the file system's clock is too coarse."""
-        pattern = re.compile(re.escape(prefix) + r"-([\W\d_]*)\.ckpt")
+        pattern = re.compile(re.escape(prefix) + r"-([\d_]+)\.ckpt")
         ages = {}
         for name in os.listdir(directory):
             if found := pattern.fullmatch(name):

@@ -28,7 +28,10 @@ def partial(result, function, first):
 
 @judge("ScalarSummary", "ImageSummary", "TensorSummary", "HistogramSummary")
 def summary(result, tag, value):
-    assert (pending_summaries.pop(tag)[1].asnumpy() == value).all()
+    (_, noted_tag), noted = pending_summaries.popitem()
+    pending_summaries.clear()
+    assert noted_tag == tag
+    assert (noted.asnumpy() == value).all()
 
 
 witness("VirtualDataset")(lambda *inputs: inputs)

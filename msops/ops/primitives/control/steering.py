@@ -115,8 +115,8 @@ class Assert(Primitive):
         return Call(True, [draw.array(draw.shape())])
 
 
-#: What the summary operators have seen since a SummaryRecord last took it: (kind, tensor) by tag.
-pending_summaries: dict[str, tuple[str, Tensor]] = {}
+#: What the summary operators have seen since a SummaryRecord last took it: the latest for each kind and tag.
+pending_summaries: dict[tuple[str, str], Tensor] = {}
 
 
 class Summary(Statement, family=True):
@@ -128,7 +128,7 @@ class Summary(Statement, family=True):
         if not name or not self.accepts(value.shape):
             raise ValueError(f"For '{self.name}', the tag {name!r} is empty, or the shape {value.shape} does not suit")
         if not state.compiling:
-            pending_summaries[name] = self.name.removesuffix("Summary").lower(), Tensor(value)
+            pending_summaries[self.name.removesuffix("Summary").lower(), name] = Tensor(value)
         return True
 
     def accepts(self, shape: tuple[int, ...]) -> bool:
