@@ -105,8 +105,8 @@ def before_each_change(patch, visit):
 
     for module in builtins, io:
         patch.setattr(module, "open", opened)
-    for name in "replace", "remove", "fsync":
-        patch.setattr(os, name, lambda *args, real=getattr(os, name): (visit(), real(*args))[1])
+    for name, function in {"replace": os.replace, "remove": os.remove, "fsync": os.fsync}.items():
+        patch.setattr(os, name, lambda *args, real=function: (visit(), real(*args))[1])
 
 
 @pytest.mark.parametrize("writer", WRITERS)

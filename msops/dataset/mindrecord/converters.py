@@ -66,8 +66,6 @@ class MnistToMR(Converter):
 
     def _rows(self, usage: str) -> Iterator[dict[str, Any]]:
         images, labels = read_mnist(folder(self.source), usage, counted=False)
-        if len(images) != len(labels):
-            raise ValueError(f"{self.source} has {len(images)} {usage} images, but {len(labels)} labels")
         for image, label in zip(images, labels):
             yield {"label": label, "data": _jpeg(image)}
 
