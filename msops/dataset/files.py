@@ -86,6 +86,8 @@ def blaming(place: Any) -> Iterator[None]:
         yield
     except KeyError as error:
         raise BadFile(f"{place}: {error} is missing") from None
+    except json.JSONDecodeError as error:
+        raise BadFile(f"{place}: it is not JSON: {error}") from None
     except RecursionError:
         raise BadFile(f"{place}: it is nested too deeply") from None
     except MemoryError:

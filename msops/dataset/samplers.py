@@ -257,7 +257,8 @@ class PKSampler(BuiltinSampler):
             raise RuntimeError(f"For 'PKSampler', 'num_val' must be above 0, but got {self.num_val}")
         rows: dict[Any, list[int]] = {}
         for row, label in enumerate(labels(self.class_column)):
-            rows.setdefault(label, []).append(row)
+            for one in label if isinstance(label, list) else [label]:  # an image of a manifest may have several
+                rows.setdefault(one, []).append(row)
         return [rows[label] for label in sorted(rows)]
 
     def _choose(self, size: int, labels: Labels) -> Orders:

@@ -9,7 +9,7 @@ import scipy.io
 
 import msops.dataset as ds
 from msops.core.settings import target
-from tests.dataset.rows import RED, RED_PNG, column, table
+from tests.dataset.rows import RED, RED_PNG, column, numbers, table
 
 
 def test_mnist_gzipped_or_cut_short(write):
@@ -190,3 +190,23 @@ def test_an_image_folder_one_level_too_deep_says_so(write, warned):
     with pytest.raises(RuntimeError, match="no rows"):
         table(ds.ImageFolderDataset(write({"1.png": RED_PNG})))
     assert "one for each class" in warned[0]
+
+
+def test_objects_that_have_only_getitem():
+    class Squares:
+        def __getitem__(self, index):
+            return [0, 1, 4][index]
+
+    assert column(ds.GeneratorDataset(Squares(), "x", sampler=[2, 0])) == [4, 0]
+    assert column(ds.NumpySlicesDataset(list("abcde"), sampler=Squares())) == ["a", "b", "e"]
+
+
+def test_a_long_concatenation_is_flat_and_shards_as_before():
+    whole = numbers(1)
+    for _ in range(400):
+        whole += numbers(1)
+    assert column(whole) == [0] * 401
+    nested = (numbers(2) + numbers(3)) + numbers(2)
+    assert column(ds.deserialize(ds.serialize(nested))) == [0, 1, 0, 1, 2, 0, 1]
+    nested.use_sampler(ds.DistributedSampler(2, 1, shuffle=False))
+    assert column(nested) == [1, 1, 0]

@@ -104,3 +104,33 @@ def test_counting_notices_a_cut_file(files):
     files[0].write_bytes(files[0].read_bytes()[:-1])
     with pytest.raises(RuntimeError, match=f"byte {2 * len(record(0))}"):
         ds.TFRecordDataset(files).get_dataset_size()
+
+
+def one_feature(path, kind, values, **described):
+    feature = bytes_field(kind, b"".join(bytes_field(1, value) for value in values))
+    path.write_bytes(tfrecord.framed(bytes_field(1, bytes_field(1, bytes_field(1, b"x") + bytes_field(2, feature)))))
+    schema = ds.Schema()
+    schema.from_json({"columns": {"x": described}})
+    return column(ds.TFRecordDataset(path, schema))[0]
+
+
+def test_rank_zero_is_a_scalar_only_for_one_value(tmp_path):
+    assert one_feature(tmp_path / "t", 3, [varint(5)], type="int32", rank=0) == 5
+    assert one_feature(tmp_path / "t", 1, [b"a", b"b"], type="string", rank=0) == ["a", "b"]
+    assert one_feature(tmp_path / "t", 3, [varint(-1)], type="uint64", rank=0) == 2**64 - 1
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "described", "cause"),
+    [
+        (3, varint(2**33 + 1), {"type": "int32"}, "8589934593, which does not fit"),
+        (3, varint(-1), {"type": "uint8"}, "-1, which does not fit"),
+        (2, struct.pack("<f", 1e9), {"type": "float16"}, "does not fit"),
+        (1, b"ab", {"type": "uint8", "shape": [4]}, "has 2 values"),
+        (1, b"abcd", {"type": "uint8", "shape": [-1, 2]}, "string of 4 bytes"),
+        (1, b"ab", {"type": "uint8", "shape": [-1, 2**40]}, "past the limit"),
+    ],
+)
+def test_no_value_is_wrapped_cut_or_made_up(tmp_path, kind, value, described, cause):
+    with pytest.raises(RuntimeError, match=f"t: the TFRecord at byte 0 .*{cause}"):
+        one_feature(tmp_path / "t", kind, [value], **described)

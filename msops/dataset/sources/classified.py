@@ -201,8 +201,8 @@ class ManifestDataset(ImageFiles):
     def fetch(self, entry: tuple[Path, list[int]]) -> Row:
         return self.image(entry[0]), np.array(entry[1], np.int32).squeeze()
 
-    def labels(self, column: str) -> list[int]:
-        return [labels[0] for _, labels in self.entries]
+    def labels(self, column: str) -> list[list[int]]:
+        return [labels for _, labels in self.entries]
 
     def get_class_indexing(self) -> dict[str, int]:
         return dict(self.class_indexing or (self._classes if self.entries else {}))
@@ -263,7 +263,7 @@ def _celeba_faces(path: Path) -> list[tuple[Path, np.ndarray]]:
         with blaming(place):
             name, *attributes = line.split()
             if len(attributes) != (width := len(faces[0][1]) if faces else len(attributes) or 1):
-                raise ValueError(f"it has {len(attributes)} attributes, where {width} are expected")
+                raise ValueError(f"it has {len(attributes)} attributes, but {width} are expected")
             faces.append((Path(name), np.array(attributes, int) == 1))
     if int(count[1]) != len(faces):
         log.warning(f"{path} says that it has {count[1]} images, but lists {len(faces)}; all these are read")

@@ -231,8 +231,11 @@ def _coco_target(key: str, objects: list[dict[str, Any]]) -> np.ndarray:
     if key == "segmentation":  # polygons, or for a crowd one run-length code
         rows = [part for row in rows for part in ([row["counts"]] if isinstance(row, dict) else row)]
     for row in rows:
-        if not isinstance(row, list) or None in row:
+        if not isinstance(row, list):
             needed = "lists of numbers, or 'counts' that are not compressed" if key == "segmentation" else "numbers"
             raise ValueError(f"{key!r} must hold {needed}, but has {describe(row)}")
     width = max(map(len, rows), default=0)
-    return np.array([row + [-1] * (width - len(row)) for row in rows], np.float32).reshape(len(rows), width)
+    padded = np.array([row + [-1] * (width - len(row)) for row in rows], np.float32).reshape(len(rows), width)
+    if not np.isfinite(padded).all():
+        raise ValueError(f"{key!r} holds null, NaN or a number beyond float32")
+    return padded

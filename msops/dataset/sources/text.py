@@ -98,9 +98,14 @@ class CSVDataset(StreamedDataset):
         self._told: set[str] = set()  # the iterators' copies share it, so a file is warned of once
 
     @functools.cached_property
+    def _header(self) -> list[str]:
+        return list(self.column_names) or next(self._records(self.dataset_files[0]), ("", []))[1]
+
+    @functools.cached_property
     def _names(self) -> list[str]:
-        path = self.dataset_files[0]
-        names = list(self.column_names) or next(self._records(path), ("", []))[1]
+        path, names = self.dataset_files[0], list(self._header)
+        while not self.column_names and len(names) > len(self.column_defaults) and not names[-1]:
+            names.pop()  # each line ends in a separator
         cut = f"{path} has the columns {describe(names)} when cut at field_delim={self.field_delim!r}"
         if len(names) < len(self.column_defaults):
             raise BadFile(f"{cut}, but there are {len(self.column_defaults)} 'column_defaults'")
@@ -126,15 +131,17 @@ class CSVDataset(StreamedDataset):
                 yield place, cells
 
     def records(self, path: str) -> Iterator[tuple[str, list[str]]]:
-        records = self._records(path, len(self._names))
-        if not self.column_names and (header := next(records, ("", self._names))[1]) != self._names:
-            raise BadFile(f"{path} has the columns {header}, but {self.dataset_files[0]} has {self._names}")
+        records = self._records(path, len(self._header))
+        if not self.column_names and (header := next(records, ("", self._header))[1]) != self._header:
+            raise BadFile(f"{path} has the columns {header}, but {self.dataset_files[0]} has {self._header}")
         yield from records
 
     def parse(self, record: tuple[str, list[str]]) -> Row:
-        place, cells = record
+        (place, cells), width = record, len(self._names)
         with blaming(place):
-            return *map(_typed, cells, self.column_defaults), *map(np.array, cells[len(self.column_defaults) :])
+            if any(cells[width:]):
+                raise ValueError(f"it has more values than the first line has names: {describe(self._names)}")
+            return *map(_typed, cells, self.column_defaults), *map(np.array, cells[len(self.column_defaults) : width])
 
 
 def _typed(cell: str, example: Any) -> np.ndarray:

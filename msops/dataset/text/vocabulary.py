@@ -17,7 +17,7 @@ from ...core.checks import Must, NonNegativeInt, PositiveInt, checked, renamed, 
 from ...core.tensor import dtype as mstype
 from ...formats.streams import BadFile
 from ..base import Dataset
-from ..files import blaming, existing_file, lines, tell_of_marks, text_lines
+from ..files import blaming, existing_file, lines, tell, tell_of_marks, text_lines
 from ..rows import is_text, listed, positions
 from ..schema import numpy_type
 from .base import TextTensorOperation, to_str
@@ -56,6 +56,9 @@ def _words_in(path: Any, count: int | None) -> list[str]:
     for number, word in enumerate(words, start=1):
         if "\r" in word.strip():
             raise BadFile(f"{path}, line {number}: a CR stands between two words; give all lines the same end")
+    if words[-2:] == ["", ""]:  # MindSpore took one blank line for a word, and refused more
+        while words and not words[-1]:
+            words.pop()
     return [word.rstrip("\r") or word for word in words]
 
 
@@ -107,6 +110,8 @@ class Vocab:
             if delimiter:
                 end = re.compile(f"[{re.escape(delimiter)}]")
                 words = [end.split(word, maxsplit=1)[0] for word in words]
+            spaced = [repr(word) for word in words if not word or word != word.strip(" \t") != ""]
+            tell(f"words of {file_path} that are empty or have spaces around them are kept, as in MindSpore", spaced)
             return cls._numbered(words, special_tokens, special_first, ValueError)
 
     @classmethod
