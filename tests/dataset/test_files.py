@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import msops.dataset as ds
-from msops.core.settings import differences
+from msops.core.settings import target
 from msops.core.tensor import dtype as mstype
 from msops.dataset import files
 from msops.dataset.vision.decoding import decode
@@ -123,7 +123,7 @@ def test_a_row_of_empty_texts_is_a_row(write):
 
 
 def test_releases_that_gave_bytes_read_any_encoding(write):
-    differences.choose("1.5")
+    target.choose_release("1.5")
     assert in_order(ds.TextFileDataset, write({"t": "猫\na".encode("gbk")}) / "t") == [["猫".encode("gbk")], [b"a"]]
 
 
