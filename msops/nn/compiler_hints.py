@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..core.checks import NonNegativeInt, checked
+from .spares import add_spares
 from .tree import CellTree
 
 
@@ -12,6 +13,11 @@ class CompilerHints(CellTree):
     pipeline_stage = cell_type = cell_init_args = None
     param_prefix = ""
     __scope: str | None = None
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if cls.__module__.startswith("msops.nn."):
+            add_spares(cls)
 
     def _accepting(self, *advice: Any, **named_advice: Any) -> Any:
         return self

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import functools
 from typing import Any
 
 from ..communication import groups
-from ..core.registry import op
 from ..core.settings import context
 from ..core.state import state
 from ..graph.sharding import strategies_apply
@@ -41,8 +39,3 @@ class AmongRanks(CompilerHints):
 
     def parameters_broadcast_dict(self, recurse: bool = True) -> dict[str, Any] | None:
         return {name: p for name, p in self.parameters_dict(recurse).items() if not p.layerwise_parallel} or None
-
-
-def spare_operator(name: str) -> Any:
-    """An operator that MindSpore's layer held and ours does without. Models reach for it, to shard it."""
-    return functools.cached_property(lambda _: getattr(op, name)())

@@ -14,6 +14,7 @@ from ..core.settings import context, differences
 from ..core.tensor import Tensor, tensors_in
 from ..core.tensor import dtype as mstype
 from ..nn.cell import Cell
+from ..nn.layers.containers import replace_child
 from ..nn.wrappers.steps import TrainOneStepCell, WithLossCell
 from ..ops.functional.language import mixed_precision_cast
 from .loss_scale_manager import DynamicLossScaleManager, LossScaleManager
@@ -52,7 +53,7 @@ def _make_exceptions(network: Cell, layers: set[str], dtype: mstype.DType, cast_
     """Layers of these classes compute in `dtype`, and hand their results on in the precision around them."""
     for name, cell in network.name_cells().items():
         if any(cls.__name__ in layers and cls.__module__.startswith(nn.__name__) for cls in type(cell).__mro__):
-            network.insert_child_to_cell(name, cast_back(cell.to_float(dtype)))
+            replace_child(network, name, cast_back(cell.to_float(dtype)))
         elif cell is not network:
             _make_exceptions(cell, layers, dtype, cast_back)
 

@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 
 from ..core.checks import checked, describe, renamed
-from ..core.settings import differences, log
+from ..core.settings import log
 from ..core.tensor import Tensor, wrap
 from ..core.weights.parameter import Parameter
 from ..formats import ckpt
 from ..nn.cell import Cell
+from ..nn.layers.recurrent import refuse_other_lstm_layouts
 from ._background import finish_saving, is_saving, run_save
 
 __all__ = ["async_ckpt_thread_status", "load_checkpoint", "load_param_into_net", "save_checkpoint"]
@@ -135,7 +136,10 @@ def load_param_into_net(net: Cell, parameter_dict: dict, strict_load: bool = Fal
     found = {p: keys.get(own) or keys.get(p.name) for own, p in parameters.items()}
     values = {p: _fitted(parameter_dict[key], p, strict_load) for p, key in found.items() if key is not None}
     missing = [parameter.name for parameter, key in found.items() if key is None]
-    _refuse_old_lstm(missing, parameter_dict.keys() - keys.values())
+    if missing:
+        refuse_other_lstm_layouts(
+            net, missing, {key: parameter_dict[key] for key in parameter_dict.keys() - keys.values()}
+        )
     for parameter, value in values.items():
         parameter.set_data(value)
     if missing:
@@ -171,17 +175,3 @@ def _fitted(value: Any, parameter: Parameter, strict: bool) -> Tensor:
     if value.dtype is not parameter.dtype and (strict or value.dtype.kind is not parameter.dtype.kind):
         raise RuntimeError(problem)
     return Tensor(wrap(value.frozen().reshape(parameter.shape)), parameter.dtype)
-
-
-def _refuse_old_lstm(missing: list[str], unused: set[str]) -> None:
-    """An LSTM that kept its random weights would give wrong numbers, with no more than a warning."""
-    for name in missing:
-        layer = name.removesuffix("weight_ih_l0")
-        for old_name, conflict in (
-            ("weight", differences.FLAT_LSTM_WEIGHT),
-            ("weight0", differences.LSTM_WEIGHT_PER_LAYER),
-        ):
-            if layer != name and layer + old_name in unused:
-                raise RuntimeError(
-                    f"the checkpoint has {layer}{old_name}, the LSTM weight of an old release.{conflict.hint()}"
-                )

@@ -13,6 +13,7 @@ from ..core.checks import PositiveInt, checked, requirement
 from ..core.registry import op
 from ..core.tensor import Tensor
 from ..nn.cell import Cell
+from ..nn.layers.containers import replace_child
 from .callbacks.checkpointing import CheckpointConfig, ModelCheckpoint
 from .callbacks.monitors import LossMonitor
 from .checkpoints import load_checkpoint
@@ -36,7 +37,7 @@ class _WithDropout(Cell):
         self.is_changed = not isinstance(cells[path], nn.Dropout)
         if self.is_changed:
             parent, _, name = path.rpartition(".")
-            setattr(cells[parent], name, nn.SequentialCell([cells[path], nn.Dropout(0.5)]))
+            replace_child(cells[parent], name, nn.SequentialCell([cells[path], nn.Dropout(0.5)]))
         self.epi_model = network
 
     def construct(self, x: Tensor) -> Tensor:
@@ -55,7 +56,7 @@ class _WithVariance(Cell):
         if not layers:
             raise ValueError("aleatoric uncertainty in regression needs a network that ends in a Dense layer")
         name, last = layers[-1]
-        setattr(network, name, nn.Flatten())
+        replace_child(network, name, nn.Flatten())
         self.ale_model, self.var_layer, self.pred_layer = network, nn.Dense(last.in_channels, last.out_channels), last
 
     def construct(self, x: Tensor) -> tuple[Tensor, Tensor]:

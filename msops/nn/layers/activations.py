@@ -22,18 +22,18 @@ __all__ = [
 
 
 class Activation(Cell):
-    """Applies the primitive that has its name, or the one that `primitive_name` gives.
+    """Applies the primitive that has its name, or the one that `_primitive_name` gives.
 
-    The primitive is an attribute with that name in lower case, or with `attribute_name`.
+    The primitive is an attribute with that name in lower case, or with `_attribute_name`.
     """
 
-    primitive_name = attribute_name = ""
+    _primitive_name = _attribute_name = ""
 
     def __init__(self, *attributes: Any) -> None:
         super().__init__()
         base = next(cls for cls in type(self).__mro__ if cls.__module__ == __name__)
-        name = self.primitive_name or base.__name__
-        self._attribute = self.attribute_name or name.lower()
+        name = self._primitive_name or base.__name__
+        self._attribute = self._attribute_name or name.lower()
         setattr(self, self._attribute, getattr(op, name)(*attributes))
 
     def construct(self, x: Tensor) -> Tensor:
@@ -48,12 +48,16 @@ class ReLU6(Activation):
     """min(max(x, 0), 6)."""
 
 
-class LeakyReLU(Activation):
+class LeakyReLU(Cell):
     """x where it is positive, and alpha · x elsewhere."""
 
+    @checked
     def __init__(self, alpha: float = 0.2) -> None:
-        super().__init__(alpha)
+        super().__init__()
         self.alpha = alpha
+
+    def construct(self, x: Tensor) -> Tensor:
+        return op.LeakyReLU(self.alpha)(x)
 
 
 class PReLU(Cell):
@@ -93,19 +97,21 @@ class RReLU(Cell):
         return op.relu(x) - slopes * op.relu(-x)
 
 
-class ELU(Activation):
-    """x where it is positive, and exp(x) - 1 elsewhere."""
-
-    primitive_name = "Elu"
-
+class Exponential(Activation):
     def __init__(self, alpha: float = 1.0) -> None:
         super().__init__(alpha)
 
 
-class CELU(ELU):
+class ELU(Exponential):
+    """x where it is positive, and exp(x) - 1 elsewhere."""
+
+    _primitive_name = "Elu"
+
+
+class CELU(Exponential):
     """x where it is positive, and alpha · (exp(x / alpha) - 1) elsewhere."""
 
-    primitive_name = "CeLU"
+    _primitive_name = "CeLU"
 
 
 class SeLU(Activation):
@@ -115,7 +121,7 @@ class SeLU(Activation):
 class GELU(Activation):
     """x · Φ(x), where Φ is the normal distribution function, or by default its approximation by tanh."""
 
-    primitive_name = "GeLU"
+    _primitive_name = "GeLU"
 
     @checked
     def __init__(self, approximate: bool = True) -> None:
@@ -129,7 +135,7 @@ class GELU(Activation):
 class FastGelu(Activation):
     """x · sigmoid(1.702 x)."""
 
-    attribute_name = "fast_gelu"
+    _attribute_name = "fast_gelu"
 
 
 class Mish(Activation):
@@ -147,11 +153,13 @@ class LogSigmoid(Cell):
         return -op.Softplus()(op.neg(x))
 
 
-class SiLU(Cell):
+class SiLU(Activation):
     """x · sigmoid(x)."""
 
+    _primitive_name = "Sigmoid"
+
     def construct(self, x: Tensor) -> Tensor:
-        return op.sigmoid(x) * x
+        return self.sigmoid(x) * x
 
 
 class HSigmoid(Activation):
@@ -166,11 +174,13 @@ class Tanh(Activation):
     """The hyperbolic tangent."""
 
 
-class Tanhshrink(Cell):
+class Tanhshrink(Activation):
     """x - tanh(x)."""
 
+    _primitive_name = "Tanh"
+
     def construct(self, x: Tensor) -> Tensor:
-        return op.sub(x, op.tanh(x))
+        return op.sub(x, self.tanh(x))
 
 
 class Hardtanh(Cell):
@@ -229,13 +239,13 @@ class Softmax(AlongAxis):
 class LogSoftmax(AlongAxis):
     """x - log Σ exp(x), along an axis."""
 
-    attribute_name = "log_softmax"
+    _attribute_name = "log_softmax"
 
 
 class Softmin(AlongAxis):
     """The softmax of -x."""
 
-    primitive_name = "Softmax"
+    _primitive_name = "Softmax"
 
     def construct(self, x: Tensor) -> Tensor:
         return self.softmax(op.neg(x))

@@ -62,7 +62,8 @@ class Roll(Cell):
 
     def __init__(self, shift: int | Sequence[int], axis: int | Sequence[int]) -> None:
         super().__init__()
-        self.shift, self.axis, self.roll = shift, axis, op.Roll(shift, axis)
+        self.shift, self.axis = ([each] if isinstance(each, int) else each for each in (shift, axis))
+        self.roll = op.Roll(shift, axis)
 
     def construct(self, x: Tensor) -> Tensor:
         return self.roll(x)
@@ -117,6 +118,7 @@ class SparseTensorDenseMatmul(Cell):
 
     def __init__(self, adjoint_st: bool = False, adjoint_dt: bool = False) -> None:
         super().__init__()
+        self.adj_st, self.adj_dt = adjoint_st, adjoint_dt
         self.sparse_dense_matmul = op.SparseTensorDenseMatmul(adjoint_st, adjoint_dt)
 
     def construct(self, indices: Tensor, values: Tensor, sparse_shape: tuple[int, int], dense: Tensor) -> Tensor:

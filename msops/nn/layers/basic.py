@@ -10,16 +10,13 @@ from ...core.weights.initializer import initializer
 from ...core.weights.parameter import Parameter
 from ...ops.primitives.random.dropout import KeepProbability
 from ..cell import Cell
-from ..ranks import spare_operator
 from .activations import as_activation
 
 __all__ = ["Dense", "Dropout", "Flatten"]
 
 
-class Dense(Cell):
-    """activation(x · weightᵀ + bias), over the last axis."""
-
-    reshape, shape_op = spare_operator("Reshape"), spare_operator("Shape")
+class _Dense(Cell):
+    """The attributes and the parameters of a dense layer."""
 
     @checked
     def __init__(
@@ -36,27 +33,30 @@ class Dense(Cell):
         self.weight = Parameter(initializer(weight_init, [out_channels, in_channels]), name="weight")
         self.bias = Parameter(initializer(bias_init, [out_channels]), name="bias") if has_bias else None
         self.matmul, self.bias_add = op.MatMul(transpose_b=True), op.BiasAdd()
-        self.activation = as_activation(activation)
+        self.activation: Any = as_activation(activation)
         self.activation_flag = self.activation is not None
 
-    def construct(self, x: Tensor) -> Tensor:
-        shape = op.shape(x)
-        y = self.matmul(op.reshape(x, (-1, shape[-1])) if len(shape) not in (0, 2) else x, self.weight)
-        if self.has_bias:
-            y = self.bias_add(y, self.bias)
-        if self.activation is not None:
-            y = self.activation(y)
-        return y if len(shape) == 2 else op.reshape(y, (*shape[:-1], -1))
+    def _finished(self, y: Tensor) -> Tensor:
+        y = self.bias_add(y, self.bias) if self.has_bias else y
+        return self.activation(y) if self.activation_flag else y
 
     def extend_repr(self) -> str:
         text = f"input_channels={self.in_channels}, output_channels={self.out_channels}"
         return text + ", has_bias=True" * self.has_bias + f", activation={self.activation}" * self.activation_flag
 
 
+class Dense(_Dense):
+    """activation(x · weightᵀ + bias), over the last axis."""
+
+    def construct(self, x: Tensor) -> Tensor:
+        shape = op.shape(x)
+        rows = op.reshape(x, (-1, shape[-1])) if len(shape) not in (0, 2) else x
+        y = self._finished(self.matmul(rows, self.weight))
+        return y if len(shape) == 2 else op.reshape(y, (*shape[:-1], -1))
+
+
 class Dropout(Cell):
     """In training, keeps each element with probability `keep_prob`, divided by that. Otherwise changes nothing."""
-
-    dropout_gen_mask, dropout_do_mask = spare_operator("DropoutGenMask"), spare_operator("DropoutDoMask")
 
     @checked
     def __init__(
@@ -69,7 +69,7 @@ class Dropout(Cell):
         super().__init__()
         if isinstance(seed0, mstype.DType):  # from 1.0 the second argument is `dtype`, which only typed `keep_prob`
             seed0, dtype = 0, seed0
-        self.keep_prob, self.dtype = keep_prob, dtype
+        self.keep_prob, self.dtype, self.seed0, self.seed1 = keep_prob, dtype, seed0, seed1
         self.dropout = op.Dropout(keep_prob, seed0, seed1)
 
     def construct(self, x: Tensor) -> Tensor:

@@ -36,6 +36,7 @@ class BiDense(Cell):
 
         self.weight = made("weight", weight_init, out_channels, in1_channels, in2_channels)
         self.bias = made("bias", bias_init, out_channels) if has_bias else None
+        self.matmul, self.bias_add = op.MatMul(), op.BiasAdd()
 
     @checked
     def construct(self, input1: Tensor, input2: Tensor) -> Tensor:
@@ -43,10 +44,10 @@ class BiDense(Cell):
         require_shape("input1", input1, (*batch, self.in1_channels))
         require_shape("input2", input2, (*batch, self.in2_channels))
         weight = op.reshape(op.transpose(self.weight, (1, 0, 2)), (self.in1_channels, -1))
-        halves = op.MatMul()(op.reshape(input1, (-1, self.in1_channels)), weight)
-        halves = op.reshape(halves, (*batch, self.out_channels, self.in2_channels))
-        y = op.reduce_sum(halves * op.expand_dims(input2, -2), -1)
-        return y + self.bias if self.has_bias else y
+        halves = self.matmul(op.reshape(input1, (-1, self.in1_channels)), weight)
+        halves = op.reshape(halves, (-1, self.out_channels, self.in2_channels))
+        y = op.reduce_sum(halves * op.reshape(input2, (-1, 1, self.in2_channels)), -1)
+        return op.reshape(self.bias_add(y, self.bias) if self.has_bias else y, (*batch, self.out_channels))
 
     def extend_repr(self) -> str:
         text = f"in1_channels={self.in1_channels}, in2_channels={self.in2_channels}"

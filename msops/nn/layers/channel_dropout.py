@@ -8,25 +8,29 @@ from ..cell import Cell
 __all__ = ["Dropout2d", "Dropout3d"]
 
 
-class Dropout2d(Cell):
-    """In training, zeroes each channel of each image with probability `p`, and divides the rest by 1 - p."""
-
-    primitive_name = "Dropout2D"
+class _ChannelDropout(Cell):
+    _primitive_name: str
 
     @checked
     def __init__(self, p: Probability = 0.5) -> None:
         super().__init__()
-        self.p, self.keep_prob = p, 1 - p
-        self.dropout = getattr(op, self.primitive_name)(self.keep_prob)
+        self.keep_prob = 1.0 - p
+        setattr(self, self._primitive_name.lower(), getattr(op, self._primitive_name)(self.keep_prob))
 
     def construct(self, x: Tensor) -> Tensor:
-        return self.dropout(x)[0] if self.training and self.p else x
+        return getattr(self, self._primitive_name.lower())(x)[0] if self.training and self.keep_prob != 1 else x
 
     def extend_repr(self) -> str:
-        return f"p={self.p}"
+        return f"p={1 - self.keep_prob:g}"
 
 
-class Dropout3d(Dropout2d):
-    """Dropout2d for a batch of volumes."""
+class Dropout2d(_ChannelDropout):
+    """In training, zeroes each channel of each image with probability `p`, and divides the rest by 1 - p."""
 
-    primitive_name = "Dropout3D"
+    _primitive_name = "Dropout2D"
+
+
+class Dropout3d(_ChannelDropout):
+    """In training, zeroes each channel of each volume with probability `p`, and divides the rest by 1 - p."""
+
+    _primitive_name = "Dropout3D"

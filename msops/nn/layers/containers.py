@@ -24,11 +24,13 @@ class Container(Cell):
 
     def __setitem__(self, index: int, cell: Cell) -> None:
         self._place(list(self._cells)[index], cell, self._prefix())
+        self._edited()
 
     def __delitem__(self, index: int | slice) -> None:
         items = list(self._cells.items())
         del items[index]
         self._renumber(items)
+        self._edited()
 
     def __getattr__(self, name: str) -> Any:
         if name in vars(self).get("_cells", ()):
@@ -37,6 +39,7 @@ class Container(Cell):
 
     def append(self, cell: Cell) -> Any:
         self._place(str(len(self)), cell, self._prefix())
+        self._edited()
         return self
 
     def set_grad(self, requires_grad: bool = True, *, mode: bool | None = None) -> Any:
@@ -44,12 +47,16 @@ class Container(Cell):
             cell.set_grad(requires_grad if mode is None else mode)
         return super().set_grad(requires_grad, mode=mode)
 
+    def _edited(self) -> None:
+        """Called after an item was set, deleted or appended."""
+
     def _place(self, key: str, cell: Cell, prefix: str) -> None:
         if not isinstance(cell, Cell):
             raise TypeError(f"{self.cls_name} holds cells, but got {describe(cell)}")
         if self._auto_prefix and not differences.UNINDEXED_CHILDREN:
             cell.update_parameters_name(f"{prefix}{key}.")
         self._cells[key] = cell
+        vars(self).pop(key, None)
 
     def _renumber(self, items: list[tuple[str, Cell]]) -> None:
         prefix = self._prefix()
@@ -64,7 +71,10 @@ class Container(Cell):
 
 
 class SequentialCell(Container):
-    """Calls its cells in turn, each on the result of the one before."""
+    """Calls the cells of `cell_list` in turn, each on the result of the one before.
+
+    Editing an item makes that list anew from the children. Setting an attribute makes a child, but no step.
+    """
 
     def __init__(self, *args: Any) -> None:
         super().__init__()
@@ -72,20 +82,27 @@ class SequentialCell(Container):
         keyed = cells.items() if isinstance(cells, OrderedDict) else enumerate(cells)
         for key, cell in keyed:
             self._place(str(key), cell, prefix="")
+        self._edited()
 
     def __getitem__(self, index: int | slice) -> Any:
         if isinstance(index, slice):
             return SequentialCell(OrderedDict(list(self._cells.items())[index]))
-        return self.cell_list[index]
+        return list(self._cells.values())[index]
 
-    @property
-    def cell_list(self) -> list[Cell]:
-        return list(self)
+    def _edited(self) -> None:
+        self.cell_list = list(self._cells.values())
 
     def construct(self, input_data: Any) -> Any:
-        for cell in self._cells.values():
+        for cell in self.cell_list:
             input_data = cell(input_data)
         return input_data
+
+
+def replace_child(parent: Cell, name: str, child: Cell) -> None:
+    """What a conversion does. As in MindSpore, a sequence then runs each of its children once."""
+    parent.insert_child_to_cell(name, child)
+    if isinstance(parent, SequentialCell):
+        parent.cell_list = list(parent.cells())
 
 
 class CellList(Container):

@@ -9,12 +9,14 @@ from ..cell import Cell
 __all__ = ["Jvp", "Vjp"]
 
 
-class Jvp(Cell):
-    """Called with `(*inputs, v)`, gives the output of `fn` and its Jacobian times v."""
-
+class _Product(Cell):
     def __init__(self, fn: Callable[..., Any]) -> None:
         super().__init__()
         self.fn = fn
+
+
+class Jvp(_Product):
+    """Called with `(*inputs, v)`, gives the output of `fn` and its Jacobian times v."""
 
     def construct(self, *inputs_and_v: Any) -> tuple[Any, Any]:
         *inputs, v = inputs_and_v
@@ -23,7 +25,7 @@ class Jvp(Cell):
         return jvp(self.fn, inputs, v)
 
 
-class Vjp(Jvp):
+class Vjp(_Product):
     """Called with `(*inputs, v)`, gives the output of `fn` and v times its Jacobian, for each input."""
 
     def construct(self, *inputs_and_v: Any) -> tuple[Any, Any]:

@@ -12,19 +12,13 @@ from ...core.tensor import dtype as mstype
 from ...core.weights.initializer import initializer
 from ...core.weights.parameter import Parameter
 from ..cell import Cell
-from ..ranks import spare_operator
 
 __all__ = ["Embedding", "EmbeddingLookUpSplitMode", "EmbeddingLookup", "MultiFieldEmbeddingLookup"]
 
 Target = Literal["CPU", "DEVICE"]
 
 
-class Embedding(Cell):
-    """The table's row for each id. Row `padding_idx` starts as zeros, but is trained like any other."""
-
-    expand, one_hot, array_mul = spare_operator("ExpandDims"), spare_operator("OneHot"), spare_operator("MatMul")
-    reshape, reshape_flat = spare_operator("Reshape"), spare_operator("Reshape")
-
+class _Embedding(Cell):
     @checked
     def __init__(
         self,
@@ -55,6 +49,10 @@ class Embedding(Cell):
         return ", ".join(f"{name}={getattr(self, name)}" for name in names)
 
 
+class Embedding(_Embedding):
+    """embedding_table[id] for each id. Row `padding_idx` starts as zeros, but is trained like any other."""
+
+
 class EmbeddingLookUpSplitMode:
     """How a table would be shared out among devices. That changes no number."""
 
@@ -65,13 +63,7 @@ class EmbeddingLookUpSplitMode:
     MODE_LIST = (BATCH_SLICE, FIELD_SLICE, TABLE_ROW_SLICE, TABLE_COLUMN_SLICE)
 
 
-class EmbeddingLookup(Cell, EmbeddingLookUpSplitMode):
-    """The table's row for each index, shortened to `max_norm` if it is longer. A `sparse` gradient is a RowTensor.
-
-    Without sizes it has no table, and is called with `(params, indices)`, as in release 0.6. The table is kept whole
-    and in one place, so `slice_mode`, `manual_shapes` and `vocab_cache_size` change no number.
-    """
-
+class _EmbeddingLookup(Cell, EmbeddingLookUpSplitMode):
     @checked
     def __init__(
         self,
@@ -93,7 +85,8 @@ class EmbeddingLookup(Cell, EmbeddingLookUpSplitMode):
             raise TypeError(f"For '{type(self).__name__}', give both 'vocab_size' and 'embedding_size'")
         if target == "CPU" and not sparse:
             raise ValueError(f"For '{type(self).__name__}', 'sparse' must be True when 'target' is 'CPU'")
-        self.vocab_size, self.embedding_size, self.max_norm = vocab_size, embedding_size, max_norm
+        self.vocab_size, self.embedding_size = vocab_size, embedding_size
+        self.max_norm = None if max_norm is None else Tensor(max_norm, mstype.float32)
         self.target, self.sparse, self.vocab_cache_size = target, sparse, vocab_cache_size
         self.slice_mode, self.manual_shapes = slice_mode, manual_shapes
         self.embeddinglookup = op.EmbeddingLookup()
@@ -108,6 +101,14 @@ class EmbeddingLookup(Cell, EmbeddingLookUpSplitMode):
             return rows
         squared_norms = op.ReduceSum(keep_dims=True)(op.square(op.cast(rows, mstype.float32)), -1)
         return rows * self.max_norm / op.sqrt(op.maximum(squared_norms, self.max_norm**2))
+
+
+class EmbeddingLookup(_EmbeddingLookup):
+    """The table's row for each index, shortened to `max_norm` if it is longer. A `sparse` gradient is a RowTensor.
+
+    Without sizes it has no table, and is called with `(params, indices)`, as in release 0.6. The table is kept whole
+    and in one place, so `slice_mode`, `manual_shapes` and `vocab_cache_size` change no number.
+    """
 
 
 class MultiFieldEmbeddingLookup(EmbeddingLookup):

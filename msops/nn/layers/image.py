@@ -14,8 +14,10 @@ from ...core.tensor import Tensor
 from ...core.tensor import dtype as mstype
 from ...ops.primitives.windows._geometry import ValidOrSame
 from ..cell import Cell
+from .activations import ReLU
 from .containers import CellList
 from .convolution import Conv2d
+from .pooling import AvgPool2d
 
 __all__ = ["MSSSIM", "PSNR", "SSIM", "CentralCrop", "ImageGradients", "ResizeBilinear", "Unfold"]
 
@@ -68,6 +70,8 @@ class CentralCrop(Cell):
         return image[..., top : height - top, left : width - left]
 
     def _margin(self, side: int) -> int:
+        if differences.CENTRAL_CROP_ROUNDS:
+            return round((side - side * self.central_fraction) / 2)
         kept = float(np.float32(side * self.central_fraction))  # rounded as MindSpore did, which can move the edge
         return int((side - kept) / 2)
 
@@ -165,14 +169,15 @@ class MSSSIM(_Similarity):
         k2: float = 0.03,
     ) -> None:
         super().__init__(max_val, filter_size, filter_sigma, k1, k2)
-        self.power_factors, self.level = power_factors, len(power_factors)
+        self.weight_tensor, self.level = Tensor(power_factors, mstype.float32), len(power_factors)
         self.multi_convs_list = CellList([_gaussian_blur(filter_size, filter_sigma) for _ in power_factors])
+        self.avg_pool, self.relu = AvgPool2d(2, 2), ReLU()
 
     def construct(self, img1: Tensor, img2: Tensor) -> Tensor:
         x, y = self._as_floats(img1, img2, mstype.float16, mstype.float32, mstype.float64, mstype.uint8)
-        halve, factors = op.AvgPool(2, 2), []
-        for level, power in enumerate(self.power_factors):
-            x, y = (halve(x), halve(y)) if level else (x, y)
+        factors = []
+        for level, power in enumerate(self.weight_tensor):
+            x, y = (self.avg_pool(x), self.avg_pool(y)) if level else (x, y)
             whole, part = self._likeness(x, y, self.multi_convs_list[level])
-            factors.append(op.pow(op.relu(whole if level == self.level - 1 else part), power))
+            factors.append(op.pow(self.relu(whole if level == self.level - 1 else part), power))
         return op.reduce_mean(math.prod(factors), 1)

@@ -40,7 +40,7 @@ class _BatchNorm(Cell):
     `momentum` is the weight of the old average. `use_batch_statistics`, unless None, overrides `training`.
     """
 
-    ranks: tuple[int, ...] = (2, 4)
+    _ranks: tuple[int, ...] = (2, 4)
 
     @checked
     def __init__(
@@ -59,6 +59,8 @@ class _BatchNorm(Cell):
         super().__init__()
         self.num_features, self.eps, self.momentum = num_features, eps, 1.0 - momentum
         self.use_batch_statistics, self.format = use_batch_statistics, data_format.upper()
+        self.gamma_init, self.beta_init = gamma_init, beta_init
+        self.moving_mean_init, self.moving_var_init = moving_mean_init, moving_var_init
         self.moving_mean = _parameter("mean", moving_mean_init, num_features, False)
         self.moving_variance = _parameter("variance", moving_var_init, num_features, False)
         self.gamma = _parameter("gamma", gamma_init, num_features, affine)
@@ -70,8 +72,8 @@ class _BatchNorm(Cell):
         self.bn_infer = op.BatchNorm(False, eps, data_format=data_format)
 
     def construct(self, x: Tensor) -> Tensor:
-        if len(op.shape(x)) not in self.ranks:
-            ranks = " or ".join(map(str, self.ranks))
+        if len(op.shape(x)) not in self._ranks:
+            ranks = " or ".join(map(str, self._ranks))
             raise ValueError(f"For '{self.cls_name}', 'x' must have rank {ranks}, but has shape {x.shape}")
         from_batch = self.training if self.use_batch_statistics is None else self.use_batch_statistics
         if differences.BATCH_STATISTICS_NEED_TRAINING:
@@ -86,20 +88,18 @@ class _BatchNorm(Cell):
 
 
 class BatchNorm1d(_BatchNorm):
-    """Batch normalisation of (batch, channels)."""
+    """gamma · (x - mean) / √(variance + eps) + beta, for each channel of (batch, channels)."""
 
-    ranks = (2,)
+    _ranks = (2,)
 
 
 class BatchNorm2d(_BatchNorm):
-    """Batch normalisation of images."""
+    """gamma · (x - mean) / √(variance + eps) + beta, for each channel of a batch of images."""
 
-    ranks = (4,)
+    _ranks = (4,)
 
 
-class SyncBatchNorm(_BatchNorm):
-    """Batch normalisation over the batches of all processes, or of this one's group among `process_groups`."""
-
+class _AmongProcesses(_BatchNorm):
     @checked
     def __init__(
         self,
@@ -128,9 +128,14 @@ class SyncBatchNorm(_BatchNorm):
                 name = f"sync_bn_group{group}"
                 create_group(name, group)
                 self.bn_train = op.SyncBatchNorm(eps, self.momentum, name, len(group))
+                self.is_global, self.group_device_num = True, len(group)
 
 
-class GlobalBatchNorm(SyncBatchNorm):
+class SyncBatchNorm(_AmongProcesses):
+    """Batch normalisation over the batches of all processes, or of this one's group among `process_groups`."""
+
+
+class GlobalBatchNorm(_AmongProcesses):
     """SyncBatchNorm in groups of `device_num_each_group` consecutive ranks."""
 
     @checked
@@ -173,17 +178,17 @@ class BatchNorm3d(Cell):
         data_format: Format3D = "NCDHW",
     ) -> None:
         super().__init__()
-        self.format = data_format.upper()
+        self.format, self.reshape = data_format.upper(), op.Reshape()
         inits = gamma_init, beta_init, moving_mean_init, moving_var_init
         self.bn2d = BatchNorm2d(num_features, eps, momentum, affine, *inits, use_batch_statistics)
 
     def construct(self, x: Tensor) -> Tensor:
         require_rank("x", x, 5)
-        return op.reshape(self.bn2d(op.reshape(x, (*x.shape[:2], -1, x.shape[4]))), x.shape)
+        return self.reshape(self.bn2d(self.reshape(x, (*x.shape[:2], -1, x.shape[4]))), x.shape)
 
 
 class LayerNorm(Cell):
-    """Standardises each sample over the axes from `begin_norm_axis` on, then scales by gamma and adds beta."""
+    """gamma · (x - mean) / √(variance + epsilon) + beta, with each sample's statistics from `begin_norm_axis` on."""
 
     @checked
     def __init__(
@@ -200,6 +205,7 @@ class LayerNorm(Cell):
         self.begin_norm_axis, self.begin_params_axis = begin_norm_axis, begin_params_axis
         self.gamma = _parameter("gamma", gamma_init, normalized_shape)
         self.beta = _parameter("beta", beta_init, normalized_shape)
+        epsilon = 1e-7 if differences.LAYER_NORM_IGNORES_EPSILON else epsilon
         self.layer_norm = op.LayerNorm(begin_norm_axis, begin_params_axis, epsilon)
 
     def construct(self, input_x: Tensor) -> Tensor:
@@ -211,7 +217,7 @@ class LayerNorm(Cell):
 
 
 class GroupNorm(Cell):
-    """Standardises each sample over each group of channels, then scales and shifts each channel."""
+    """gamma · (x - mean) / √(variance + eps) + beta, with the statistics of each sample's groups of channels."""
 
     @checked
     def __init__(
@@ -227,14 +233,23 @@ class GroupNorm(Cell):
         if num_channels % num_groups:
             raise ValueError(f"For 'GroupNorm', {num_groups} groups must divide {num_channels} channels")
         self.num_groups, self.num_channels, self.eps, self.affine = num_groups, num_channels, eps, affine
-        self.gamma = _parameter("gamma", gamma_init, num_channels, affine)
-        self.beta = _parameter("beta", beta_init, num_channels, affine)
+        shape = (num_channels, 1, 1) if differences.GROUP_NORM_WEIGHTS_HAVE_RANK_3 else num_channels
+        if not affine and differences.GROUP_NORM_HAS_CONSTANTS:
+            self.gamma, self.beta = initializer(gamma_init, shape), initializer(beta_init, shape)
+        else:
+            self.gamma = _parameter("gamma", gamma_init, shape, affine)
+            self.beta = _parameter("beta", beta_init, shape, affine)
 
     def construct(self, x: Tensor) -> Tensor:
         require_rank("x", x, 4)
         if x.shape[1] != self.num_channels:
             raise ValueError(f"For 'GroupNorm', 'x' must have {self.num_channels} channels, but has shape {x.shape}")
-        standard, _ = standardized(op.reshape(x, (x.shape[0], self.num_groups, -1)), (2,), self.eps)
+        groups = op.reshape(x, (x.shape[0], self.num_groups, -1))
+        if differences.GROUP_NORM_IS_UNBIASED:  # the variance was larger by 1 / share
+            share = 1 - 1 / groups.shape[2]
+            standard = standardized(groups, (2,), self.eps * share)[0] * share**0.5
+        else:
+            standard, _ = standardized(groups, (2,), self.eps)
         return op.reshape(standard, x.shape) * op.reshape(self.gamma, (-1, 1, 1)) + op.reshape(self.beta, (-1, 1, 1))
 
     def extend_repr(self) -> str:
@@ -244,7 +259,7 @@ class GroupNorm(Cell):
 class _InstanceNorm(Cell):
     """Standardises each channel of each sample. Its moving statistics are checkpoint keys, but never move."""
 
-    rank: int
+    _rank: int
 
     @checked
     def __init__(
@@ -270,7 +285,7 @@ class _InstanceNorm(Cell):
         self.instance_infer = op.InstanceNorm(epsilon=eps, is_training=False)
 
     def construct(self, x: Tensor) -> Tensor:
-        require_rank("x", x, self.rank)
+        require_rank("x", x, self._rank)
         from_sample = self.training if self.use_batch_statistics is None else self.use_batch_statistics
         normalize = self.instance_bn if from_sample else self.instance_infer
         return normalize(x, self.gamma, self.beta, self.moving_mean, self.moving_variance)[0]
@@ -282,19 +297,19 @@ class _InstanceNorm(Cell):
 class InstanceNorm1d(_InstanceNorm):
     """Instance normalisation of sequences."""
 
-    rank = 3
+    _rank = 3
 
 
 class InstanceNorm2d(_InstanceNorm):
     """Instance normalisation of images."""
 
-    rank = 4
+    _rank = 4
 
 
 class InstanceNorm3d(_InstanceNorm):
     """Instance normalisation of volumes."""
 
-    rank = 5
+    _rank = 5
 
 
 class LRN(Cell):

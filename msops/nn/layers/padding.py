@@ -6,6 +6,7 @@ from ...core.checks import NonNegativeInt, checked
 from ...core.operands import require_min_rank
 from ...core.registry import op
 from ...core.tensor import Tensor
+from ...core.tensor import dtype as mstype
 from ...ops.functional.arrays import pad
 from ...ops.primitives.arrays.padding import Pairs, as_pairs
 from ..cell import Cell
@@ -21,7 +22,8 @@ class Pad(Cell):
         super().__init__()
         if len(paddings) > 4:
             raise ValueError(f"For 'Pad', there can be paddings for up to 4 axes, but got {paddings}")
-        self.paddings, self.mode = as_pairs(paddings), mode
+        self.mode, pairs = mode, as_pairs(paddings)
+        self.paddings = pairs if mode == "CONSTANT" else Tensor(pairs, mstype.int64)
         self.pad = op.Pad(paddings) if mode == "CONSTANT" else op.MirrorPad(mode)
 
     def construct(self, x: Tensor) -> Tensor:
@@ -31,70 +33,76 @@ class Pad(Cell):
 class LastAxesPad(Cell):
     """`padding` is (left, right, top, bottom, ...), from the last axis backwards, or one int for all of those."""
 
-    axes: int
+    _axes: int
 
     def __init__(self, padding: int | tuple[int, ...]) -> None:
         super().__init__()
-        sides = padding if isinstance(padding, tuple) else (padding,) * 2 * self.axes
-        if len(sides) % 2 or len(sides) > 2 * self.axes:
-            raise ValueError(f"For '{type(self).__name__}', 'padding' must be up to {self.axes} pairs, but is {sides}")
-        self.padding = tuple(zip(sides[::2], sides[1::2]))[::-1]
+        sides = padding if isinstance(padding, tuple) else (padding,) * 2 * self._axes
+        if len(sides) % 2 or len(sides) > 2 * self._axes:
+            raise ValueError(f"For '{type(self).__name__}', 'padding' must be up to {self._axes} pairs, but is {sides}")
+        self.padding = [list(pair) for pair in zip(sides[::2], sides[1::2])][::-1]
 
-    def pairs_for(self, x: Tensor) -> Pairs:
+    def _pairs_for(self, x: Tensor) -> Pairs:
         require_min_rank("x", x, len(self.padding))
-        return ((0, 0),) * (x.ndim - len(self.padding)) + self.padding
+        return ((0, 0),) * (x.ndim - len(self.padding)) + as_pairs(self.padding)
 
 
-class ConstantPad1d(LastAxesPad):
-    """Pads the last axis with `value`. A negative padding removes elements."""
-
-    axes = 1
-
+class _ConstantPad(LastAxesPad):
     @checked
     def __init__(self, padding: int | tuple[int, ...], value: float) -> None:
         super().__init__(padding)
         self.value = value
 
     def construct(self, x: Tensor) -> Tensor:
-        pairs = self.pairs_for(x)
+        pairs = self._pairs_for(x)
         if self.value == 0:
             return pad(x, pairs)
         return op.select(pad(op.ones_like(x), pairs) == 1, pad(x, pairs), op.cast(self.value, x.dtype))
 
 
-class ConstantPad2d(ConstantPad1d):
-    """Pads the last two axes with `value`."""
+class ConstantPad1d(_ConstantPad):
+    """Pads the last axis with `value`. A negative padding removes elements."""
 
-    axes = 2
-
-
-class ConstantPad3d(ConstantPad1d):
-    """Pads the last three axes with `value`."""
-
-    axes = 3
+    _axes = 1
 
 
-class ZeroPad2d(ConstantPad2d):
+class ConstantPad2d(_ConstantPad):
+    """Pads the last two axes with `value`. A negative padding removes elements."""
+
+    _axes = 2
+
+
+class ConstantPad3d(_ConstantPad):
+    """Pads the last three axes with `value`. A negative padding removes elements."""
+
+    _axes = 3
+
+
+class ZeroPad2d(_ConstantPad):
     """Pads the last two axes with zeros."""
+
+    _axes = 2
 
     def __init__(self, padding: int | tuple[int, ...]) -> None:
         super().__init__(padding, 0)
 
 
-class ReflectionPad1d(LastAxesPad):
-    """Pads the last axis with its mirror image, without repeating the edge."""
-
-    axes = 1
-
+class _ReflectionPad(LastAxesPad):
     @checked
     def __init__(self, padding: NonNegativeInt | tuple[NonNegativeInt, ...]) -> None:
         super().__init__(padding)
 
     def construct(self, x: Tensor) -> Tensor:
-        return op.MirrorPad("REFLECT")(x, self.pairs_for(x))
+        return op.MirrorPad("REFLECT")(x, self._pairs_for(x))
 
 
-class ReflectionPad2d(ReflectionPad1d):
-    """Pads the last two axes with their mirror image."""
+class ReflectionPad1d(_ReflectionPad):
+    """Pads the last axis with its mirror image, without repeating the edge."""
 
-    axes = 2
+    _axes = 1
+
+
+class ReflectionPad2d(_ReflectionPad):
+    """Pads the last two axes with their mirror image, without repeating the edge."""
+
+    _axes = 2

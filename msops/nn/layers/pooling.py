@@ -1,6 +1,5 @@
 """Pooling layers."""
 
-from collections.abc import Callable
 from typing import Any
 
 from ...core.checks import PositiveInt, checked
@@ -27,7 +26,8 @@ __all__ = [
 
 
 class _Pool(Cell):
-    primitive_name: str
+    _primitive_name: str
+    _attribute: str
 
     @checked
     def __init__(
@@ -35,10 +35,10 @@ class _Pool(Cell):
     ) -> None:
         super().__init__()
         self.kernel_size, self.stride, self.pad_mode, self.format = kernel_size, stride, pad_mode.upper(), data_format
-        self.pool = getattr(op, self.primitive_name)(kernel_size, stride, pad_mode, data_format)
+        setattr(self, self._attribute, getattr(op, self._primitive_name)(kernel_size, stride, pad_mode, data_format))
 
     def construct(self, x: Tensor) -> Tensor:
-        return self.pool(x)
+        return getattr(self, self._attribute)(x)
 
     def extend_repr(self) -> str:
         return f"kernel_size={self.kernel_size}, stride={self.stride}, pad_mode={self.pad_mode}"
@@ -47,86 +47,101 @@ class _Pool(Cell):
 class MaxPool2d(_Pool):
     """The largest value of each window. The stride is 1 by default, whatever the window's size."""
 
-    primitive_name = "MaxPool"
-    max_pool = property(lambda self: self.pool)
+    _primitive_name, _attribute = "MaxPool", "max_pool"
 
 
 class AvgPool2d(_Pool):
     """The mean of each window. Padding does not count."""
 
-    primitive_name = "AvgPool"
-    avg_pool = property(lambda self: self.pool)
+    _primitive_name, _attribute = "AvgPool", "avg_pool"
 
 
 class _Pool1d(_Pool):
     @checked
     def __init__(self, kernel_size: PositiveInt = 1, stride: PositiveInt = 1, pad_mode: ValidOrSame = "valid") -> None:
         super().__init__((1, kernel_size), (1, stride), pad_mode)
+        self.squeeze = op.Squeeze(2)
 
     def construct(self, x: Tensor) -> Tensor:
         require_rank("x", x, 3)
-        return op.Squeeze(2)(self.pool(op.expand_dims(x, 2)))
+        return self.squeeze(super().construct(op.expand_dims(x, 2)))
 
 
 class MaxPool1d(_Pool1d):
     """MaxPool2d for (batch, channels, length)."""
 
-    primitive_name = "MaxPool"
+    _primitive_name, _attribute = "MaxPool", "max_pool"
 
 
 class AvgPool1d(_Pool1d):
     """AvgPool2d for (batch, channels, length). If only one window fits, it is the only one, in either pad mode."""
 
-    primitive_name = "AvgPool"
+    _primitive_name, _attribute = "AvgPool", "avg_pool"
 
     def construct(self, x: Tensor) -> Tensor:
         require_rank("x", x, 3)
-        (_, size), (_, stride) = self.pool.kernel_size[2:], self.pool.strides[2:]
+        (_, size), (_, stride) = self.kernel_size, self.stride
         if 0 <= x.shape[2] - size < stride:
             return op.ReduceMean(keep_dims=True)(x[:, :, :size], 2)
         return super().construct(x)
 
 
 class _AdaptivePool(Cell):
-    function: Callable[..., Any]
-
     @checked
     def __init__(self, output_size: OutputSize) -> None:
         super().__init__()
         self.output_size = output_size
 
-    def construct(self, x: Tensor) -> Tensor:
-        return type(self).function(x, self.output_size)
-
 
 class AdaptiveAvgPool1d(_AdaptivePool):
     """The means of `output_size` equal parts of each sequence."""
 
-    function = images.adaptive_avg_pool1d
-
-
-class AdaptiveAvgPool2d(_AdaptivePool):
-    """The means of a grid of `output_size` bins. A side that is None stays as it is."""
-
-    function = images.adaptive_avg_pool2d
-
-
-class AdaptiveAvgPool3d(_AdaptivePool):
-    """AdaptiveAvgPool2d for volumes."""
-
-    function = images.adaptive_avg_pool3d
+    def construct(self, x: Tensor) -> Tensor:
+        return images.adaptive_avg_pool1d(x, self.output_size)
 
 
 class AdaptiveMaxPool1d(_AdaptivePool):
     """The maxima of `output_size` equal parts of each sequence."""
 
-    function = images.adaptive_max_pool1d
+    def construct(self, x: Tensor) -> Tensor:
+        return images.adaptive_max_pool1d(x, self.output_size)
 
 
-class AdaptiveMaxPool2d(_AdaptivePool):
+class AdaptiveAvgPool2d(Cell):
+    """The means of a grid of `output_size` bins. A side that is None stays as it is."""
+
+    def __init__(self, output_size: OutputSize) -> None:
+        super().__init__()
+        self.adaptive_avgpool2d = op.AdaptiveAvgPool2D(output_size)
+
+    def construct(self, x: Tensor) -> Tensor:
+        return self.adaptive_avgpool2d(x)
+
+
+class AdaptiveAvgPool3d(Cell):
+    """AdaptiveAvgPool2d for volumes."""
+
+    def __init__(self, output_size: OutputSize) -> None:
+        super().__init__()
+        self.adaptive_avg_pool3d = op.AdaptiveAvgPool3D(output_size)
+
+    def construct(self, x: Tensor) -> Tensor:
+        return self.adaptive_avg_pool3d(x)
+
+
+class AdaptiveMaxPool2d(Cell):
     """The maxima of a grid of `output_size` bins; with `return_indices`, also their places in a flattened channel."""
 
-    function = images.adaptive_max_pool2d
+    def __init__(self, output_size: OutputSize, return_indices: bool = False) -> None:
+        super().__init__()
+        self.adaptive_max_pool2d = op.AdaptiveMaxPool2D(output_size, return_indices)
+
+    def construct(self, x: Tensor) -> Any:
+        return self.adaptive_max_pool2d(x)
+
+
+class AdaptiveMaxPool3d(_AdaptivePool):
+    """AdaptiveMaxPool2d for volumes."""
 
     @checked
     def __init__(self, output_size: OutputSize, return_indices: bool = False) -> None:
@@ -134,10 +149,4 @@ class AdaptiveMaxPool2d(_AdaptivePool):
         self.return_indices = return_indices
 
     def construct(self, x: Tensor) -> Any:
-        return type(self).function(x, self.output_size, self.return_indices)
-
-
-class AdaptiveMaxPool3d(AdaptiveMaxPool2d):
-    """AdaptiveMaxPool2d for volumes."""
-
-    function = images.adaptive_max_pool3d
+        return images.adaptive_max_pool3d(x, self.output_size, self.return_indices)

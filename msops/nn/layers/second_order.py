@@ -15,9 +15,10 @@ from ...core.tensor import Tensor
 from ...core.tensor import dtype as mstype
 from ...core.weights.parameter import Parameter
 from ..cell import Cell
-from .basic import Dense
-from .convolution import Conv2d
-from .embedding import Embedding, EmbeddingLookup
+from .basic import Dense, _Dense
+from .containers import replace_child
+from .convolution import Conv2d, _Forward
+from .embedding import Embedding, EmbeddingLookup, _Embedding, _EmbeddingLookup
 
 __all__ = [
     "Conv2dThor",
@@ -60,7 +61,7 @@ class Measuring(Cell):
         return dout
 
 
-class DenseThor(Measuring, Dense):
+class DenseThor(Measuring, _Dense):
     """Dense, with `matrix_a` and `matrix_g`. Off Ascend, A is divided by its own side and not by the batch size."""
 
     def _make_statistics(self) -> None:
@@ -69,7 +70,7 @@ class DenseThor(Measuring, Dense):
         self.is_nsp_layer = self.is_Ascend and self.out_channels == 2  # as BERT's next-sentence head, it has no G
 
     def _see_input(self, x: Tensor) -> None:
-        op.assign(self.matrix_a, _moments(x, len(x) if self.is_Ascend else self.in_channels))
+        op.assign(self.matrix_a, _moments(x, len(x) if self.is_Ascend else x.shape[1]))
 
     def _see_gradient(self, dout: Tensor) -> None:
         if not self.is_nsp_layer:
@@ -78,12 +79,10 @@ class DenseThor(Measuring, Dense):
     def construct(self, x: Tensor) -> Tensor:
         rows = op.reshape(x, (-1, x.shape[-1]))
         y = self._measured(rows, self.matmul(rows, self.weight))
-        if self.has_bias:
-            y = self.bias_add(y, self.bias)
-        return op.reshape(y if self.activation is None else self.activation(y), (*x.shape[:-1], -1))
+        return op.reshape(self._finished(y), (*x.shape[:-1], -1))
 
 
-class Conv2dThor(Measuring, Conv2d):
+class Conv2dThor(Measuring, _Forward):
     """Conv2d, with the moments of its "same" windows. Ascend counts every image's; the GPU averages the batch first."""
 
     def _make_statistics(self) -> None:
@@ -130,7 +129,7 @@ class Counting(Measuring):
         op.assign(self.matrix_g, _moments(op.reshape(dout, (-1, self.embedding_size)), len(dout)))
 
 
-class EmbeddingThor(Counting, Embedding):
+class EmbeddingThor(Counting, _Embedding):
     """Embedding, with `matrix_a` and `matrix_g`. With `use_one_hot` it measures nothing."""
 
     def construct(self, ids: Tensor) -> Tensor:
@@ -140,7 +139,7 @@ class EmbeddingThor(Counting, Embedding):
         return op.reshape(self._measured(flat, super().construct(flat)), (*ids.shape, self.embedding_size))
 
 
-class EmbeddingLookupThor(Counting, EmbeddingLookup):
+class EmbeddingLookupThor(Counting, _EmbeddingLookup):
     """EmbeddingLookup in float16, with `matrix_a` and `matrix_g`. With `target="CPU"` it measures nothing."""
 
     def __init__(self, vocab_size: int, embedding_size: int, *args: Any, **named: Any) -> None:
@@ -163,7 +162,8 @@ def _measuring_twin(layer: Cell, path: str) -> Cell | None:
     if type(layer) is Embedding:
         return EmbeddingThor(layer.vocab_size, layer.embedding_size)
     if type(layer) is EmbeddingLookup and layer.vocab_size and layer.embedding_size:
-        settings = {name: getattr(layer, name) for name in ("target", "max_norm", "sparse")}
+        settings = {name: getattr(layer, name) for name in ("target", "sparse")}
+        settings["max_norm"] = layer.max_norm and float(layer.max_norm)
         return EmbeddingLookupThor(layer.vocab_size, layer.embedding_size, **settings)
     if "wide" in path.lower() or "rpn_with_loss.rpn_convs_list." in path.lower():  # MindSpore's own exceptions
         return None
@@ -187,7 +187,7 @@ class ConvertNetUtils:
                 if layer not in twins:
                     twins[layer] = self._taking_over(layer, place)
                 if (twin := twins[layer]) is not None:
-                    parent.insert_child_to_cell(name, twin)
+                    replace_child(parent, name, twin)
         net.update_cell_type("second-order")
 
     @staticmethod

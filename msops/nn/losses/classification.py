@@ -9,24 +9,27 @@ from ...core.registry import op
 from ...core.tensor import Tensor
 from ...core.tensor import dtype as mstype
 from ...ops.functional.losses import cross_entropy, nll_loss, one_hot_like
+from ..layers.activations import LogSoftmax
 from .base import LossBase
 
 __all__ = ["CrossEntropyLoss", "FocalLoss", "MultiMarginLoss", "NLLLoss", "SampledSoftmaxLoss", "SoftMarginLoss"]
 
 
-class NLLLoss(LossBase):
-    """Minus the log-probability of each label's class, on axis 1, times its weight. The mean is over the weights."""
-
+class _ByClass(LossBase):
     @checked
     def __init__(self, weight: Tensor | None = None, ignore_index: int = -100, reduction: str = "mean") -> None:
         super().__init__(reduction)
         self.weight, self.ignore_index = weight, ignore_index
 
+
+class NLLLoss(_ByClass):
+    """-weight[label] · logits[label], for log-probabilities on axis 1. The mean is over the weights."""
+
     def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
         return nll_loss(logits, labels, self.weight, self.ignore_index, self.reduction)
 
 
-class CrossEntropyLoss(NLLLoss):
+class CrossEntropyLoss(_ByClass):
     """NLLLoss of log softmax(logits). The labels are class indices, or a probability for each class."""
 
     @checked
@@ -55,7 +58,7 @@ class FocalLoss(LossBase):
         super().__init__(reduction)
         if weight is not None:
             require_rank("weight", weight, 1)
-        self.weight, self.gamma = weight, gamma
+        self.weight, self.gamma, self.logsoftmax = weight, gamma, LogSoftmax(1)
 
     @renamed(predict="logits", target="labels")
     @checked
@@ -66,7 +69,7 @@ class FocalLoss(LossBase):
         if classes == 1 or labels.shape[1] not in (1, classes):
             given = describe((logits, labels))
             raise ValueError(f"FocalLoss needs several classes on axis 1, and one label or one for each, not {given}")
-        log_p = op.LogSoftmax(1)(op.reshape(logits, (batch, classes, -1)))
+        log_p = self.logsoftmax(op.reshape(logits, (batch, classes, -1)))
         losses = -op.pow(1 - op.exp(log_p), self.gamma) * log_p
         if self.weight is not None:
             losses = losses * op.reshape(self.weight, (-1, 1))
@@ -82,7 +85,7 @@ class SoftMarginLoss(LossBase):
     """log(1 + exp(-labels · logits)), for labels of 1 or -1."""
 
     def __init__(self, reduction: str = "mean") -> None:
-        super().__init__(reduction)
+        super().__init__()
         self.soft_margin_loss = op.SoftMarginLoss(reduction)
 
     def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
@@ -93,7 +96,7 @@ class MultiMarginLoss(LossBase):
     """weight[target] · Σ max(0, margin - x[target] + x[other])ᵖ / classes."""
 
     def __init__(self, p: int = 1, margin: float = 1.0, reduction: str = "mean") -> None:
-        super().__init__(reduction)
+        super().__init__()
         self.multi_margin_loss = op.MultiMarginLoss(p, margin, reduction)
 
     def construct(self, x: Tensor, target: Tensor, weight: Tensor | None = None) -> Tensor:

@@ -4,8 +4,9 @@ from typing import Any
 
 from ...core.checks import Probability, checked
 from ...core.registry import op
-from ...core.settings import context, differences, log
+from ...core.settings import context, differences
 from ...core.tensor import Tensor
+from ...core.tensor import dtype as mstype
 from ...core.weights.parameter import Parameter
 from ...ops.functional.losses import one_hot_like
 from ..cell import Cell
@@ -22,8 +23,6 @@ class SoftmaxCrossEntropyWithLogits(LossBase):
     The result is the loss whatever `is_grad` says; that chose how the device got its gradient.
     """
 
-    smooth_factor: float
-
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         is_old = (
             differences.CROSS_ENTROPY_TAKES_IS_GRAD
@@ -33,9 +32,7 @@ class SoftmaxCrossEntropyWithLogits(LossBase):
         )
         self._configure(*args if is_old else (False, *args), **kwargs)
         if is_old and self.sparse and context.get_context("device_target") != "Ascend":
-            if self.smooth_factor:
-                log.warning("Off Ascend, MindSpore did not apply 'smooth_factor' to sparse labels; nor does msops.")
-            self.reduction, self.smooth_factor = "mean", 0
+            self.reduction, self._smooths = "mean", False
 
     @checked
     def _configure(
@@ -50,17 +47,19 @@ class SoftmaxCrossEntropyWithLogits(LossBase):
         if smooth_factor and num_classes < 2:
             raise ValueError(f"For '{self.cls_name}', smoothing needs 'num_classes' above 1, but got {num_classes}")
         self.is_grad, self.sparse = is_grad, sparse
-        self.smooth_factor, self.num_classes = smooth_factor, num_classes
+        self.smooth_factor, self.num_classes, self._smooths = smooth_factor, num_classes, bool(smooth_factor)
+        self.on_value = Tensor(1 - smooth_factor, mstype.float32)
+        self.off_value = Tensor(smooth_factor and smooth_factor / (num_classes - 1), mstype.float32)
         self.softmax_cross_entropy = op.SoftmaxCrossEntropyWithLogits()
         self.sparse_softmax_cross_entropy = op.SparseSoftmaxCrossEntropyWithLogits()
 
     def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
-        if self.sparse and self.reduction == "mean" and not self.smooth_factor:
+        if self.sparse and self.reduction == "mean" and not self._smooths:
             return self.sparse_softmax_cross_entropy(logits, labels)
         if self.sparse:
             labels = one_hot_like(logits, labels)
-            if self.smooth_factor:
-                labels = labels * (1 - self.smooth_factor) + (1 - labels) * self.smooth_factor / (self.num_classes - 1)
+            if (on_and_off := (float(self.on_value), float(self.off_value))) != (1, 0):
+                labels = labels * on_and_off[0] + (1 - labels) * on_and_off[1]
         return self.get_loss(self.softmax_cross_entropy(logits, labels)[0])
 
 
@@ -80,11 +79,12 @@ class BCELoss(LossBase):
     """-weight · (labels · log p + (1 - labels) · log(1 - p)), of probabilities p. By default it does not reduce."""
 
     def __init__(self, weight: Tensor | None = None, reduction: str = "none") -> None:
-        super().__init__(reduction)
-        self.weight, self.binary_cross_entropy = weight, op.BinaryCrossEntropy(reduction)
+        super().__init__()
+        self.weight, self.weight_one = weight, weight is None
+        self.binary_cross_entropy = op.BinaryCrossEntropy(reduction)
 
     def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
-        return self.binary_cross_entropy(logits, labels, self.weight)
+        return self.binary_cross_entropy(logits, labels, None if self.weight_one else self.weight)
 
 
 class BCEWithLogitsLoss(LossBase):
@@ -92,10 +92,10 @@ class BCEWithLogitsLoss(LossBase):
 
     @checked
     def __init__(self, reduction: str = "mean", weight: Tensor | None = None, pos_weight: Tensor | None = None) -> None:
-        super().__init__(reduction)
+        super().__init__()
         if isinstance(weight, Parameter) or isinstance(pos_weight, Parameter):
             raise TypeError("For 'BCEWithLogitsLoss', the weights get no gradient, so give Tensors, not Parameters")
-        self.weight, self.pos_weight = weight, pos_weight
+        self.reduction, self.weight, self.pos_weight = reduction, weight, pos_weight
         self.bce_with_logits_loss = op.BCEWithLogitsLoss(reduction)
 
     def construct(self, logits: Tensor, labels: Tensor) -> Tensor:

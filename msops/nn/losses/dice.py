@@ -24,8 +24,8 @@ class DiceLoss(LossBase):
     @checked
     def construct(self, logits: Tensor, label: Tensor) -> Tensor:
         require_shape("label", label, logits.shape)
-        sizes = op.reduce_sum(logits * logits) + op.reduce_sum(label * label)
-        return 1 - 2 * op.reduce_sum(logits * label) / (sizes + self.smooth)
+        sizes = self.reduce_sum(logits * logits) + self.reduce_sum(label * label)
+        return 1 - 2 * self.reduce_sum(logits * label) / (sizes + self.smooth)
 
 
 class MultiClassDiceLoss(LossBase):

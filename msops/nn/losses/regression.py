@@ -9,16 +9,18 @@ from .base import LossBase
 __all__ = ["CosineEmbeddingLoss", "HuberLoss", "L1Loss", "MAELoss", "MSELoss", "RMSELoss", "SmoothL1Loss"]
 
 
-class L1Loss(LossBase):
-    """|logits - labels|."""
-
+class _Absolute(LossBase):
     @renamed(base="logits", target="labels", label="labels")
     @checked
     def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
         return self.get_loss(op.abs(logits - labels))
 
 
-class MAELoss(L1Loss):
+class L1Loss(_Absolute):
+    """|logits - labels|."""
+
+
+class MAELoss(_Absolute):
     """|logits - labels|, under its statistical name."""
 
 
@@ -61,14 +63,15 @@ class HuberLoss(LossBase):
     @checked
     def __init__(self, reduction: str = "mean", delta: Positive = 1.0) -> None:
         super().__init__(reduction)
-        self.delta = delta
+        self.delta, self.delta_half = delta, delta / 2
 
     @checked
     def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
         if logits.dtype != labels.dtype:
             raise TypeError(f"For 'HuberLoss', 'labels' must be {logits.dtype} like 'logits', but got {labels.dtype}")
-        difference = logits - labels
-        return self.get_loss(op.SmoothL1Loss(self.delta)(difference, op.zeros_like(difference)), self.delta)
+        distance = op.abs(logits - labels)
+        near, far = 0.5 * op.square(distance), self.delta * (distance - self.delta_half)
+        return self.get_loss(op.select(distance < self.delta, near, far))
 
 
 class CosineEmbeddingLoss(LossBase):

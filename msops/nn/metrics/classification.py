@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any
 
 import numpy as np
@@ -77,6 +78,8 @@ class Accuracy(EvaluationBase):
 class HitRate(EvaluationBase):
     """A ratio of hits for each class, or with "multilabel" for each sample. Where nothing counts, it is 0."""
 
+    eps = sys.float_info.min
+
     def _measure(self, prediction: np.ndarray, labels: np.ndarray) -> np.ndarray:
         predicted, actual = self._samples(prediction, labels)
         if self._type == "multilabel":
@@ -91,8 +94,7 @@ class HitRate(EvaluationBase):
         self._require_batches()
         counts = np.hstack(self._batches) if self._type == "multilabel" else np.sum(self._batches, axis=0)
         hits, predicted, actual = counts
-        chances = self._chances(predicted, actual)
-        rates = hits / np.where(chances, chances, 1)
+        rates = hits / self._chances(predicted, actual)
         return plain(rates.mean()) if average else rates
 
     def _chances(self, predicted: np.ndarray, actual: np.ndarray) -> np.ndarray:
@@ -103,14 +105,14 @@ class Precision(HitRate):
     """Hits over predictions."""
 
     def _chances(self, predicted: np.ndarray, actual: np.ndarray) -> np.ndarray:
-        return predicted
+        return predicted + self.eps
 
 
 class Recall(HitRate):
     """Hits over occurrences."""
 
     def _chances(self, predicted: np.ndarray, actual: np.ndarray) -> np.ndarray:
-        return actual
+        return actual + self.eps
 
 
 class Fbeta(HitRate):
@@ -126,10 +128,12 @@ class Fbeta(HitRate):
         return super()._measure(prediction, labels[:, 0] if is_a_column else labels)
 
     def _chances(self, predicted: np.ndarray, actual: np.ndarray) -> np.ndarray:
-        return (self.beta**2 * actual + predicted) / (1 + self.beta**2)
+        return (self.beta**2 * actual + predicted + self.eps) / (1 + self.beta**2)
 
 
 class F1(Fbeta):
+    """2 · precision · recall / (precision + recall)."""
+
     def __init__(self) -> None:
         super().__init__(1.0)
 
@@ -151,10 +155,14 @@ class TopKCategoricalAccuracy(OnArrays):
 
 
 class Top1CategoricalAccuracy(TopKCategoricalAccuracy):
+    """The share of samples whose class has the highest score."""
+
     def __init__(self) -> None:
         super().__init__(1)
 
 
 class Top5CategoricalAccuracy(TopKCategoricalAccuracy):
+    """The share of samples whose class is among the five highest scores."""
+
     def __init__(self) -> None:
         super().__init__(5)

@@ -14,10 +14,8 @@ from .base import OnArrays, plain
 __all__ = ["MAE", "MSE", "BleuScore", "Dice", "Perplexity"]
 
 
-class MAE(OnArrays):
-    """The absolute errors, summed within each sample, and averaged over samples."""
-
-    _power = 1
+class _MeanError(OnArrays):
+    _power: int
 
     def _measure(self, prediction: np.ndarray, labels: np.ndarray) -> tuple[float, int]:
         if prediction.size != labels.size or not labels.ndim:
@@ -26,7 +24,13 @@ class MAE(OnArrays):
         return np.sum(errors**self._power), len(labels)
 
 
-class MSE(MAE):
+class MAE(_MeanError):
+    """The absolute errors, summed within each sample, and averaged over samples."""
+
+    _power = 1
+
+
+class MSE(_MeanError):
     """The squared errors, summed within each sample, and averaged over samples."""
 
     _power = 2

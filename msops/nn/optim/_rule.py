@@ -43,7 +43,7 @@ class PerWeight(Optimizer):
     def _count_step(self) -> None:
         """For rules that read `global_step`: `get_lr` counts only if something is scheduled."""
         if not self._is_dynamic_lr_or_weight_decay():
-            self.assignadd(self.global_step, 1)
+            self.assignadd(self.global_step, self.global_step_increase_tensor)
 
     def _filter_decay(self, decay_filter: Filter | None) -> None:
         """Early releases chose the decayed weights with a function, where later ones have groups."""

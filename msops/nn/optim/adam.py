@@ -1,5 +1,6 @@
 """Adam and its variants. m averages the gradient and v its square, keeping beta1 and beta2 of themselves."""
 
+import functools
 from typing import Any
 
 from ...core.checks import NonNegativeInt, Positive, checked
@@ -186,12 +187,13 @@ class AdamWeightDecay(DecoupledDecay):
     """w ← w - rate · (m / (√v + eps) + weight_decay · w). There is no bias correction."""
 
     _prefix = "adam"
+    fused_opt = functools.cached_property(lambda _: op.AdamWeightDecay())
 
     def _treated(self, gradients: Gradients) -> Gradients:
         return gradients
 
     def _update(self, i: int, weight: Parameter, gradient: Tensor, rate: Any) -> None:
-        op.AdamWeightDecay()(weight, *self._state(i, rate), gradient)
+        self.fused_opt(weight, *self._state(i, rate), gradient)
 
 
 class AdamWeightDecayDynamicLR(AdamWeightDecay):

@@ -4,6 +4,7 @@ from typing import Any
 
 from ...core.checks import NonNegative, Positive, Probability, checked
 from ...core.registry import op
+from ...core.settings import differences
 from ...core.sparse.rows import RowTensor
 from ...core.tensor import Tensor
 from ...core.weights.parameter import Parameter
@@ -126,7 +127,7 @@ class RMSProp(PerWeight):
         self.opt = op.ApplyCenteredRMSProp(use_locking) if centered else op.ApplyRMSProp(use_locking)
         if centered:
             self.mg = self.parameters.clone("mean_grad", "zeros")
-        self.ms = self.parameters.clone("mean_square", "ones")
+        self.ms = self.parameters.clone("mean_square", "zeros" if differences.MEAN_SQUARE_STARTS_AT_0 else "ones")
         self.moment = self.parameters.clone("moment", "zeros")
 
     def _update(self, i: int, weight: Parameter, gradient: Tensor, rate: Any) -> None:

@@ -32,7 +32,7 @@ class Lamb(DecoupledDecay):
     With an int as second argument, or `decay_steps`, it has the arguments of 0.5 and their built-in schedule.
     """
 
-    _prefix = "lamb"
+    _prefix, _reads_step = "lamb", True
 
     def __init__(self, params: Any, *args: Any, **kwargs: Any) -> None:
         has_schedule = "decay_steps" in kwargs or (bool(args) and type(args[0]) is int and args[0] > 0)
@@ -125,7 +125,14 @@ class LARS(Optimizer):
             self._take_over(optimizer)
 
     def _take_over(self, optimizer: Optimizer) -> None:
-        for name in "weight_decay", "dynamic_weight_decay", "decay_flags", "loss_scale", "reciprocal_scale":
+        for name in (
+            "weight_decay",
+            "dynamic_weight_decay",
+            "decay_flags",
+            "loss_scale",
+            "need_scale",
+            "reciprocal_scale",
+        ):
             setattr(self, name, getattr(optimizer, name))
         optimizer.exec_weight_decay = optimizer.dynamic_weight_decay = optimizer.need_scale = False
         optimizer.decay_flags, optimizer.reciprocal_scale = (False,) * self.param_length, 1.0

@@ -7,7 +7,7 @@ from ...core.registry import op
 from ...core.settings import log
 from ...core.tensor import Tensor
 from ...core.weights.parameter import Parameter, ParameterTuple
-from ._rule import Filter, PerWeight
+from ._rule import Filter, PerWeight, single
 from .optimizer import Gradients
 
 __all__ = ["ASGD", "SGD", "Momentum", "Rprop"]
@@ -78,6 +78,8 @@ class SGD(PerWeight):
 class ASGD(PerWeight):
     """w ← w · (1 - lambd · η) - η · g, with η = rate / (1 + lambd · rate · step)^alpha. `ax` averages w from t0."""
 
+    _reads_step = True
+
     @checked
     def __init__(
         self,
@@ -89,7 +91,7 @@ class ASGD(PerWeight):
         weight_decay: Any = 0.0,
     ) -> None:
         super().__init__(learning_rate, params, weight_decay)
-        self.lambd, self.alpha, self.t0 = lambd, alpha, t0
+        self.lambd, self.alpha, self.t0 = lambd, alpha, single([t0])
         self.mu = ParameterTuple(Parameter(1.0, f"mu_{weight.name}") for weight in self.parameters)
         self.eta = ParameterTuple(Parameter(0.0, f"eta_{weight.name}") for weight in self.parameters)
         self.ax = self.parameters.clone("ax_", "zeros")
@@ -105,11 +107,13 @@ class ASGD(PerWeight):
         mu = float(self.mu[i])
         op.assign(self.ax[i], weight if mu == 1 else self.ax[i] + (weight - self.ax[i]) * mu)
         op.assign(self.eta[i], rate / (1 + self.lambd * rate * step) ** self.alpha)
-        op.assign(self.mu[i], 1 / max(1, step - self.t0))
+        op.assign(self.mu[i], 1 / max(1, step - float(self.t0)))
 
 
 class Rprop(PerWeight):
     """Each element moves by its own step, which grows while its gradient keeps its sign, and shrinks when it turns."""
+
+    _reads_step = True
 
     @checked
     def __init__(

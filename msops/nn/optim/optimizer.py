@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from ...core.checks import Positive, checked, describe, requirement
 from ...core.registry import op
-from ...core.settings import context
+from ...core.settings import context, differences
 from ...core.settings.context import ParallelMode
 from ...core.sparse.rows import RowTensor
 from ...core.state import changed
@@ -36,6 +36,7 @@ class Optimizer(Cell):
     updates_weights = _is_device = True
     use_parallel = False  # every rank makes the whole update, which gives the same numbers as sharing it out
     _support_parallel_optimizer = False
+    _reads_step = False  # whether the rule needs `global_step` even at a constant rate
 
     @checked
     def __init__(
@@ -52,11 +53,15 @@ class Optimizer(Cell):
         self.reciprocal_scale: Any = Tensor(1 / loss_scale, mstype.float32)
 
         # Parameters are listed, and so saved, in the order in which they are set.
-        self.global_step = Parameter(Tensor([0], mstype.int32), name="global_step")
+        self.global_step: Any = Parameter(Tensor([0], mstype.int32), name="global_step")
         self._set_rates(learning_rate, groups, positions)
         self.parameters = self._parameters = ParameterTuple(weight for weight, _ in members)
         self.param_length = len(members)
         self._set_decays(weight_decay, groups, positions)
+        if differences.CONSTANT_RATES_COUNT_NO_STEPS and not (
+            self._reads_step or self._is_dynamic_lr_or_weight_decay()
+        ):
+            self.global_step = None
         self.grad_centralization_flags = tuple(groups[i].get("grad_centralization", False) for i in positions)
         self.grad_centralization = any(self.grad_centralization_flags)
         self._target, self._unique = context.get_context("device_target"), True
@@ -71,6 +76,7 @@ class Optimizer(Cell):
         self.hyper_map, self.hyper_map_reverse = HyperMap(), HyperMap(reverse=True)
         if self.is_group:
             self.group_params = list(self.parameters)
+            self.group_grad_centralization = list(self.grad_centralization_flags)
 
     def _set_rates(self, default: Any, groups: list[Group], positions: list[int]) -> None:
         shared = kept_rate(default, "learning_rate")
@@ -152,7 +158,7 @@ class Optimizer(Cell):
         """This step's rate, or with group rates one for each parameter. Under any schedule, it counts the step."""
         rate = self._current(self.learning_rate) if self.dynamic_lr else self.learning_rate
         if self._is_dynamic_lr_or_weight_decay():
-            op.assign_add(self.global_step, 1)
+            op.assign_add(self.global_step, self.global_step_increase_tensor)
         return rate
 
     def get_weight_decay(self) -> Any:
@@ -199,6 +205,8 @@ class Optimizer(Cell):
         """Take each row's mean from it. MindSpore did so only if the second axis was a multiple of 16."""
 
         def centred(gradient: Any, applies: bool) -> Any:
+            if applies and differences.CENTRALIZATION_IS_BY_LAST_AXIS:
+                return on_values(gradient, lambda g: g - op.ReduceMean(keep_dims=True)(g, -1))
             if not applies or len(gradient.shape) < 2 or gradient.shape[1] % 16:
                 return gradient
             return on_values(gradient, lambda g: g - op.ReduceMean(keep_dims=True)(g, tuple(range(1, g.ndim))))
@@ -206,7 +214,7 @@ class Optimizer(Cell):
         return self.map_(centred, gradients, self.grad_centralization_flags) if self.grad_centralization else gradients
 
     def scale_grad(self, gradients: Gradients) -> Gradients:
-        factor = float(self.reciprocal_scale)
+        factor = float(self.reciprocal_scale) if self.need_scale else 1
         return gradients if factor == 1 else tuple(on_values(gradient, lambda g: g * factor) for gradient in gradients)
 
     def _grad_sparse_indices_deduplicate(self, gradients: Gradients) -> Gradients:

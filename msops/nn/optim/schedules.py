@@ -73,10 +73,11 @@ class CosineDecayLR(LearningRateSchedule):
         if min_lr >= max_lr:
             raise ValueError(f"For 'CosineDecayLR', 'min_lr' must be below 'max_lr', but got {min_lr} and {max_lr}")
         self.min_lr, self.max_lr, self.decay_steps = min_lr, max_lr, decay_steps
+        self.delta = (max_lr - min_lr) / 2
 
     def construct(self, global_step: Tensor) -> Tensor:
         angle = math.pi * op.minimum(_counted(global_step), self.decay_steps) / self.decay_steps
-        return self.min_lr + (self.max_lr - self.min_lr) / 2 * (1 + op.cos(angle))
+        return self.min_lr + self.delta * (1 + op.cos(angle))
 
 
 class PolynomialDecayLR(LearningRateSchedule):
@@ -96,12 +97,13 @@ class PolynomialDecayLR(LearningRateSchedule):
     ) -> None:
         super().__init__()
         self.start_learning_rate, self.end_learning_rate = learning_rate, end_learning_rate
+        self.diff_learning_rate = learning_rate - end_learning_rate
         self.decay_steps, self.power, self.update_decay_steps = decay_steps, power, update_decay_steps
 
     def construct(self, global_step: Tensor) -> Tensor:
         periods = _counted(global_step) / self.decay_steps
         done = periods / op.maximum(op.ceil(periods), 1) if self.update_decay_steps else op.minimum(periods, 1)
-        return (self.start_learning_rate - self.end_learning_rate) * (1 - done) ** self.power + self.end_learning_rate
+        return self.diff_learning_rate * (1 - done) ** self.power + self.end_learning_rate
 
 
 class WarmUpLR(LearningRateSchedule):

@@ -16,8 +16,9 @@ from ...core.weights.parameter import Parameter
 from ..cell import Cell
 from ..layers.activations import as_activation
 from ..layers.basic import Dense
-from ..layers.convolution import Conv2d
-from ..wrappers.steps import TrainOneStepCell, WithLossCell
+from ..layers.containers import replace_child
+from ..layers.convolution import Conv2d, _Forward
+from ..wrappers.steps import TrainOneStepCell, _WithLoss
 from .distribution.location_scale import Normal
 
 __all__ = [
@@ -91,9 +92,7 @@ class Bayesian(Cell):
         return total
 
 
-class DenseReparam(Bayesian):
-    """A dense layer whose weights are drawn once for each call."""
-
+class _BayesianDense(Bayesian):
     @checked
     def __init__(
         self,
@@ -113,15 +112,19 @@ class DenseReparam(Bayesian):
             self._add_beliefs("bias", (out_channels,), bias_prior_fn, bias_posterior_fn)
         self.activation, self.matmul = as_activation(activation), op.MatMul(transpose_b=True)
 
-    def apply_variational_weight(self, x: Tensor) -> Tensor:
-        return self.matmul(x, self.weight_posterior("sample"))
-
     def construct(self, x: Tensor) -> Tensor:
         y = self._biased(self.apply_variational_weight(x))
         return y if self.activation is None else self.activation(y)
 
 
-class DenseLocalReparam(DenseReparam):
+class DenseReparam(_BayesianDense):
+    """A dense layer whose weights are drawn once for each call."""
+
+    def apply_variational_weight(self, x: Tensor) -> Tensor:
+        return self.matmul(x, self.weight_posterior("sample"))
+
+
+class DenseLocalReparam(_BayesianDense):
     """Draws the products instead of the weights, so that each example has noise of its own."""
 
     def apply_variational_weight(self, x: Tensor) -> Tensor:
@@ -129,7 +132,7 @@ class DenseLocalReparam(DenseReparam):
         return Normal().sample((), self.matmul(x, self.weight_posterior("mean")), op.sqrt(variance))
 
 
-class ConvReparam(Bayesian, Conv2d):
+class ConvReparam(Bayesian, _Forward):
     """A convolution whose filters are drawn once for each call. The plain weights stay, unused, as checkpoint keys."""
 
     def __init__(
@@ -159,7 +162,7 @@ class ConvReparam(Bayesian, Conv2d):
         return self._biased(self.conv2d(x, self.weight_posterior("sample")))
 
 
-class WithBNNLossCell(WithLossCell):
+class WithBNNLossCell(_WithLoss):
     """dnn_factor · loss + bnn_factor · the divergences of the Bayesian layers."""
 
     @checked
@@ -213,6 +216,6 @@ class TransformToBNN:
     def _replace(self, plain: type[Cell], bayesian: type, get_args: Any, add_args: Any) -> None:
         for _, parent in list(self.backbone.cells_and_names()):
             for name, layer in parent.name_cells().items():
-                if isinstance(layer, plain) and not isinstance(layer, Bayesian):
+                if isinstance(layer, plain):
                     arguments = get_args(layer) if get_args else _arguments_of(layer)
-                    setattr(parent, name, bayesian(**arguments, **(add_args or {})))
+                    replace_child(parent, name, bayesian(**arguments, **(add_args or {})))

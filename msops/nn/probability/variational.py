@@ -20,9 +20,7 @@ from .distribution.location_scale import Normal
 __all__ = ["ELBO", "SVI", "VAE", "ConditionalVAE", "VAEAnomalyDetection"]
 
 
-class VAE(Cell):
-    """Encodes x as a normal distribution and decodes a draw from it. Gives (reconstruction, x, mean, deviation)."""
-
+class _Autoencoder(Cell):
     num_classes = 0
 
     @checked
@@ -46,16 +44,20 @@ class VAE(Cell):
     def reconstruct_sample(self, x: Tensor, *labels: Tensor) -> Tensor:
         return self(x, *labels)[0]
 
-    def generate_sample(self, generate_nums: int, shape: tuple[int, ...]) -> Tensor:
-        return self._generated(generate_nums, shape)
-
     def _generated(self, count: int, shape: tuple[int, ...], *labels: Tensor) -> Tensor:
         if not isinstance(shape, tuple) or len(shape) != 4 or shape[0] not in (-1, count):
             raise ValueError(f"'shape' must be ({count} or -1, C, H, W), but got {shape}")
         return op.reshape(self._decode(Normal(0.0, 1.0).sample((count, self.latent_size)), *labels), shape)
 
 
-class ConditionalVAE(VAE):
+class VAE(_Autoencoder):
+    """Encodes x as a normal distribution and decodes a draw from it. Gives (reconstruction, x, mean, deviation)."""
+
+    def generate_sample(self, generate_nums: int, shape: tuple[int, ...]) -> Tensor:
+        return self._generated(generate_nums, shape)
+
+
+class ConditionalVAE(_Autoencoder):
     """A VAE whose encoder and decoder also see a class label."""
 
     @checked
@@ -65,7 +67,7 @@ class ConditionalVAE(VAE):
         self.num_classes = num_classes
         super().__init__(encoder, decoder, hidden_size, latent_size)
 
-    def generate_sample(self, sample_y: Tensor, generate_nums: int, shape: tuple[int, ...]) -> Tensor:  # type: ignore[override]
+    def generate_sample(self, sample_y: Tensor, generate_nums: int, shape: tuple[int, ...]) -> Tensor:
         return self._generated(generate_nums, shape, sample_y)
 
 

@@ -74,16 +74,20 @@ class ActQuant(QuantisedActivation):
         return self.fake_quant_act(self.act(self.fake_quant_act_before(x) if self.fake_before else x))
 
 
-class ReLUQuant(ActQuant):
-    """ActQuant of a ReLU, in 0.5."""
-
-    kind: type[Cell] = ReLU
+class _FixedActQuant(ActQuant):
+    kind: type[Cell]
 
     def __init__(self, ema_decay: float = 0.999, *quantisation: Any, **named: Any) -> None:
         super().__init__(self.kind(), float(ema_decay), *quantisation, **named)
 
 
-class ReLU6Quant(ReLUQuant):
+class ReLUQuant(_FixedActQuant):
+    """ActQuant of a ReLU, in 0.5."""
+
+    kind = ReLU
+
+
+class ReLU6Quant(_FixedActQuant):
     """ActQuant of a ReLU6, in 0.5."""
 
     kind = ReLU6
@@ -126,18 +130,20 @@ class HSigmoidQuant(RoundedOnBothSides):
     kind = HSigmoid
 
 
-class TensorAddQuant(Cell):
-    """The rounded sum of two tensors."""
-
+class _Arithmetic(Cell):
     def __init__(self, ema_decay: float = 0.999, *quantisation: Any, **named: Any) -> None:
         super().__init__()
         self.fake_quant_act = _recipe(True, ema_decay, quantisation, named)()
+
+
+class TensorAddQuant(_Arithmetic):
+    """The rounded sum of two tensors."""
 
     def construct(self, x1: Tensor, x2: Tensor) -> Tensor:
         return self.fake_quant_act(op.add(x1, x2))
 
 
-class MulQuant(TensorAddQuant):
+class MulQuant(_Arithmetic):
     """The rounded product of two tensors."""
 
     def construct(self, x1: Tensor, x2: Tensor) -> Tensor:

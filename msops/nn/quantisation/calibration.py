@@ -9,7 +9,7 @@ from ...core.checks import checked
 from ...core.weights.parameter import Parameter
 from ..cell import Cell
 from .dtypes import QuantDtype
-from .layers import Conv2dQuant, DenseQuant, Folded
+from .layers import DenseQuant, Folded, QuantisedConvolution
 from .observers import LEARNED, FakeQuantWithMinMaxObserver
 
 __all__ = ["load_nonquant_param_into_quant_net", "query_quant_layers"]
@@ -147,7 +147,7 @@ def load_nonquant_param_into_quant_net(
     for parameter, value in matches:
         parameter.set_data(value)
     for _, cell in quant_model.cells_and_names():
-        if isinstance(cell, (Conv2dQuant, DenseQuant)) and cell.fake_quant_weight.mode == LEARNED:
+        if isinstance(cell, (QuantisedConvolution, DenseQuant)) and cell.fake_quant_weight.mode == LEARNED:
             calibrate(cell)
 
 

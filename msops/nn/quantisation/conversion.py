@@ -14,7 +14,14 @@ from ..layers.combined import Conv2dBnAct, DenseBnAct
 from .activations import ActQuant, HSigmoidQuant, HSwishQuant, LeakyReLUQuant, RoundedResult
 from .calibration import calibrate
 from .dtypes import QuantDtype, with_bits
-from .layers import Conv2dBnFoldQuant, Conv2dBnFoldQuantOneConv, Conv2dBnWithoutFoldQuant, Conv2dQuant, DenseQuant
+from .layers import (
+    Conv2dBnFoldQuant,
+    Conv2dBnFoldQuantOneConv,
+    Conv2dBnWithoutFoldQuant,
+    Conv2dQuant,
+    DenseQuant,
+    QuantisedConvolution,
+)
 from .observers import LEARNED, create_quant_config, for_both
 
 __all__ = ["OptimizeOption", "QuantizationAwareTraining", "convert_quant_network", "create_quant_config"]
@@ -91,7 +98,7 @@ class QuantizationAwareTraining:
     def _convert_block(self, block: Cell) -> None:
         settings = {"quant_config": self.quant_config, "quant_dtype": self.weight_dtype}
         name, old = ("conv", block.conv) if isinstance(block, Conv2dBnAct) else ("dense", block.dense)
-        if isinstance(old, (Conv2dQuant, DenseQuant)):
+        if isinstance(old, (QuantisedConvolution, DenseQuant)):
             raise ValueError("the network is quantised already")
         if name == "dense":
             new: Cell = DenseQuant(old.in_channels, old.out_channels, has_bias=old.has_bias, **settings)
@@ -110,7 +117,8 @@ class QuantizationAwareTraining:
         if not block.has_bn:
             return Conv2dQuant(**settings)
         norm, block.batchnorm, block.has_bn = block.batchnorm, None, False
-        settings |= {"eps": norm.eps, "momentum": 1 - norm.momentum}
+        momentum = norm.momentum if differences.CONVERSION_TURNS_MOMENTUM_ROUND else 1 - norm.momentum
+        settings |= {"eps": norm.eps, "momentum": momentum}
         new: Cell
         if not self.bn_fold:
             new = Conv2dBnWithoutFoldQuant(**settings)

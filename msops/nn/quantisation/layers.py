@@ -14,7 +14,7 @@ from ...core.tensor import dtype as mstype
 from ...core.weights.initializer import initializer
 from ...core.weights.parameter import Parameter
 from ..cell import Cell
-from ..layers.basic import Dense
+from ..layers.basic import _Dense
 from ..layers.convolution import _Conv
 from ..layers.normalization import BatchNorm2d
 from .dtypes import QuantDtype
@@ -30,14 +30,14 @@ __all__ = [
 ]
 
 
-def _weight_observer(channels: int, args: tuple[Any, ...], named: dict[str, Any]) -> Any:
+def _weight_observer(channels: int, axis: int, args: tuple[Any, ...], named: dict[str, Any]) -> Any:
     config, dtype = config_and_dtype(args, named)
     dtype = dtype or (QuantDtype.INT8 if differences.QUANTISED_WEIGHTS_ARE_INT8 else None)
     overrides = {"quant_dtype": dtype} if dtype else {}
-    return config.weight(channel_axis=0, num_channels=channels, **overrides)
+    return config.weight(channel_axis=axis, num_channels=channels, **overrides)
 
 
-class DenseQuant(Dense):
+class DenseQuant(_Dense):
     """Dense with a rounded weight."""
 
     def __init__(
@@ -52,18 +52,13 @@ class DenseQuant(Dense):
         **named: Any,
     ) -> None:
         super().__init__(in_channels, out_channels, weight_init, bias_init, has_bias, activation)
-        self.fake_quant_weight = _weight_observer(out_channels, quantisation, named)
+        self.fake_quant_weight = _weight_observer(out_channels, 0, quantisation, named)
 
     def construct(self, x: Tensor) -> Tensor:
-        y = self.matmul(x, self.fake_quant_weight(self.weight))
-        if self.has_bias:
-            y = self.bias_add(y, self.bias)
-        return y if self.activation is None else self.activation(y)
+        return self._finished(self.matmul(x, self.fake_quant_weight(self.weight)))
 
 
-class Conv2dQuant(_Conv):
-    """Conv2d with a rounded weight."""
-
+class QuantisedConvolution(_Conv):
     def __init__(
         self,
         in_channels: int,
@@ -82,14 +77,18 @@ class Conv2dQuant(_Conv):
     ) -> None:
         geometry = kernel_size, stride, pad_mode, padding, dilation, group
         super().__init__(in_channels, out_channels, *geometry, has_bias, weight_init, bias_init)
-        self.conv = op.Conv2D(out_channels, **self._geometry())
-        self.fake_quant_weight = _weight_observer(out_channels, quantisation, named)
+        self.conv = self._convolution()
+        self.fake_quant_weight = _weight_observer(out_channels, self._channel_axis, quantisation, named)
 
     def construct(self, x: Tensor) -> Tensor:
         return self._biased(self.conv(x, self.fake_quant_weight(self.weight)))
 
 
-class Conv2dBnWithoutFoldQuant(Conv2dQuant):
+class Conv2dQuant(QuantisedConvolution):
+    """Conv2d with a rounded weight."""
+
+
+class Conv2dBnWithoutFoldQuant(QuantisedConvolution):
     """Conv2dQuant, then a batch normalisation of its own."""
 
     def __init__(
@@ -114,11 +113,14 @@ class Conv2dBnWithoutFoldQuant(Conv2dQuant):
         super().__init__(in_channels, out_channels, *geometry, has_bias, weight_init, bias_init, *quantisation, **named)
         self.batchnorm = BatchNorm2d(out_channels, eps, momentum)
 
+    def _stores_filters_in_one_row(self) -> bool:
+        return bool(differences.DEPTHWISE_FILTERS_IN_ONE_ROW)
+
     def construct(self, x: Tensor) -> Tensor:
         return self.batchnorm(super().construct(x))
 
 
-class Folded(Conv2dQuant):
+class Folded(QuantisedConvolution):
     """Rounds weight · gamma / deviation, which is what inference will use. `fake=False` folds without rounding."""
 
     @checked
@@ -154,7 +156,7 @@ class Folded(Conv2dQuant):
         self.moving_variance = Parameter(initializer(var_init, [out_channels]), "moving_variance", False)
 
     def _folded_convolution(self, x: Tensor, running_std: Tensor) -> Tensor:
-        weight = op.CorrectionMul()(self.weight, self.gamma, running_std)
+        weight = op.CorrectionMul(self._channel_axis)(self.weight, self.gamma, running_std)
         return self.conv(x, self.fake_quant_weight(weight) if self.fake else weight)
 
 
@@ -166,7 +168,8 @@ class Conv2dBnFoldQuantOneConv(Folded):
 
     def __init__(self, *args: Any, **named: Any) -> None:
         super().__init__(*args, **named)
-        self.momentum, self.freeze_bn = 1 - self.momentum, getattr(self.fake_quant_weight, "mode", None) == LEARNED
+        self.momentum = self.momentum if differences.ONE_CONV_MOMENTUM_WEIGHS_THE_BATCH else 1 - self.momentum
+        self.freeze_bn = getattr(self.fake_quant_weight, "mode", None) == LEARNED
         self.bn_train, self.bn_infer = op.FusedBatchNormEx(1, self.eps, self.momentum), op.BatchNorm(False, self.eps)
 
     def construct(self, x: Tensor) -> Tensor:
@@ -201,6 +204,9 @@ class Conv2dBnFoldQuant(Folded):
         self.freeze_bn = freeze_bn
         self.batchnorm_fold = BatchNormFoldCell(self.momentum, self.eps, freeze_bn)
         self.step = Parameter(Tensor([0], mstype.int32), "step", requires_grad=False)
+
+    def _stores_filters_in_one_row(self) -> bool:
+        return bool(differences.FOLDED_DEPTHWISE_FILTERS_IN_ONE_ROW)
 
     def construct(self, x: Tensor) -> Tensor:
         plain = self._biased(self.conv(x, self.weight))

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...core.checks import Positive, PositiveInt, checked, renamed
 from ...core.registry import op
-from ...core.settings import context
+from ...core.settings import context, differences
 from ...core.settings.context import ParallelMode
 from ...core.sparse.rows import RowTensor
 from ...core.tensor import Tensor
@@ -20,9 +20,7 @@ from .steps import TrainOneStepCell
 __all__ = ["DynamicLossScaleUpdateCell", "FixedLossScaleUpdateCell", "TrainOneStepWithLossScaleCell"]
 
 
-class FixedLossScaleUpdateCell(Cell):
-    """Called with the scale and whether the step overflowed, it leaves the first alone and returns the second."""
-
+class _ScaleUpdate(Cell):
     def __init__(self, loss_scale_value: float) -> None:
         super().__init__()
         self.loss_scale_value = loss_scale_value
@@ -31,24 +29,29 @@ class FixedLossScaleUpdateCell(Cell):
         """The scale to start with."""
         return self.loss_scale_value
 
+
+class FixedLossScaleUpdateCell(_ScaleUpdate):
+    """Called with the scale and whether the step overflowed, it leaves the first alone and returns the second."""
+
     def construct(self, loss_scale: Parameter, overflow: Tensor) -> Tensor:
         return overflow
 
 
-class DynamicLossScaleUpdateCell(FixedLossScaleUpdateCell):
+class DynamicLossScaleUpdateCell(_ScaleUpdate):
     """An overflow divides the scale by `scale_factor`, down to 1. `scale_window` good steps in a row multiply it."""
 
     @checked
     def __init__(self, loss_scale_value: Any, scale_factor: Positive, scale_window: PositiveInt) -> None:
         super().__init__(loss_scale_value)
         self.scale_factor, self.scale_window = Tensor(scale_factor, mstype.float32), Tensor(scale_window, mstype.int32)
+        self.minimum_loss_scale = Tensor(1, mstype.float32)
         self.cur_iter = Parameter(1, name="current_iterator_step")
         self.last_overflow_iter = Parameter(0, name="last_overflow_iterator_step")
 
     def construct(self, loss_scale: Parameter, overflow: Tensor) -> Tensor:
         if overflow or self.cur_iter - self.last_overflow_iter >= self.scale_window:
-            scale = op.maximum(loss_scale / self.scale_factor, 1) if overflow else loss_scale * self.scale_factor
-            op.assign(loss_scale, scale)
+            lower = op.maximum(loss_scale / self.scale_factor, self.minimum_loss_scale)
+            op.assign(loss_scale, lower if overflow else loss_scale * self.scale_factor)
             op.assign(self.last_overflow_iter, self.cur_iter)
         op.assign_add(self.cur_iter, 1)
         return overflow
@@ -80,7 +83,8 @@ class TrainOneStepWithLossScaleCell(TrainOneStepCell):
         scale = Tensor(scale_sense.get_loss_scale(), mstype.float32) if isinstance(scale_sense, Cell) else scale_sense
         if scale is not None and scale.shape not in ((), (1,)):
             raise ValueError(f"'scale_sense' must have shape () or (1,), but has {scale.shape}")
-        self.scale_sense: Any = None if scale is None else Parameter(scale, name="scale_sense")
+        name = "loss_scale" if differences.SCALE_IS_NAMED_LOSS_SCALE else "scale_sense"
+        self.scale_sense: Any = None if scale is None else Parameter(scale, name)
 
     def construct(self, *inputs: Any) -> tuple[Tensor, ...]:
         inputs, scale = (inputs[:-1], inputs[-1]) if self.scale_sense is None else (inputs, self.scale_sense)

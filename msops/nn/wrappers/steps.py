@@ -29,9 +29,7 @@ __all__ = [
 ]
 
 
-class WithLossCell(Cell):
-    """loss_fn(backbone(data), label)."""
-
+class _WithLoss(Cell):
     def __init__(self, backbone: Cell, loss_fn: Cell) -> None:
         super().__init__(auto_prefix=False)
         self._backbone, self._loss_fn = backbone, loss_fn
@@ -42,6 +40,10 @@ class WithLossCell(Cell):
     @property
     def backbone_network(self) -> Cell:
         return self._backbone
+
+
+class WithLossCell(_WithLoss):
+    """loss_fn(backbone(data), label)."""
 
 
 class WithEvalCell(Cell):

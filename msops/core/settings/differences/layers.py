@@ -7,10 +7,31 @@ FLAT_LSTM_WEIGHT = Difference(
 )
 LSTM_WEIGHT_PER_LAYER = Difference(
     "`nn.LSTM` parameters",
-    When(until="0.7"),
+    When(until="0.7", on="CPU"),
     then="`weight0`, `weight1`, ...",
     otherwise="One flat `weight`",
     names="LSTM",
+)
+LSTM_WEIGHT_PER_DIRECTION = Difference(
+    "`nn.LSTM` parameters",
+    When(since="1.1", until="1.5", on="Ascend"),
+    then="`weight_fw0`, ... in float16, and dropout after the top layer too",
+    otherwise="As in the rows above",
+    names="LSTM",
+)
+LSTM_IGNORES_DROPOUT = Difference(
+    "The `dropout` of `nn.LSTM`",
+    When(until="1.5", on="CPU"),
+    then="No effect",
+    otherwise="Acts between layers",
+    names="LSTM(dropout=)",
+)
+LSTM_ALWAYS_DROPS = Difference(
+    "The `dropout` of `nn.LSTM` outside training",
+    When(until="1.5", on="GPU"),
+    then="Acts",
+    otherwise="No effect",
+    names="LSTM(dropout=)",
 )
 LSTM_CELL_IS_A_LAYER = Difference(
     "`nn.LSTMCell`",
@@ -28,6 +49,40 @@ UNINDEXED_CHILDREN = Difference(
 )
 CONV_BN_ACT_MOMENTUM_IS_LOW = Difference(
     "The default momentum of `nn.Conv2dBnAct`", When(until="1.0"), then="0.9", otherwise="0.997", names="Conv2dBnAct"
+)
+DEPTHWISE_FILTERS_IN_ONE_ROW = Difference(
+    "The weight of a depthwise `nn.Conv2d` or `nn.Conv2dBnWithoutFoldQuant`",
+    When(since="1.0", until="1.0", on="Ascend"),
+    then="`(1, C, kh, kw)`",
+    otherwise="`(C, 1, kh, kw)`",
+    names="Conv2d(group=) Conv2dBnAct(group=) Conv2dBnWithoutFoldQuant(group=)",
+)
+LAYER_NORM_IGNORES_EPSILON = Difference(
+    "The `epsilon` of `nn.LayerNorm`",
+    When(until="1.1"),
+    then="Always 1e-7",
+    otherwise="As given",
+    names="LayerNorm(epsilon=)",
+)
+GROUP_NORM_IS_UNBIASED = Difference(
+    "The variance in `nn.GroupNorm`", When(until="1.0.0"), then="Unbiased", otherwise="Biased", names="GroupNorm"
+)
+GROUP_NORM_WEIGHTS_HAVE_RANK_3 = Difference(
+    "`gamma` and `beta` of `nn.GroupNorm`", When(until="0.7"), then="`(C, 1, 1)`", otherwise="`(C,)`", names="GroupNorm"
+)
+GROUP_NORM_HAS_CONSTANTS = Difference(
+    "`gamma` and `beta` of `nn.GroupNorm(affine=False)`",
+    When(until="1.5.1"),
+    then="Plain tensors",
+    otherwise="Checkpoint keys",
+    names="GroupNorm(affine=)",
+)
+CENTRAL_CROP_ROUNDS = Difference(
+    "The margin that `nn.CentralCrop` cuts",
+    When(since="0.7", until="0.7"),
+    then="Rounded",
+    otherwise="Rounded down",
+    names="CentralCrop",
 )
 BATCH_STATISTICS_NEED_TRAINING = Difference(
     "`use_batch_statistics=True`", When(until="0.3"), then="Only when training", otherwise="Always", names=""
@@ -79,6 +134,27 @@ CONVERSION_DOES_NOT_FOLD = Difference(
     then="`bn_fold=False, freeze_bn=0`",
     otherwise="`True`, `10000000`",
     names="convert_quant_network",
+)
+CONVERSION_TURNS_MOMENTUM_ROUND = Difference(
+    "The momentum of a batch normalisation, once quantised",
+    When(since="0.6", until="1.2"),
+    then="`1 - momentum`",
+    otherwise="Kept",
+    names="convert_quant_network QuantizationAwareTraining",
+)
+ONE_CONV_MOMENTUM_WEIGHS_THE_BATCH = Difference(
+    "The momentum of `nn.Conv2dBnFoldQuantOneConv`",
+    When(until="1.2"),
+    then="Weighs the batch's statistics",
+    otherwise="Weighs the old ones",
+    names="Conv2dBnFoldQuantOneConv",
+)
+FOLDED_DEPTHWISE_FILTERS_IN_ONE_ROW = Difference(
+    "The weight of a depthwise `nn.Conv2dBnFoldQuant`",
+    When(until="1.0", on="Ascend"),
+    then="`(1, C, kh, kw)`",
+    otherwise="`(C, 1, kh, kw)`",
+    names="Conv2dBnFoldQuant(group=) Conv2dBatchNormQuant(group=) convert_quant_network",
 )
 MEANS_ARE_NOT_QUANTISED = Difference(
     "`ReduceMean` in `QuantizationAwareTraining`",

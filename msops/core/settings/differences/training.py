@@ -9,6 +9,23 @@ ADAM_LACKS_VHAT = Difference(
     otherwise="Checkpoint keys",
     names="Adam vhat use_amsgrad",
 )
+CONSTANT_RATES_COUNT_NO_STEPS = Difference(
+    "An optimizer's `global_step` at a constant rate",
+    When(until="1.6"),
+    then="None",
+    otherwise="A checkpoint key",
+    names=".global_step",
+)
+MEAN_SQUARE_STARTS_AT_0 = Difference(
+    "The first `mean_square` of `nn.RMSProp`", When(until="0.5"), then="0", otherwise="1", names="RMSProp"
+)
+CENTRALIZATION_IS_BY_LAST_AXIS = Difference(
+    "A group's `grad_centralization`",
+    When(until="1.2"),
+    then="Over the last axis",
+    otherwise="Over all but the first, if the second is a multiple of 16",
+    names="grad_centralization",
+)
 LAMB_IGNORES_ASCEND = Difference(
     "`nn.Lamb`'s trust ratio on Ascend",
     When(until="1.1", on="Ascend"),
@@ -46,6 +63,13 @@ AUTO_LEVEL_KEEPS_BATCH_NORM = Difference(
     then="float32",
     otherwise="float16",
     names="Model",
+)
+SCALE_IS_NAMED_LOSS_SCALE = Difference(
+    "The key of the scale in `nn.TrainOneStepWithLossScaleCell`",
+    When(until="0.7"),
+    then="`loss_scale`",
+    otherwise="`scale_sense`",
+    names="TrainOneStepWithLossScaleCell",
 )
 REDUCER_AVERAGES = Difference(
     "`DistributedGradReducer` without `mean`",
