@@ -7,7 +7,7 @@ import pytest
 
 from msops.core import registry
 from msops.core.tensor import half
-from msops.core.tuning import blocks, threads
+from msops.core.tuning import blocks, buffers, threads
 from msops.ops.primitives.layers import scans
 from msops.ops.primitives.optimizers import _base as updates
 from msops.ops.primitives.windows._correlation import im2col, winograd
@@ -15,6 +15,7 @@ from msops.ops.primitives.windows._correlation import im2col, winograd
 SMALLEST = [
     (blocks, "_SMALL_PRODUCT"),
     (blocks, "_LARGE_PRODUCT"),
+    (buffers, "SMALLEST"),
     (half, "_FEWEST"),
     (im2col, "FEWEST_ROWS"),
     (updates, "_ROWS_AT_ONCE"),
@@ -29,7 +30,7 @@ WITH_BLOCKS = [module for name, module in sys.modules.items() if name.startswith
 @contextmanager
 def in_tiny_pieces(block=4, cores=3):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(threads.team, "size", cores)
+        patch.setattr(threads.Team, "size", cores)
         patch.setattr(scans, "_STEPS_AT_ONCE", 2)
         for module in WITH_BLOCKS:
             patch.setattr(module, "BLOCK", block)

@@ -9,8 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .tuning.machine import keep_freed_memory
-
 if TYPE_CHECKING:
     from .primitive import Primitive
     from .tape import Step
@@ -74,6 +72,5 @@ def quietly(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
 
     Switching them costs more than a small operator does, so the outermost call does it for all within it.
     """
-    keep_freed_memory()
     with np.errstate(all="ignore"), changed(running=True):
         return function(*args, **kwargs)

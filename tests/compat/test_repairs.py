@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from msops.compat import old_libraries
-from msops.compat.old_libraries import patching
+from msops.compat.old_libraries import patching, promotion
 
 
 def copy_of(name, *classes):
@@ -27,7 +27,8 @@ def repaired(name, *classes):
 
 
 @pytest.fixture
-def old_np():
+def old_np(monkeypatch):
+    monkeypatch.setattr(promotion, "restore", lambda: None)  # it changes NumPy's own classes
     copy = copy_of("numpy", "ndarray")
     copy.lib, copy.zeros = types.SimpleNamespace(), lambda shape: np.zeros(shape).view(copy.ndarray)
     with np.printoptions():

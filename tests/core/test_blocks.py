@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import mutually_broadcastable_shapes
 
-from msops.core.tuning import blocks, threads
+from msops.core.tuning import blas, blocks, threads
 from tests.helpers import randn
 from tests.pieces import in_tiny_pieces
 
@@ -47,12 +47,12 @@ def test_products_equal_numpy(shapes, stretch):
 
 
 def test_pieces_run_side_by_side_and_blas_gets_its_threads_back():
-    meeting, before = threading.Barrier(3, timeout=60), threads.team.blas.get()
+    meeting, before = threading.Barrier(3, timeout=60), blas._counts()
     with in_tiny_pieces():
-        assert threads.each(lambda n: (n, meeting.wait() < 3, threads.team.blas.get()), [5, 6, 7]) == [
+        assert threads.each(lambda n: (n, meeting.wait() < 3, max(blas._counts(), default=1)), [5, 6, 7]) == [
             (n, True, 1) for n in (5, 6, 7)
         ]
-    assert threads.team.blas.get() == before
+    assert blas._counts() == before
 
 
 def test_an_error_in_any_piece_reaches_the_caller():

@@ -9,8 +9,7 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
-from ..tracebacks import PACKAGE
-from .patching import alias, assign, repairs, supply, wrap
+from .patching import alias, assign, is_library, repairs, supply, wrap
 
 _RENAMED = {
     **dict.fromkeys(["Inf", "Infinity", "infty", "PINF"], "inf"),
@@ -43,6 +42,9 @@ def _numpy(np: Any) -> None:
     _restore_plane_cross(np)
     wrap(np, "fromstring", functools.partial(_from_bytes_too, np))
     if int(np.__version__.partition(".")[0]) >= 2:
+        from . import promotion  # it imports NumPy
+
+        promotion.restore()
         np.set_printoptions(legacy="1.25")  # a log says 0.5, not np.float64(0.5)
 
 
@@ -100,7 +102,7 @@ def _restore_ragged_arrays(np: Any) -> None:
         try:
             return strict(*args, **kwargs)
         except ValueError as error:
-            if _is_library(sys._getframe(1).f_code.co_filename):  # today's libraries count on the error
+            if is_library(sys._getframe(1).f_code.co_filename):  # today's libraries count on the error
                 raise
             if "avoid copy" in str(error):
                 return strict(*args, **{**kwargs, "copy": None})
@@ -129,10 +131,6 @@ def _restore_plane_cross(np: Any) -> None:
         return product[..., 2] if lengths == {2} else np.moveaxis(product, -1, axisc)
 
     wrap(np, "cross", cross)
-
-
-def _is_library(file: str) -> bool:
-    return file.startswith(PACKAGE) or "site-packages" in file or "dist-packages" in file
 
 
 def _from_bytes_too(

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import functools
+import os
 import sys
 from collections.abc import Callable
 from typing import Any
+
+from ..tracebacks import PACKAGE
 
 Repair = Callable[[Any], None]
 
@@ -16,6 +19,13 @@ _IMMUTABLE = 1 << 8  # Py_TPFLAGS_IMMUTABLETYPE
 def repairs(module: str) -> Callable[[Repair], Repair]:
     """Run the function on that module, once it has been imported."""
     return lambda repair: REPAIRS.setdefault(module, repair)
+
+
+@functools.cache
+def is_library(file: str) -> bool:
+    """Whether code from this file is installed, and so written for today's libraries, rather than the project's own."""
+    standard = os.path.dirname(os.__file__) + os.sep
+    return file.startswith((PACKAGE, standard, "<frozen")) or "site-packages" in file or "dist-packages" in file
 
 
 def supply(owner: Any, **names: Any) -> None:

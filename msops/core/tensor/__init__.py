@@ -47,8 +47,8 @@ class _NodeOnFirstUse:
     def __get__(self, tensor: Tensor | None, owner: type) -> Any:
         if tensor is None:
             return self
-        tensor.node = node = Node(tensor.array.shape, tensor.array.dtype)
-        return node
+        # Two threads may both get here, and must both leave with the same node.
+        return tensor.__dict__.setdefault("node", Node(tensor.array.shape, tensor.array.dtype))
 
 
 class Tensor(TensorOperators, AlreadyInitialized):

@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from .threads import each, one_blas_thread, team, this_thread, total
+from .blas import one_blas_thread
+from .buffers import empty, empty_like
+from .threads import each, team, this_thread, total
 
 #: Elements. Threads queue for the GIL between two calls of NumPy, so with much smaller blocks two are slower than one.
 BLOCK = 1 << 18
@@ -49,10 +51,13 @@ def in_blocks(fill: Callable[..., Any], *arrays: np.ndarray, dtype: Any = None, 
     """
     first = arrays[0]
     if first.ndim and first.size <= (most or BLOCK) and all(x.shape == first.shape for x in arrays[1:]):
-        fill(*arrays, out := np.empty_like(first, dtype))
+        fill(*arrays, out := empty_like(first, dtype))
         return out
     dtypes = [*[x.dtype for x in arrays], dtype or first.dtype]
-    together = np.nditer([*arrays, None], ["zerosize_ok"], op_dtypes=dtypes)  # type: ignore[list-item]
+    modes: Any = [["readonly"]] * len(arrays) + [["writeonly", "allocate"]]
+    shape = np.broadcast(*arrays).shape
+    given = next((empty_like(x, dtypes[-1]) for x in arrays if x.shape == shape and 0 not in x.strides), None)
+    together = np.nditer([*arrays, given], ["zerosize_ok"], modes, dtypes)  # type: ignore[list-item]
     if together.itersize:
         views = [np.atleast_1d(view) for view in together.itviews]
         each(lambda run: fill(*[view[run] for view in views]), runs_of_rows(views[0], most))
@@ -86,7 +91,7 @@ def copy_into(target: np.ndarray, source: np.ndarray) -> np.ndarray:
 
 def contiguous(x: np.ndarray) -> np.ndarray:
     """`np.ascontiguousarray(x)`."""
-    return x if x.flags.c_contiguous else copy_into(np.empty(x.shape, x.dtype), x)
+    return x if x.flags.c_contiguous else copy_into(empty(x.shape, x.dtype), x)
 
 
 def matmul(a: np.ndarray, b: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
@@ -95,26 +100,26 @@ def matmul(a: np.ndarray, b: np.ndarray, out: np.ndarray | None = None) -> np.nd
     work = max(a.size * columns, b.size * rows)
     if work <= _SMALL_PRODUCT or this_thread.is_in_a_piece:
         return np.matmul(a, b, out=out)
-    if work + 8 * (a.size + b.size) <= _LARGE_PRODUCT or team.size == 1:
+    if work + 8 * (a.size + b.size) <= _LARGE_PRODUCT or (threads := team.size) == 1:
         with one_blas_thread:
             return np.matmul(a, b, out=out)
     stack = a.shape[:-2]
     if b.shape[:-2] != stack:
         stack = np.broadcast_shapes(stack, b.shape[:-2])
         a, b = np.broadcast_to(a, (*stack, rows, inner)), np.broadcast_to(b, (*stack, inner, columns))
-    result = np.empty((*stack, rows, columns), np.result_type(a, b)) if out is None else out
+    result = empty((*stack, rows, columns), np.result_type(a, b)) if out is None else out
 
     def shares(length: int) -> Sequence[slice]:
-        return runs(length, length / team.size)
+        return runs(length, length / threads)
 
-    if max(stack, default=1) >= team.size:
+    if max(stack, default=1) >= threads:
         parts = [(slice(None),) * stack.index(max(stack)) + (run,) for run in shares(max(stack))]
         each(lambda part: np.matmul(a[part], b[part], out=result[part]), parts)
     elif inner > 8 * max(rows, columns) or (inner >= rows and _is_own_transpose(a, b)):
         result[...] = total(lambda run: a[..., run] @ b[..., run, :], shares(inner))
     elif 2 * rows > columns:
         # BLAS clears the result and then adds to it, which is quicker while a piece of it stays in the cache.
-        bands = runs(rows, min(rows / team.size, max(BLOCK / columns, 4 * inner)))
+        bands = runs(rows, min(rows / threads, max(BLOCK / columns, 4 * inner)))
         each(lambda run: np.matmul(a[..., run, :], b, out=result[..., run, :]), bands)
     else:
         each(lambda run: np.matmul(a, b[..., run], out=result[..., run]), shares(columns))

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import functools
 import operator
-import os
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -17,7 +16,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from .machine import BlasThreads
+from ..forks import after_fork
+from .blas import one_blas_thread
+from .cores import usable_cores
 
 Piece = TypeVar("Piece")
 
@@ -31,12 +32,15 @@ this_thread = _Thread()
 
 
 class Team:
-    """The calling thread and its assistants: as many threads in all as BLAS was given."""
+    """The calling thread and its assistants."""
 
     def __init__(self) -> None:
-        self.blas = BlasThreads()
-        self.size = self.blas.get()
         self.start_afresh()
+
+    @property
+    def size(self) -> int:
+        """As many threads in all as BLAS is allowed just now, if there are cores for them."""
+        return min(one_blas_thread.limit(), usable_cores())
 
     def start_afresh(self) -> None:
         self.busy = threading.Lock()
@@ -45,7 +49,7 @@ class Team:
 
     def run(self, work: Callable[[], None], threads: int) -> None:
         """Call `work` here, and offer it to assistants meanwhile, unless another caller has them. It must not raise."""
-        if not self.busy.acquire(blocking=False):
+        if threads < 2 or not self.busy.acquire(blocking=False):
             return work()
         try:
             finished = self._offer(work, threads - 1)
@@ -76,39 +80,14 @@ class Team:
             finished.put(None)
 
 
-class _OneBlasThread:
-    """A `with` block that several threads may be in at once."""
-
-    def __init__(self) -> None:
-        self.lock, self.depth, self.before = threading.Lock(), 0, 1
-
-    def __enter__(self) -> None:
-        with self.lock:
-            if not self.depth:
-                self.before = team.blas.get()
-                team.blas.set(1)
-            self.depth += 1
-
-    def __exit__(self, *error: object) -> None:
-        with self.lock:
-            self.depth -= 1
-            if not self.depth:
-                team.blas.set(self.before)
-
-
-def _forget_other_threads() -> None:
-    team.start_afresh()
-    one_blas_thread.lock = threading.Lock()
-
-
-team, one_blas_thread = Team(), _OneBlasThread()
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_forget_other_threads)
+team = Team()
+after_fork(team.start_afresh)
+after_fork(one_blas_thread.start_afresh)
 
 
 def each(function: Callable[[Piece], Any], pieces: Sequence[Piece]) -> list[Any]:
     """`[function(piece) for piece in pieces]`, in any order. A lone piece may itself share out its work."""
-    if len(pieces) < 2 or team.size < 2 or this_thread.is_in_a_piece:
+    if len(pieces) < 2 or this_thread.is_in_a_piece:
         return [*map(function, pieces)]
     waiting = deque(enumerate(pieces))
     results: list[Any] = [None] * len(pieces)
@@ -148,5 +127,6 @@ def total(function: Callable[[Piece], np.ndarray], pieces: Sequence[Piece]) -> n
     def subtotal(some: Sequence[Piece]) -> np.ndarray:
         return functools.reduce(operator.iadd, map(function, some))
 
-    shares = [pieces[first :: team.size] for first in range(min(team.size, len(pieces)))]
+    threads = min(team.size, len(pieces))
+    shares = [pieces[first::threads] for first in range(threads)]
     return functools.reduce(operator.iadd, each(subtotal, shares))

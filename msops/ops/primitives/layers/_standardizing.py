@@ -10,6 +10,7 @@ from ....core.checks import Must
 from ....core.operands import Array
 from ....core.registry import op
 from ....core.tensor import Tensor
+from ....core.tuning import buffers
 from ....core.tuning.blocks import BLOCK, contiguous, runs, runs_of_rows
 from ....core.tuning.threads import each, total
 
@@ -86,7 +87,7 @@ class Channels:
     def affine(self, mean: Array, variance: Array, slope: Array, offset: Array) -> Array:
         """(x - mean) · slope + offset."""
         shifted, rest = self._shifter(mean, variance)
-        y, slope, offset = np.empty_like(self.rows), self.row(slope), self.row(offset - rest * slope)
+        y, slope, offset = buffers.empty_like(self.rows), self.row(slope), self.row(offset - rest * slope)
 
         def fill(block: slice) -> None:
             part = np.multiply(shifted(block, y[block]), slope, out=y[block])
@@ -100,7 +101,7 @@ class Channels:
     ) -> Array:
         """(dy - (x - mean) · slope - offset) · gain."""
         shifted, rest = self._shifter(mean, variance)
-        dx, (slope, offset, gain) = np.empty_like(self.rows), map(self.row, (slope, offset - rest * slope, gain))
+        dx, (slope, offset, gain) = buffers.empty_like(self.rows), map(self.row, (slope, offset - rest * slope, gain))
 
         def fill(block: slice) -> None:
             part = np.multiply(shifted(block, dx[block]), slope, out=dx[block])

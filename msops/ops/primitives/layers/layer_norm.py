@@ -11,6 +11,7 @@ from ....core.primitive import Primitive
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
+from ....core.tuning import buffers
 from ....core.tuning.blocks import contiguous, runs_of_rows
 from ....core.tuning.threads import each, total
 from .._derived import pulled_back
@@ -61,7 +62,7 @@ class LayerNorm(OverLayer):
         first, first_of_gamma = self.axes(x, gamma)
         require_shape("beta", beta, gamma.shape)
         rows = _matrix(x, first)
-        y, (mean, variance) = np.empty_like(rows), np.empty((2, len(rows), 1), x.dtype)
+        y, (mean, variance) = buffers.empty_like(rows), np.empty((2, len(rows), 1), x.dtype)
         columns = _matrix(y.reshape(x.shape), first_of_gamma)
 
         def standardize(block: slice) -> None:
@@ -106,7 +107,7 @@ class LayerNormGrad(LayerGradient):
         if not mean.size == variance.size == len(rows):
             raise ValueError(f"'mean' and 'variance' must each hold {len(rows)} values")
         inverse = 1 / np.sqrt(variance.reshape(-1, 1) + self.epsilon)
-        standard, dx, mean = np.empty_like(rows), np.empty_like(rows), mean.reshape(-1, 1)
+        standard, dx, mean = buffers.empty_like(rows), buffers.empty_like(rows), mean.reshape(-1, 1)
         dy, columns, scaled = (_matrix(y.reshape(x.shape), first_of_gamma) for y in (dy, standard, dx))
 
         def standardize(block: slice) -> None:

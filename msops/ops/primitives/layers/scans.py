@@ -14,6 +14,7 @@ from ....core.primitive import Primitive
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
+from ....core.tuning import buffers
 from ....core.tuning.blocks import runs
 from ....core.tuning.threads import each, team
 from .activations import sigmoid
@@ -47,7 +48,7 @@ def _states(projected: Array, h0: Array, w_hh: Array, gates: int) -> Array:
         raise ValueError("a sequence needs at least one step")
     require_shape("h0", h0, (batch, width // gates))
     require_shape("w_hh", w_hh, (width, width // gates))
-    return np.empty((steps, *h0.shape), h0.dtype)
+    return buffers.empty((steps, *h0.shape), h0.dtype)
 
 
 def _for_sequences(scan: Callable[[slice], Any], states: Array, w_hh: Array) -> list[Any]:
@@ -153,7 +154,7 @@ class LSTMScan(Primitive):
     def kernel(self, projected: Floats, h0: Floats, c0: Floats, w_hh: Floats) -> tuple[Array, Array, Array]:
         h = _states(projected, h0, w_hh, 4)
         require_shape("c0", c0, h0.shape)
-        c, gates = np.empty_like(h), np.empty(projected.shape, h.dtype)
+        c, gates = buffers.empty_like(h), buffers.empty(projected.shape, h.dtype)
 
         def scan(run: slice) -> None:
             state, cell = h0[run], c0[run]
@@ -249,7 +250,7 @@ class GRUScan(Primitive):
         h = _states(projected, h0, w_hh, 3)
         if b_hh is not None:
             require_shape("b_hh", b_hh, w_hh.shape[:1])
-        gates = np.empty((*h.shape[:2], 4 * h.shape[2]), h.dtype)
+        gates = buffers.empty((*h.shape[:2], 4 * h.shape[2]), h.dtype)
 
         def scan(run: slice) -> None:
             state = h0[run]

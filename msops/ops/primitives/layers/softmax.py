@@ -10,6 +10,7 @@ from ....core.primitive import Primitive
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
+from ....core.tuning import buffers
 from ....core.tuning.blocks import BLOCK, runs_of_rows
 from ....core.tuning.threads import each
 
@@ -23,7 +24,7 @@ class AlongAxis(Primitive, family=True):
 
     def in_parts(self, fill: Callable[..., Any], *arrays: Array) -> Array:
         """The result of `fill(*parts, out)`, for parts that are cut along another axis."""
-        out, axes = np.empty_like(arrays[0]), self.axes(arrays[0])
+        out, axes = buffers.empty_like(arrays[0]), self.axes(arrays[0])
         others = [axis for axis in range(out.ndim) if axis not in axes]
         if out.size <= BLOCK or not others:
             fill(*arrays, out)

@@ -15,6 +15,7 @@ import numpy as np
 from ....core.checks import NonNegativeInt, PositiveInt, one_of
 from ....core.operands import Array
 from ....core.sampling import Draw
+from ....core.tuning import buffers
 from ....core.tuning.blocks import contiguous, copy_into, runs
 from ....core.tuning.threads import each
 
@@ -103,7 +104,7 @@ class Windows:
     def padded(self, x: Array, fill: Any = 0) -> Array:
         if self.padded_sides == self.sides:
             return contiguous(x)
-        result = np.empty((len(x), *self.padded_sides, x.shape[-1]), x.dtype)
+        result = buffers.empty((len(x), *self.padded_sides, x.shape[-1]), x.dtype)
         copy_into(result[self.inside], x)
         for axis, inside in enumerate(self.inside[1:], 1):
             slabs = result.swapaxes(0, axis)

@@ -9,6 +9,7 @@ from ....core.checks import checked, renamed
 from ....core.operands import Array
 from ....core.primitive import Primitive
 from ....core.sampling import Call, Draw
+from ....core.tuning import buffers
 from ....core.tuning.blocks import BLOCK
 from ....core.tuning.threads import each
 from ._geometry import (
@@ -91,7 +92,7 @@ class Pooling(Primitive, family=True):
         view = windows.view(self.last(x), fill)
         if len(windows.taps) > math.prod(windows.counts):  # a few large windows
             return in_format(ufunc.reduce(view, tuple(range(-1 - self.rank, -1)), x.dtype), self.data_format)
-        y = np.empty(view[windows.taps[0]].shape, x.dtype)
+        y = buffers.empty(view[windows.taps[0]].shape, x.dtype)
 
         def combine(piece: Piece) -> None:
             part, result = view[piece], y[piece]

@@ -9,6 +9,7 @@ import math
 import numpy as np
 
 from .....core.operands import Array
+from .....core.tuning import buffers
 from .....core.tuning.blocks import BLOCK, contiguous
 from .....core.tuning.threads import each, total
 from .._geometry import Piece, Sides, Windows, turned
@@ -32,7 +33,7 @@ def _repeated_filters(w: Array, windows: Windows) -> Array:
 
 def correlate(x: Array, w: Array, windows: Windows) -> Array:
     rank, view, filters = len(windows.kernel), windows.view(x), _repeated_filters(w, windows)
-    y = np.empty((len(x), *windows.counts, len(w)), x.dtype)
+    y = buffers.empty((len(x), *windows.counts, len(w)), x.dtype)
     lines, formula = y.reshape(*y.shape[:-2], filters.shape[-1]), "{},{}->{}".format(*_einsum_axes(rank))
     pieces = windows.pieces(len(x), BLOCK // (2 * len(w)))
     each(lambda piece: np.einsum(formula, _lines(view[piece], rank), filters, out=lines[piece]), pieces)

@@ -6,6 +6,7 @@ That is done a piece at a time, so that the copies stay in the cache.
 import numpy as np
 
 from .....core.operands import Array
+from .....core.tuning import buffers
 from .....core.tuning.blocks import BLOCK, contiguous, matmul
 from .....core.tuning.threads import each, total
 from .._geometry import Piece, Sides, Windows, turned
@@ -16,7 +17,7 @@ FEWEST_ROWS = 512  # BLAS repacks the filters for every product, which only enou
 def correlate(x: Array, w: Array, windows: Windows) -> Array:
     groups = x.shape[-1] // w.shape[-1]
     view, filters = windows.view(x), _filter_matrices(w, groups).swapaxes(1, 2)
-    y = np.empty((len(x), *windows.counts, len(w)), x.dtype)
+    y = buffers.empty((len(x), *windows.counts, len(w)), x.dtype)
 
     def fill(piece: Piece) -> None:
         matmul(_window_matrices(view[piece], windows, groups), filters, _pixel_matrices(y[piece], groups))
@@ -32,7 +33,7 @@ def input_gradient(dy: Array, w: Array, windows: Windows, groups: int) -> Array:
         return correlate(dy, turned(w).swapaxes(0, -1), reverse)
     filters = _filter_matrices(w, groups)
     if _is_pointwise(windows):
-        dx = np.empty(shape, dy.dtype)
+        dx = buffers.empty(shape, dy.dtype)
         matmul(_pixel_matrices(dy, groups), filters, _pixel_matrices(dx, groups))
         return dx
     dx, view = windows.canvas(len(dy), shape[-1], dy.dtype)

@@ -9,6 +9,7 @@ import math
 import numpy as np
 
 from .....core.operands import Array
+from .....core.tuning import buffers
 from .....core.tuning.blocks import BLOCK, contiguous, matmul, runs
 from .....core.tuning.threads import each, total
 from .._geometry import Sides, Windows
@@ -38,7 +39,7 @@ def _columns(view: Array, height: int) -> Array:
 
 def correlate(x: Array, w: Array, windows: Windows) -> Array:
     view, filters = windows.view(x.swapaxes(0, -1)), w.reshape(len(w), -1)
-    y = np.empty((len(w), *windows.counts, len(x)), x.dtype)
+    y = buffers.empty((len(w), *windows.counts, len(x)), x.dtype)
 
     def fill(rows: slice) -> None:
         matmul(filters, _columns(view[:, rows], filters.shape[1]), y[:, rows].reshape(len(w), -1))

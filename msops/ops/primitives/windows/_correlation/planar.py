@@ -9,6 +9,7 @@ import math
 import numpy as np
 
 from .....core.operands import Array
+from .....core.tuning import buffers
 from .....core.tuning.blocks import BLOCK, contiguous, matmul, runs
 from .....core.tuning.threads import each, total
 from .._geometry import Sides, Windows, channels_last, in_format, shape_in_format
@@ -46,7 +47,7 @@ def _filter_matrices(w: Array, groups: int) -> Array:
 def correlate(x: Array, w: Array, windows: Windows) -> Array:
     groups = x.shape[-1] // w.shape[-1]
     view, filters = _windows_of(x, windows), _filter_matrices(w, groups)
-    y = np.empty((len(x), len(w), *windows.counts), x.dtype)
+    y = buffers.empty((len(x), len(w), *windows.counts), x.dtype)
 
     def fill(images: slice) -> None:
         matmul(filters, _matrices(contiguous(view[images]), windows, groups), _matrices(y[images], windows, groups))

@@ -12,6 +12,7 @@ import math
 import numpy as np
 
 from .....core.operands import Array
+from .....core.tuning import buffers
 from .....core.tuning.blocks import contiguous, copy_into, matmul
 from .....core.tuning.threads import each, total
 from .._geometry import Piece, Sides, Windows, windows_over
@@ -82,7 +83,7 @@ def correlate(x: Array, w: Array, windows: Windows, backwards: bool = False) -> 
     filters = matmul(of_filter, w.transpose(0, 3, 1, 2).reshape(-1, 9).T).reshape(-1, len(w), w.shape[-1])
     filters = filters if backwards else filters.swapaxes(1, 2)
     tiles, inputs = _tiles_of_result(windows, side), _tiles_of_image(windows, side).view(x)
-    y, outputs = tiles.canvas(len(x), filters.shape[-1], x.dtype, np.empty)
+    y, outputs = tiles.canvas(len(x), filters.shape[-1], x.dtype, buffers.empty)
 
     def fill(piece: Piece) -> None:
         products, target = matmul(_evaluated(inputs[piece], of_image), filters), _by_tap(outputs[piece])

@@ -1,0 +1,226 @@
+"""NumPy 1's promotion, for the project's own code: `0 + np.float16(x)` is float64, and `bytes + 300` is uint16.
+
+NumPy's operators, and its functions of two operands, get a second version, which first casts the scalars so that
+NumPy 2 arrives at NumPy 1's dtype. Which version a look-up finds depends on the file that it is made in. So no source
+is rewritten, Python's own arithmetic is untouched, and a library calls NumPy's code with no frame of ours in between.
+"""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import re
+import sys
+from collections.abc import Callable, Sequence
+from types import MethodType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from .patching import assign, is_library
+
+_ARITHMETIC = "add sub mul truediv floordiv mod divmod pow lshift rshift and or xor"
+_METHODS = [f"__{side}{name}__" for name in _ARITHMETIC.split() for side in ("", "r", "i")]
+_METHODS += ["__lt__", "__le__", "__eq__", "__ne__", "__gt__", "__ge__"]
+_SCALAR_TYPES = {np.dtype(code).type for code in "?" + np.typecodes["AllInteger"] + np.typecodes["AllFloat"]}
+_PYTHON_TYPES = {bool, int, float, complex}
+_RANK_OF_KIND = {"b": 0, "u": 1, "i": 1, "f": 2, "c": 2}
+#: The others took the first of their loops that would do, and the signed one came first: `bytes // 300` is int16.
+_KEEP_UNSIGNED = re.compile(r"__(r?(add|sub|mul)|i\w+)__|add|subtract|multiply|f?m(ax|in)(imum)?|clip|where")
+_BOUNDS = {"a_min", "a_max", "min", "max"}  # of `clip`
+
+_originals: dict[tuple[type, str], Any] = {}
+
+
+def restore() -> None:
+    if _originals:
+        return
+    kinds = (np.ndarray, *_SCALAR_TYPES)
+    _originals.update({(kind, name): getattr(kind, name) for kind in kinds for name in _METHODS if hasattr(kind, name)})
+    for (kind, name), original in _originals.items():
+        assign(kind, name, _Method(original, _old_operator(kind, name)))
+    assign(np.ndarray, "clip", _Method(np.ndarray.clip, _OldFunction(np.ndarray.clip, slice(3))))
+
+    binary = [f for f in vars(np).values() if isinstance(f, np.ufunc) and f.nin == 2 and not f.signature]
+    old = {id(ufunc): _OldFunction(ufunc, slice(2)) for ufunc in binary if ufunc is not np.ldexp}
+    old |= {id(np.where): _OldFunction(np.where, slice(1, 3)), id(np.clip): _OldFunction(np.clip, slice(3))}
+    for name, value in vars(np).items():
+        if id(value) in old:
+            setattr(_NumPy, name, _Function(name, old[id(value)]))
+    np.__class__ = _NumPy  # type: ignore[attr-defined]
+
+
+# The rules
+
+
+def as_promoted(operands: Sequence[Any], keeps_unsigned: bool = True) -> Sequence[Any]:
+    """The operands, with their scalars in the dtype that NumPy 1 would have computed in.
+
+    Among scalars, a Python number counted as 64 bits. Beside an array, a scalar of no higher kind counted as the
+    smallest dtype that holds its value, whatever its own. A 0-d array is a scalar.
+    """
+    given = [np.asarray(x) if isinstance(x, (list, tuple)) else x for x in operands]
+    arrays = [x.dtype for x in given if isinstance(x, np.ndarray) and x.ndim]
+    scalars = [np.asarray(x) for x in given if _is_scalar(x)]
+    dtypes = [*arrays, *[x.dtype for x in scalars]]
+    known = len(dtypes) + sum(x is None for x in given)
+    if not scalars or known < len(given) or any(dtype.kind not in _RANK_OF_KIND for dtype in dtypes):
+        return operands
+    if not arrays or _rank(dtypes) > _rank(arrays):
+        return [np.asarray(x)[()] if type(x) in _PYTHON_TYPES else x for x in operands]
+    own = common = functools.reduce(np.promote_types, arrays)
+    for scalar in scalars:
+        common = _wide_enough(common, scalar, keeps_unsigned)
+    # A Python number that fits stays as it is, since `x ** 2` has a path of its own.
+    return [_cast(x, common) if _is_scalar(x) and (common != own or hasattr(x, "dtype")) else x for x in operands]
+
+
+def _is_scalar(x: Any) -> bool:
+    return type(x) in _PYTHON_TYPES or type(x) in _SCALAR_TYPES or (type(x) is np.ndarray and not x.ndim)
+
+
+def _rank(dtypes: list[np.dtype]) -> int:
+    return max([_RANK_OF_KIND[dtype.kind] for dtype in dtypes])
+
+
+def _wide_enough(dtype: np.dtype, scalar: np.ndarray, keeps_unsigned: bool) -> np.dtype:
+    smallest = np.min_scalar_type(scalar)
+    wants_sign = dtype.kind == "i" or not (keeps_unsigned or np.can_cast(smallest, dtype))
+    if wants_sign and smallest.kind == "u" and int(scalar) < 1 << (8 * smallest.itemsize - 1):
+        smallest = np.dtype(f"i{smallest.itemsize}")
+    return np.promote_types(dtype, smallest)
+
+
+def _cast(scalar: Any, dtype: np.dtype) -> Any:
+    return scalar.astype(dtype) if hasattr(scalar, "dtype") else dtype.type(scalar)
+
+
+def _plain_exponent(base: Any, exponent: Any, in_place: bool) -> Any:
+    """A few powers of an array, even a 0-d one, went to functions such as `square`. For those, a Python number."""
+    if not (_is_scalar(exponent) and np.asarray(exponent).dtype.kind in "iuf"):
+        return None
+    number = np.asarray(exponent).item()
+    if base.dtype.kind in "fc":
+        return number if number in (-1, 0, 0.5, 1, 2) else None
+    return (2 if in_place else number) if number == 2 else None
+
+
+# The project's versions
+
+
+def _old_operator(kind: type, name: str) -> Callable[..., Any]:
+    original, keeps_unsigned = _originals[kind, name], bool(_KEEP_UNSIGNED.fullmatch(name))
+    is_power = kind is np.ndarray and name in ("__pow__", "__ipow__")
+    wider = {} if kind is np.ndarray else {of: np.promote_types(kind, of).type for of in _PYTHON_TYPES}
+
+    def operator(self: Any, other: Any, *modulus: Any) -> Any:
+        if (common := wider.get(type(other))) and not (type(other) is int and other >= 1 << 63):
+            self = self if common is kind else common(self)  # the usual case, by a short cut
+        elif is_power and (exponent := _plain_exponent(self, other, name == "__ipow__")) is not None:
+            other = exponent
+        elif type(other) is not kind or (kind is np.ndarray and not (self.ndim and other.ndim)):
+            self, other = as_promoted((self, other), keeps_unsigned)
+            if wider and type(other) in _SCALAR_TYPES:  # the narrower of two scalars would decline
+                self = self.astype(np.result_type(self, other))
+        method = _originals.get((type(self), name), original)
+        try:
+            return _caller_of_this()(method, self, other, *modulus)
+        except BaseException as error:
+            _drop_own_frames(error)
+            raise
+
+    return operator
+
+
+class _OldFunction:
+    """Stands in for a function of NumPy's in every way, down to `np.add.reduce` and `isinstance`."""
+
+    def __init__(self, original: Any, operands: slice) -> None:
+        self.__wrapped__, self._operands, self.__doc__ = original, operands, original.__doc__
+        self._keeps_unsigned = bool(_KEEP_UNSIGNED.fullmatch(original.__name__))
+
+    def __call__(self, *given: Any, **named: Any) -> Any:
+        args = list(given)
+        if named.get("dtype") is None and "signature" not in named:
+            bounds = [name for name in named if name in _BOUNDS]
+            promoted = list(as_promoted([*args[self._operands], *map(named.get, bounds)], self._keeps_unsigned))
+            named.update({name: promoted.pop() for name in reversed(bounds)})
+            args[self._operands] = promoted
+        try:
+            return _caller_of_this()(self.__wrapped__, *args, **named)
+        except BaseException as error:
+            _drop_own_frames(error)
+            raise
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.__wrapped__, name)
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:  # type: ignore[override]
+        return type(self.__wrapped__)
+
+    def __eq__(self, other: object) -> bool:
+        return other is self or other is self.__wrapped__
+
+    def __hash__(self) -> int:
+        return hash(self.__wrapped__)
+
+    def __repr__(self) -> str:
+        return repr(self.__wrapped__)
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        return getattr, (np, self.__name__)
+
+
+def _caller_of_this() -> Callable[..., Any]:
+    """A function that makes a call as if from the project's line, which is the one that NumPy's warnings must name."""
+    frame = sys._getframe(1).f_back or sys._getframe(1)
+    return _caller_at(frame.f_code.co_filename, frame.f_lineno or 1, frame.f_globals.get("__name__"))
+
+
+@functools.cache
+def _caller_at(file: str, line: int, module: str | None) -> Callable[..., Any]:
+    call = eval("lambda function, /, *args, **named: function(*args, **named)", {"__name__": module})
+    call.__code__ = call.__code__.replace(co_filename=file, co_firstlineno=line)
+    return call
+
+
+def _drop_own_frames(error: BaseException) -> None:
+    """So that a traceback, and a debugger, end at the project's line."""
+    ours = error.__traceback__
+    error.__traceback__ = ours and ours.tb_next and ours.tb_next.tb_next
+
+
+# Who finds which
+
+
+class _Method:
+    def __init__(self, original: Any, old: Callable[..., Any]) -> None:
+        self.bind_original, self.old = original.__get__, old
+
+    def __get__(self, instance: Any, owner: type) -> Any:
+        frame = sys._getframe().f_back
+        if instance is None or frame is None or is_library(frame.f_code.co_filename):
+            return self.bind_original(instance, owner)
+        return MethodType(self.old, instance)
+
+
+class _Function:
+    def __init__(self, name: str, old: _OldFunction) -> None:
+        self.name, self.original, self.old, self.namespace = name, old.__wrapped__, old, vars(np)
+
+    def __get__(self, module: ModuleType | None, owner: type) -> Any:
+        frame, found = sys._getframe().f_back, self.namespace[self.name]
+        if frame is None or is_library(frame.f_code.co_filename) or found is not self.original:
+            return found
+        return self.old
+
+    def __set__(self, module: ModuleType, value: Any) -> None:
+        self.namespace[self.name] = self.original if value is self.old else value
+
+
+class _NumPy(ModuleType):
+    """The class of the module `numpy`, since only a class can hold descriptors."""
+
+    def __reduce__(self) -> Any:  # cloudpickle knows plain modules only
+        return importlib.import_module, (self.__name__,)
