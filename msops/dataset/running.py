@@ -19,6 +19,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from ..core.tuning.cores import usable_cores
 from . import config
 
 Item = TypeVar("Item")
@@ -44,7 +45,7 @@ class Run:
         self.listeners: list[Any] = []  # told of `epoch_begin` and `epoch_end`
         self._pool: ThreadPoolExecutor | None = None
         self._thread: threading.Thread | None = None
-        self._changed = threading.Condition()
+        self._changed, self._process = threading.Condition(), os.getpid()
 
     def watched(self, items: Iterable[Item]) -> Iterator[Item]:
         """Sources yield through this, so that even a step which is filling a large buffer stops at once."""
@@ -61,7 +62,7 @@ class Run:
             result = work(item)
             seconds = min(seconds, _clock() - start)
             yield result
-        workers = min(workers or config.get_num_parallel_workers(), os.cpu_count() or 1)
+        workers = min(workers or config.get_num_parallel_workers(), usable_cores())
         if self.lockstep or workers == 1 or seconds < _WORTH_A_THREAD:
             yield from map(work, items)
         else:
@@ -75,12 +76,13 @@ class Run:
             return results, own_error or error
 
         def finished(task: Future[tuple[list[Result], Exception | None]]) -> Iterator[Result]:
+            self._require_own_threads()
             results, error = task.result()
             yield from results
             if error:
                 raise error
 
-        pool = self._pool = self._pool or ThreadPoolExecutor(os.cpu_count(), "msops-dataset")
+        pool = self._pool = self._pool or ThreadPoolExecutor(usable_cores(), "msops-dataset")
         tasks: collections.deque[Future[Any]] = collections.deque()
         for chunk, error in chunks:
             tasks.append(pool.submit(attempt, chunk, error))
@@ -95,6 +97,7 @@ class Run:
         If the first row drew from `random` or `np.random` under a seed, they are made on this one: a race with the
         training loop for those generators would not be repeatable.
         """
+        self._process = os.getpid()  # a fork may go on with the next epoch
         try:
             before = _global_random_state()
             first = list(itertools.islice(rows, 1))
@@ -127,6 +130,7 @@ class Run:
         self._thread = threading.Thread(target=produce, name="msops-dataset", daemon=True)
         self._thread.start()
         while True:
+            self._require_own_threads()
             with self._changed:
                 while not ready:
                     self._changed.wait(0.1)  # on Windows, only a timed wait lets Ctrl-C in
@@ -139,13 +143,19 @@ class Run:
                 raise item
             yield item
 
+    def _require_own_threads(self) -> None:
+        if os.getpid() != self._process:
+            raise RuntimeError("this iterator's threads stayed behind at a fork; make a new iterator in the child")
+
     def _release_pool(self) -> None:
         pool, self._pool = self._pool, None
-        if pool:
+        if pool and os.getpid() == self._process:
             pool.shutdown(wait=not threading.current_thread().name.startswith("msops-dataset"), cancel_futures=True)
 
     def stop(self) -> None:
         """End the threads. One that is stuck in the user's code is not waited for; it ends when that returns."""
+        if os.getpid() != self._process:  # a fork has none of them, but may have a lock that one of them held
+            return
         with self._changed:
             self.stopped = True
             self._changed.notify_all()

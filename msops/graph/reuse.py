@@ -6,6 +6,7 @@ nothing. So a cell's call is recorded if it has `set_grad`, or if the graph arou
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Hashable, Iterator
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
@@ -36,7 +37,7 @@ Passes = dict[Hashable, Pass]
 def remember(cell: Any, forward: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
     """Call `forward`, and keep the recording: until the graph ends, or outside one until the cell's next call."""
     if state.graph is None:
-        cell._recorded_passes = {}
+        vars(vars(cell).setdefault("_recorded_passes", threading.local())).clear()  # each thread has its own
     key = _call_key(cell, args, kwargs)
     # A tensor that is passed twice gets a gradient for each position.
     if len(args) > 1:
@@ -59,7 +60,9 @@ def recall(cell: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Pass | N
 
 
 def _passes_of(cell: Any) -> Passes:
-    return getattr(cell, "_recorded_passes", {}) if state.graph is None else state.graph.passes
+    if state.graph is None:
+        return vars(cell._recorded_passes) if hasattr(cell, "_recorded_passes") else {}
+    return state.graph.passes
 
 
 def _call_key(cell: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Hashable:

@@ -35,10 +35,10 @@ CASES = {
     "np.mat([[1, 2]]) * np.mat([[3], [4]]) * 2": "int64 [[22]]",
     "(np.float32([1]) * mindspore.Tensor([2.0])).sum()": "float32 2.0",
     "{np.uint8(1): 5}[1], np.float32(1) == None, np.float32(1) == 'one'": "int64 [5, 0, 0]",
-    "np.add.reduce([1, 2]), isinstance(np.add, np.ufunc), pickle.loads(pickle.dumps(np.add)) == np.add": "int64 [3, 1, 1]",
+    "np.add.reduce([1, 2]), isinstance(np.add, np.ufunc), copy.copy(np.add) == np.add": "int64 [3, 1, 1]",
 }
 PROGRAM = """
-import json, operator, pickle, sys, traceback, warnings
+import copy, json, operator, sys, traceback, warnings
 import mindspore, numpy as np
 
 def outcome(code, file="train.py"):

@@ -1,7 +1,7 @@
 """Compares the project's NumPy arithmetic under `msops run` with NumPy 1's, on every pair of some operands.
 
-    python3.7 tests/conformance/promotion.py record old.json      # with NumPy 1
-    msops run tests/conformance/promotion.py compare old.json
+python3.7 tests/conformance/promotion.py record old.json      # with NumPy 1
+msops run tests/conformance/promotion.py compare old.json
 """
 
 import collections

@@ -16,7 +16,7 @@ from tests.dataset.rows import column, epochs, numbers
 @pytest.fixture(autouse=True)
 def pool_for_everything(monkeypatch):
     monkeypatch.setattr(running, "_WORTH_A_THREAD", 0)
-    monkeypatch.setattr(running.os, "cpu_count", lambda: 4)
+    monkeypatch.setattr(running, "usable_cores", lambda: 4)
 
 
 def our_threads():
