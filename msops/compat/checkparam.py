@@ -14,6 +14,11 @@ import numpy as np
 from ..core.checks import describe
 from ..core.tensor import dtype as mstype
 
+__all__ = """
+    ParamValidator Rel Validator check_bool check_input_data check_int check_int_non_negative check_int_positive
+    check_output_data check_string check_type check_typename once triple twice
+""".split()  # noqa: SIM905
+
 
 class Rel(Enum):
     """How a value must stand to a bound, to a collection, or to the two ends of a range."""

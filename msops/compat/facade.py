@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import importlib
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
@@ -13,17 +13,18 @@ from ..core import namespaces
 from ..core.namespaces import ABSENT
 from ..core.settings import target
 from .out_of_scope import why_lacking
-from .paths import SOURCES
+from .paths import OURS_ALONE, SOURCES
 
+VERSIONED = "mindspore", "mindspore.version"
 _ALSO_FUNCTIONS = {"auc", "thor", "vm_impl_registry"}  # the names of modules, which the package hands out as functions
 
 
 class Facade(ModuleType):
     def __getattr__(self, name: str) -> Any:
-        if name == "__version__" and self.__name__ in ("mindspore", "mindspore.version"):
+        if name == "__version__" and self.__name__ in VERSIONED:
             return target.version()
         if name == "__all__":
-            return [name for name in dir(self) if not name.startswith("_")]
+            return starred(self.__name__)
         if name.startswith("__"):
             raise AttributeError(name)
         found = from_sources(self.__name__, name)
@@ -40,34 +41,39 @@ class Facade(ModuleType):
             super().__setattr__(name, value)
 
     def __dir__(self) -> list[str]:
-        children = [path.rpartition(".")[2] for path in SOURCES if path.rpartition(".")[0] == self.__name__]
-        return sorted(
-            {*children, *(name for source in SOURCES[self.__name__] for name in _public_names(_imported(source)))}
-        )
+        return sorted({*children(self.__name__), *homes(self.__name__)})
 
 
-def _imported(source: str) -> ModuleType:
-    return importlib.import_module(f"msops.{source}")
+def children(path: str) -> list[str]:
+    return [child for parent, _, child in (other.rpartition(".") for other in SOURCES) if parent == path]
+
+
+def homes(path: str) -> dict[str, str]:
+    """Each name of a legacy module, and the module of ours that supplies it."""
+    offers = ((name, module) for module, picked in SOURCES[path] for name in picked or _offered_by(module))
+    return {name: module for name, module in reversed([*offers]) if not _is_withheld(path, name)}
+
+
+def starred(path: str) -> list[str]:
+    """What `from path import *` gives. A submodule would replace the script's own `numpy` or `dataset`."""
+    modules = [child for child in children(path) if child in ("config", "dtype")]
+    return sorted([*modules, *(name for name in homes(path) if not name.startswith("_"))])
 
 
 def from_sources(path: str, name: str) -> Any:
-    """Our own modules are not handed out: their layout is not MindSpore's."""
-    if f"{path}.{name}" in SOURCES and name not in _ALSO_FUNCTIONS:
-        return ABSENT
-    for source in map(_imported, SOURCES[path]):
-        value = getattr(source, name) if name in namespaces.offered_by(source) else vars(source).get(name, ABSENT)
-        if value is not ABSENT and not _is_our_module(value):
-            return value
+    """The value of a legacy module's name, or `ABSENT`. It imports no more sources than it must."""
+    for module, picked in SOURCES[path]:
+        if name in (picked or _offered_by(module)) and not _is_withheld(path, name):
+            return getattr(importlib.import_module(module), name)
     return ABSENT
 
 
-def _is_our_module(value: Any) -> bool:
-    return isinstance(value, ModuleType) and value.__name__.startswith("msops")
+def _offered_by(module: str) -> Collection[str]:
+    return importlib.import_module(module).__all__
 
 
-def _public_names(source: ModuleType) -> list[str]:
-    names = getattr(source, "__all__", None) or [name for name in vars(source) if not name.startswith("_")]
-    return [name for name in names if not _is_our_module(getattr(source, name))]
+def _is_withheld(path: str, name: str) -> bool:
+    return name in OURS_ALONE or (f"{path}.{name}" in SOURCES and name not in _ALSO_FUNCTIONS)
 
 
 def _lacking(owner: ModuleType, name: str) -> str:
@@ -80,11 +86,13 @@ class Finder:
     def find_spec(self, name: str, path: Sequence[str] | None = None, target: Any = None) -> ModuleSpec | None:
         if name.partition(".")[0] != "mindspore":
             return None
-        if name not in SOURCES:
-            # Raised, not returned: for `from mindspore.nn import Foo`, Python would drop the attribute's message.
+        if name in SOURCES:
+            return ModuleSpec(name, self, origin="msops", is_package=True)  # type: ignore[arg-type]
+        # A probe with `importlib.util.find_spec` expects None. To an import, Python would then not say what is lacking.
+        if sys._getframe(2).f_code.co_name == "_find_and_load_unlocked":
             parent, _, child = name.rpartition(".")
             raise ModuleNotFoundError(_lacking(sys.modules[parent], child))
-        return ModuleSpec(name, self, origin="msops", is_package=True)  # type: ignore[arg-type]
+        return None
 
     def create_module(self, spec: ModuleSpec) -> Facade:
         return Facade(spec.name)

@@ -2,4 +2,6 @@
 
 from ..nn.losses.base import LossBase
 
+__all__ = ["_Loss"]
+
 _Loss = LossBase

@@ -10,6 +10,12 @@ from ..ops.primitives.control.queues import Queue
 from ..train import checkpoints, sinking
 from ..train.callbacks import base, checkpointing
 
+__all__ = """
+    CallbackManager CheckpointManager InternalCallbackParam _CallbackManager _InternalCallbackParam
+    _check_file_name_prefix _chg_ckpt_file_name_if_same_exist _cur_dir _exec_datagraph _exec_save_checkpoint
+    _get_types_and_shapes _make_directory _save_graph _send_data has_dynamic_shape init_exec_dataset set_cur_net
+""".split()  # noqa: SIM905
+
 _InternalCallbackParam = InternalCallbackParam = base.RunState
 _CallbackManager = CallbackManager = base.CallbackList
 CheckpointManager = checkpointing.CheckpointManager

@@ -8,6 +8,11 @@ from ..core.tensor import Tensor
 from ..core.tensor import dtype as mstype
 from ..numpy import _arguments, dtypes, shapes
 
+__all__ = """
+    _broadcast_to_shape _check_axis_valid _check_dtype _check_input_tensor _check_is_float _check_shape _infer_out_shape
+    _is_shape_empty _promote _raise_type_error _raise_value_error _to_tensor
+""".split()  # noqa: SIM905
+
 _check_dtype, _promote = dtypes.as_dtype, dtypes.promote_types
 _check_shape, _check_axis_valid = _arguments.as_shape, _arguments.axes_of
 _broadcast_to_shape, _infer_out_shape = shapes.broadcast_to, _arguments.common_shape

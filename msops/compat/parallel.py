@@ -13,6 +13,15 @@ from ..core.settings import context
 from ..core.settings.context import Settings
 from ..core.tensor import Tensor
 
+__all__ = """
+    _AutoParallelContext _device_number_check _get_device_num _get_enable_parallel_optimizer _get_full_batch
+    _get_global_rank _get_gradients_mean _get_mirror_mean _get_parallel_mode _get_parameter_broadcast
+    _get_pipeline_stages _get_ps_mode_rank _is_role_pserver _is_role_sched _is_role_worker _need_to_full
+    _parameter_broadcast_check _set_multi_subgraphs _to_full_shapes _to_full_tensor auto_parallel_context
+    destroy_allgather_cell get_algo_parameters get_cost_model_context reset_algo_parameters reset_cost_model_context
+    set_algo_parameters set_cost_model_context
+""".split()  # noqa: SIM905
+
 _get_parallel_mode = partial(context.parallel.get, "parallel_mode")
 _get_gradients_mean = _get_mirror_mean = partial(context.parallel.get, "gradients_mean")
 _get_parameter_broadcast = partial(context.parallel.get, "parameter_broadcast")

@@ -1,12 +1,14 @@
-"""Small private names, from all over the framework, that model code imports."""
+"""Small names, mostly private and from all over the framework, that model code imports."""
 
 from __future__ import annotations
 
 import gc
 from typing import Any, Literal
 
+from .. import __version__
 from ..core.checks import checked
 from ..core.random.seed import get_seed
+from ..core.settings import target
 from ..core.tensor import Tensor
 
 MetaTensor = Tensor
@@ -39,3 +41,8 @@ def mutable(input_data: Any) -> Any:
 
 def ms_memory_recycle() -> None:
     gc.collect()
+
+
+def run_check() -> None:
+    """The first thing that MindSpore's users tried after installing it."""
+    print(f"msops {__version__}, as MindSpore {target.version()}: 6 * 7 = {Tensor(6) * Tensor(7)}")

@@ -10,7 +10,13 @@ from ..nn.optim.optimizer import on_values
 from ..nn.wrappers.loss_scale import TrainOneStepWithLossScaleCell
 from ..nn.wrappers.steps import TrainOneStepCell
 
-__all__ = ["TimeDistributed", "opt_init_args_register"]
+__all__ = [
+    "TimeDistributed",
+    "_TrainPipelineAccuStepCell",
+    "_TrainPipelineWithLossScaleCell",
+    "_grad_scale",
+    "opt_init_args_register",
+]
 
 # All stages of a pipeline run in one process, where the tape adds up the gradients of the micro-batches.
 _TrainPipelineAccuStepCell, _TrainPipelineWithLossScaleCell = TrainOneStepCell, TrainOneStepWithLossScaleCell

@@ -11,8 +11,7 @@ import importlib
 import importlib.util
 import os
 import sys
-from collections.abc import Callable, Collection, Iterable
-from types import ModuleType
+from collections.abc import Callable, Iterable
 from typing import Any
 
 ABSENT: Any = object()
@@ -68,7 +67,7 @@ class Namespace:
     def __call__(self, name: str) -> Any:
         module = sys.modules[self.owner]
         if name == "__all__":
-            return [name for name, home in homes_in(self.owner).items() if name[0] != "_" and home != self.owner]
+            return [name for name, home in homes_in(self.owner).items() if home != self.owner]
         if name.startswith("__"):
             raise AttributeError(name)
         if homes_in(self.owner).get(name, self.owner) == self.owner and _is_a_module(self.owner, name):
@@ -91,12 +90,6 @@ def gather(owner: str, *sources: str) -> tuple[Namespace, Callable[[], list[str]
     """
     namespace = Namespace(owner, sources)
     return namespace, namespace.names
-
-
-def offered_by(module: ModuleType) -> Collection[str]:
-    """The names in a module's index, or else in its `__all__`."""
-    is_indexed = isinstance(vars(module).get("__getattr__"), Namespace)
-    return homes_in(module.__name__) if is_indexed else vars(module).get("__all__", ())
 
 
 def optional(module: str, extra: str) -> Any:

@@ -9,7 +9,7 @@ import traceback
 import pytest
 
 import msops
-from msops.compat import old_libraries, out_of_scope, switch
+from msops.compat import old_libraries, out_of_scope, paths, switch
 from msops.compat.facade import Finder
 from msops.core.settings import target
 from msops.core.state import state
@@ -37,8 +37,40 @@ def test_legacy_paths_give_our_objects_and_none_of_our_modules(mindspore):
     importlib.import_module("mindspore.nn.optim.thor")
     assert Dense is mindspore.nn.Dense is msops.nn.Dense and _Loss is msops.nn.LossBase
     assert mindspore.nn.optim.thor is thor and callable(thor)
-    assert {"Dense", "layer"} <= set(mindspore.nn.__all__) and not hasattr(mindspore.nn, "layers")
+    assert {"Dense", "layer"} <= set(dir(mindspore.nn)) and not hasattr(mindspore.nn, "layers")
     assert mindspore.FileWriter is mindspore.mindrecord.FileWriter
+
+
+def test_every_name_of_every_legacy_module_resolves(mindspore):
+    for path in paths.SOURCES:
+        module = importlib.import_module(path)
+        assert [name for name in dir(module) if not hasattr(module, name)] == []
+
+
+@pytest.mark.parametrize(
+    "path, absent",
+    [
+        ("mindspore", "np Any wrap state nn numpy dataset install"),
+        ("mindspore.context", "Settings in_graph_mode annotations"),
+        ("mindspore.common.initializer", "np math checked stream"),
+        ("mindspore.ops", "GetItem LSTMScan op operations"),
+        ("mindspore.ops.composite", "range max slice"),
+    ],
+)
+def test_a_star_import_brings_no_helper_and_no_submodule(mindspore, path, absent):
+    names = {}
+    exec(f"from {path} import *", names)
+    assert len(names) > 10 and not names.keys() & absent.split()
+
+
+def test_helpers_are_not_there_by_name_either(mindspore):
+    assert not any([hasattr(mindspore, "wrap"), hasattr(mindspore.context, "Any"), hasattr(mindspore.ops, "GetItem")])
+
+
+def test_a_probe_for_a_missing_module_finds_none_but_an_import_is_told_why(mindspore):
+    assert importlib.util.find_spec("mindspore.mint") is None and importlib.util.find_spec("mindspore.nn.layer")
+    with pytest.raises(ModuleNotFoundError, match="mindspore.mint came with MindSpore 2"):
+        importlib.import_module("mindspore.mint")
 
 
 def test_the_version_is_the_chosen_release(mindspore, capsys):

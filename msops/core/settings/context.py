@@ -8,6 +8,11 @@ from ..checks import Must, NonNegativeInt, PositiveInt, requirement
 from ..namespaces import suggestion_for
 from . import differences, target
 
+__all__ = """
+    GRAPH_MODE PYNATIVE_MODE ParallelMode get_auto_parallel_context get_context get_ps_context
+    reset_auto_parallel_context reset_ps_context set_auto_parallel_context set_context set_ps_context
+""".split()  # noqa: SIM905
+
 GRAPH_MODE, PYNATIVE_MODE = 0, 1
 
 

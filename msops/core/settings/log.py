@@ -5,6 +5,8 @@ from __future__ import annotations
 import logging
 import os
 
+__all__ = ["critical", "debug", "error", "exception", "get_level", "get_log_config", "info", "warning"]
+
 _logger = logging.getLogger("msops")
 _handler = logging.StreamHandler()
 _handler.setFormatter(logging.Formatter("[%(levelname)s] %(message)s"))

@@ -17,6 +17,11 @@ from ..tensor import dtype as mstype
 from ..tensor.dtype import DType
 from ..tuning.blocks import for_blocks
 
+__all__ = """
+    Constant Dirac HeNormal HeUniform Identity Initializer Normal One Orthogonal Sparse TruncatedNormal Uniform
+    VarianceScaling XavierUniform Zero _assignment _calculate_fan_in_and_fan_out _truncated_normal initializer
+""".split()  # noqa: SIM905
+
 
 class Initializer:
     """Fills an array. Users' subclasses override `_initialize`; ours only say what the `values` are."""

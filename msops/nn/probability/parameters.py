@@ -13,6 +13,12 @@ from ...core.tensor import Tensor
 from ...core.tensor import dtype as mstype
 from ...core.weights.parameter import Parameter
 
+__all__ = """
+    CheckTensor CheckTuple broadcast_to cast_to_tensor check_distribution_name check_greater check_greater_equal_zero
+    check_greater_zero check_prob check_rank check_sum_equal_one check_type clamp_probs convert_to_batch erf_generic
+    exp_generic expm1_generic log1p_generic log_generic set_param_type
+""".split()  # noqa: SIM905
+
 
 def public_arguments(param: dict[str, Any] | None) -> dict[str, Any]:
     """A constructor's arguments, from its `dict(locals())`."""
