@@ -11,6 +11,7 @@ import numpy as np
 
 from .. import registry
 from ..checks import checked, describe
+from ..kinship import Kin
 from ..registry import op
 from ..state import changed, quietly, state
 from ..tape.recorder import Recorder
@@ -27,7 +28,7 @@ _ARRAY = np.ndarray
 _MISUSES = (TypeError, ValueError, IndexError, NotImplementedError, RuntimeError, OverflowError)
 
 
-class Primitive(Attributes):
+class Primitive(Attributes, metaclass=Kin):
     """An operator. A subclass has its attributes in `__init__`, and these methods:
 
     - `kernel` computes on arrays. Its annotations say what it takes (see `operands`).
@@ -65,6 +66,7 @@ class Primitive(Attributes):
     compose: Callable[..., Any]
     sample: Callable[[Draw], Call]
     name = "Primitive"
+    _is_registered = False
     _plans: ClassVar[dict[tuple[Any, ...], Plan]] = {}
 
     def __init_subclass__(
@@ -72,11 +74,16 @@ class Primitive(Attributes):
     ) -> None:
         """msops's own primitives are registered as they are declared, unless they are the base of a `family`."""
         cls.name, cls._plans = cls.__name__, {}
+        cls._is_registered = cls.__module__.startswith("msops.") and not family
         if cls.__module__.startswith("msops."):
             if "__init__" in vars(cls) and not hasattr(cls.__init__, "__wrapped__"):
                 cls.__init__ = checked(cls.__init__)  # type: ignore[method-assign]
             if not family:
                 registry.register(cls, aliases, functions)
+
+    @classmethod
+    def _is_public(cls) -> bool:
+        return cls._is_registered
 
     def __init__(self, name: str | None = None) -> None:
         """Only a user's primitive takes a name. Ours take their attributes, if they have any."""
@@ -86,6 +93,8 @@ class Primitive(Attributes):
             self.name = name
 
     def __call__(self, *inputs: Any, **named: Any) -> Any:
+        if self._twin is not None:
+            return self._twin(*inputs, **named)
         if not state.running:
             return quietly(Primitive.__call__, self, *inputs, **named)
         if named:

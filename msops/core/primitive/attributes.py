@@ -1,7 +1,9 @@
-"""What primitives told MindSpore's compiler. Legacy code sets and reads it; no number depends on it."""
+"""A primitive's attributes, and what else it told MindSpore's compiler. Legacy code sets and reads them."""
 
 from __future__ import annotations
 
+import copy
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,23 +11,44 @@ from ..checks import PositiveInt, checked
 
 
 class Attributes:
-    """A primitive's attributes are its public fields."""
+    """A primitive's attributes are its public fields.
+
+    MindSpore's kernels read a copy of them, which only `add_prim_attr` reached. So when a script assigns to a field of
+    one of our primitives, the field shows the new value, and calls go to a twin that keeps the old.
+    """
 
     strategy: Any = None
+    _twin: Any = None
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name[0] != "_" and hasattr(self, name) and self._twin is None and self._is_read_by_a_kernel(name):
+            assigner = sys._getframe(1).f_globals.get("__name__", "")
+            if not assigner.startswith("msops."):
+                self._twin = copy.copy(self)
+        object.__setattr__(self, name, value)
+
+    def _is_read_by_a_kernel(self, name: str) -> bool:
+        """Users' own primitives, and the functions that a hook holds, ran in Python and saw the fields themselves."""
+        return type(self).__module__.startswith("msops.") and not callable(getattr(self, name))
 
     @property
     def attrs(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if not name.startswith("_") and name != "name"}
+        fields = vars(self._twin or self)
+        return {name: value for name, value in fields.items() if not name.startswith("_") and name != "name"}
 
     def get_attr_dict(self) -> dict[str, Any]:
         return self.attrs
 
     def add_prim_attr(self, name: str, value: Any) -> Any:
         setattr(self, name, value)
+        if self._twin:
+            self._twin.add_prim_attr(name, value)
         return self
 
     def del_prim_attr(self, name: str) -> Any:
         vars(self).pop(name, None)
+        if self._twin:
+            self._twin.del_prim_attr(name)
         return self
 
     add_attr, del_attr = add_prim_attr, del_prim_attr

@@ -79,11 +79,9 @@ class _ArraysOnly(pickle.Unpickler):
         return np.empty(0).__reduce__()[0] if name == "_reconstruct" else getattr(np, name)
 
 
-class Cifar10ToMR(Converter):
-    """CIFAR-10's Python files, as JPEG images in `destination` and `destination`_test."""
-
-    parts = {"": r"data_batch_\d+", "_test": "test_batch"}
-    labels = ["label"]
+class _CifarToMR(Converter):
+    parts: dict[str, str]
+    labels: list[str]
 
     def run(self, fields: list[str] | None = None) -> MSRStatus:
         if fields and not isinstance(fields, list):
@@ -113,7 +111,14 @@ class Cifar10ToMR(Converter):
             yield {"data": _jpeg(image), **dict(zip(self.labels, classes))}
 
 
-class Cifar100ToMR(Cifar10ToMR):
+class Cifar10ToMR(_CifarToMR):
+    """CIFAR-10's Python files, as JPEG images in `destination` and `destination`_test."""
+
+    parts = {"": r"data_batch_\d+", "_test": "test_batch"}
+    labels = ["label"]
+
+
+class Cifar100ToMR(_CifarToMR):
     """CIFAR-100's Python files, as JPEG images in `destination` and `destination`_test."""
 
     parts = {"": "train", "_test": "test"}

@@ -71,9 +71,7 @@ class PackedImages(MappableDataset):
         return self._columns[1].tolist()
 
 
-class MnistDataset(PackedImages):
-    """Digits of 28 × 28 × 1, from IDX files, which may be gzipped."""
-
+class _IdxImages(PackedImages):
     column_names = ("image", "label")
 
     def read(self) -> Sequence[np.ndarray]:
@@ -81,11 +79,15 @@ class MnistDataset(PackedImages):
         return (images > 0) * np.uint8(255) if differences.MNIST_IS_BLACK_AND_WHITE else images, labels
 
 
-class FashionMnistDataset(MnistDataset):
+class MnistDataset(_IdxImages):
+    """Digits of 28 × 28 × 1, from IDX files, which may be gzipped."""
+
+
+class FashionMnistDataset(_IdxImages):
     """Clothes, in MNIST's format."""
 
 
-class KMnistDataset(MnistDataset):
+class KMnistDataset(_IdxImages):
     """Japanese characters, in MNIST's format."""
 
 
@@ -137,12 +139,9 @@ def _read_idx(path: Path, item_shape: tuple[int, ...], counted: bool) -> np.ndar
         return values.reshape(-1, *item_shape)
 
 
-class Cifar10Dataset(PackedImages):
-    """Images of 32 × 32 × 3, from CIFAR-10's binary files."""
-
-    column_names: Sequence[str] = ("image", "label")
-    file_names = {"train": "data_batch", "test": "test_batch", "all": "batch"}
-    published_rows = 10000  # in a file
+class _CifarImages(PackedImages):
+    file_names: dict[str, str]
+    published_rows: int  # in a file
 
     def read(self) -> Sequence[np.ndarray]:
         pattern = rf"({self.file_names[self.usage]}).*\.bin$"
@@ -163,7 +162,15 @@ class Cifar10Dataset(PackedImages):
         return images, *records[:, :labels].T.astype(np.uint32)
 
 
-class Cifar100Dataset(Cifar10Dataset):
+class Cifar10Dataset(_CifarImages):
+    """Images of 32 × 32 × 3, from CIFAR-10's binary files."""
+
+    column_names = ("image", "label")
+    file_names = {"train": "data_batch", "test": "test_batch", "all": "batch"}
+    published_rows = 10000
+
+
+class Cifar100Dataset(_CifarImages):
     """Images of 32 × 32 × 3, from CIFAR-100's binary files."""
 
     column_names = ("image", "coarse_label", "fine_label")

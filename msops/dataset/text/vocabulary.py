@@ -184,16 +184,14 @@ class Lookup(TextTensorOperation):
         return narrow.reshape(column.shape)
 
 
-class Vectors:
-    """Word vectors, from a file whose lines are a token and its numbers."""
-
+class _Vectors:
     def __init__(self) -> None:
         self.vectors: dict[str, np.ndarray] = {}
         self.width = 0
 
     @classmethod
     @checked
-    def from_file(cls, file_path: str | os.PathLike, max_vectors: NonNegativeInt | None = None) -> Vectors:
+    def from_file(cls, file_path: str | os.PathLike, max_vectors: NonNegativeInt | None = None) -> _Vectors:
         table = cls()
         found = lines(existing_file("file_path", file_path))
         without_header = itertools.dropwhile(lambda line: len(line[1].split(None, 2)) == 2, found)  # "count width"
@@ -211,11 +209,15 @@ class Vectors:
         return table
 
 
-class GloVe(Vectors):
+class Vectors(_Vectors):
+    """Word vectors, from a file whose lines are a token and its numbers."""
+
+
+class GloVe(_Vectors):
     """The vectors of a file such as glove.6B.50d.txt."""
 
 
-class FastText(Vectors):
+class FastText(_Vectors):
     """The vectors of a .vec file."""
 
 
@@ -224,7 +226,7 @@ class ToVectors(TextTensorOperation):
 
     @checked
     def __init__(
-        self, vectors: Vectors, unk_init: Sequence[float] | None = None, lower_case_backup: bool = False
+        self, vectors: _Vectors, unk_init: Sequence[float] | None = None, lower_case_backup: bool = False
     ) -> None:
         if unk_init and len(unk_init) != vectors.width:
             raise RuntimeError(f"'unk_init' must hold {vectors.width} numbers, but has {len(unk_init)}")

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import sys
 import threading
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
+from ...core.kinship import Kin
 from ...core.random import seed as seeds
 from .. import config
 from ..recorded import Recorded
@@ -37,8 +39,13 @@ class drawing_for:
         _current.row = self.outer
 
 
-class Transform(Recorded):
+class Transform(Recorded, metaclass=Kin):
     """A function from columns to columns. A subclass defines `apply`, which may run on several threads at once."""
+
+    @classmethod
+    def _is_public(cls) -> bool:
+        is_a_transform_of_ours = cls.__module__.startswith("msops.") and not cls.__name__.endswith("TensorOperation")
+        return is_a_transform_of_ours and cls.__name__ in getattr(sys.modules[cls.__module__], "__all__", ())
 
     def apply(self, *columns: Any) -> Any:
         """One result, or a tuple of them. It must not write to its arguments."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
@@ -126,7 +127,11 @@ class Normalize(ImageTensorOperation):
     def __init__(self, mean: Means, std: Deviations, is_hwc: bool = True) -> None:
         self.mean, self.std = equally_long(mean, std)
         self.is_hwc = is_hwc
-        self._table = self._normalized(opencv.LEVELS[:, None], -1)
+
+    @functools.cached_property
+    def _table(self) -> np.ndarray:
+        """Made at the first call, so that `mean` and `std` can be set until then."""
+        return self._normalized(opencv.LEVELS[:, None], -1)
 
     def _normalized(self, image: np.ndarray, axis: int) -> np.ndarray:
         mean, std = (np.array(one, np.float32).reshape(-1, *[1] * (-1 - axis)) for one in (self.mean, self.std))

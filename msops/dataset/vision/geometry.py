@@ -241,10 +241,14 @@ class RandomFlip(Geometric):
 
 
 class RandomHorizontalFlip(RandomFlip):
+    """Swaps left and right, with probability `prob`."""
+
     horizontally = True
 
 
 class RandomVerticalFlip(RandomFlip):
+    """Swaps top and bottom, with probability `prob`."""
+
     horizontally = False
 
 

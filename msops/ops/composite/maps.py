@@ -92,9 +92,7 @@ def _is_named(value: Any, name: str) -> bool:
     return any(cls.__name__ == name for cls in type(value).__mro__)
 
 
-class Map:
-    """Applies a function to the items of equally long sequences. Without `ops`, the function is the first argument."""
-
+class _Mapping:
     def __init__(self, ops: Callable[..., Any] | None = None, reverse: bool = False) -> None:
         self.ops, self.reverse = ops, reverse
 
@@ -113,7 +111,11 @@ class Map:
         return function(*items)
 
 
-class HyperMap(Map):
+class Map(_Mapping):
+    """Applies a function to the items of equally long sequences. Without `ops`, the function is the first argument."""
+
+
+class HyperMap(_Mapping):
     """Like Map, but it goes into nested tuples and lists, and applies the function to anything else directly."""
 
     def _map(self, function: Callable[..., Any], sequences: tuple[Any, ...]) -> Any:

@@ -55,6 +55,13 @@ class Convolution(Primitive, family=True):
         if pad_list and any(pad_list):
             self.padding = per_axis("pad_list", pad_list, 2 * self.rank)
 
+    def add_prim_attr(self, name: str, value: Any) -> Any:
+        super().add_prim_attr(name, value)
+        if name in ("pad_mode", "pad"):
+            pad = per_axis("pad", self.pad, 2 * self.rank)
+            self.padding = padding_of(self.pad_mode, pad if self.pad_mode.lower() == "pad" else 0, self.rank)
+        return self
+
     def relative(self, suffix: str = "") -> Any:
         """Another of the three, with the same attributes."""
         other = object.__new__(getattr(op, self.stem + suffix))
