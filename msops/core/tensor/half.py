@@ -9,7 +9,7 @@ import functools
 
 import numpy as np
 
-from ..settings import context
+from ..settings import differences
 from ..state import state
 from ..tuning.blocks import BLOCK, in_blocks
 
@@ -31,7 +31,7 @@ def converted(x: np.ndarray, dtype: np.dtype) -> np.ndarray:
 def as_result(x: np.ndarray, dtype: np.dtype) -> np.ndarray:
     """`converted`, as the device did it. Where float16 overflows, Ascend gave ±65504 and raised its flag."""
     result = converted(x, dtype)
-    if dtype != HALF or result is x or context.get_context("device_target") != "Ascend":
+    if dtype != HALF or result is x or not differences.HALF_SATURATES:
         return result
     is_infinite = (result.view(np.uint16) & 0x7FFF) == 0x7C00
     if not is_infinite.any() or not (overflowed := is_infinite & np.isfinite(x)).any():

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...core.operands import normal_axes
 from ...core.registry import op
+from ...core.settings import differences
 from ...core.tensor import Tensor, map_tensors, tensors_in
 from ...core.tensor import dtype as mstype
 from .graph import Graph, Unsupported, converts
@@ -144,7 +145,7 @@ def _gather(graph: Graph, p: Any, out: Tensor, params: Tensor, indices: Tensor, 
     indices = indices.astype(mstype.int64)
     if p.name == "EmbeddingLookup":
         indices, axis = indices - axis, 0  # its last input is an offset
-    elif p.wrapped(np.array(-1), 1) == 0:
+    elif not differences.NEGATIVE_GATHER_IS_ZERO:
         indices = op.select(indices < 0, indices + params.shape[axis], indices)
     inside = op.minimum(op.maximum(indices, 0), params.shape[axis] - 1)
     picked = graph.bind(out.array.astype(params.array.dtype), graph.Gather(params, inside, axis=axis))

@@ -8,6 +8,7 @@ Code asks `if differences.SOME_ROW:`. The manual's table and `msops check` are m
 from ..target import Difference
 from .graphs import *
 from .operators import *
+from .kernels import *
 from .layers import *
 from .seeds import *
 from .training import *

@@ -17,14 +17,7 @@ PATCHES_ARE_NHWC = Difference(
     names="ExtractImagePatches",
 )
 RESIZE_WIDENS_FLOAT16 = Difference(
-    "`ResizeBilinear` of float16", When(until="1.3"), then="float32", otherwise="float16", names="ResizeBilinear"
-)
-NEGATIVE_GATHER_IS_ZERO = Difference(
-    "`Gather` at a negative index",
-    When(until="1.3"),
-    then="Zeros",
-    otherwise="Counts from the end",
-    names="Gather GatherV2 gather Embedding",
+    "`ResizeBilinear` of float16", When(until="1.4"), then="float32", otherwise="float16", names="ResizeBilinear"
 )
 KL_LABELS_HAVE_GRADIENTS = Difference(
     "The labels of `KLDivLoss`", When(until="1.7"), then="Have a gradient", otherwise="Have none", names="KLDivLoss"

@@ -10,6 +10,7 @@ from ....core.operands import Array, Floats, FloatTensor, Inexact, Numbers, Numb
 from ....core.primitive import Primitive
 from ....core.registry import op
 from ....core.sampling import Call, Draw
+from ....core.settings import differences
 from ....core.tensor import Tensor
 from ....core.tensor.promotion import SCALARS
 from ....core.tuning.blocks import applied
@@ -67,7 +68,7 @@ def _saturated(quotient: Array, x: Array, y: Array) -> Array:
     return np.select([y != 0, x > 0, x < 0], [quotient, *np.array([limits.max, limits.min], x.dtype)]).astype(x.dtype)
 
 
-class Div(Division, functions=["div", "tensor_div"]):
+class RealDiv(Division, functions=["div", "tensor_div"]):
     """x / y. Integers stay integers, rounded towards zero."""
 
     def kernel(self, x: Numbers, y: Numbers) -> Array:
@@ -80,17 +81,22 @@ class Div(Division, functions=["div", "tensor_div"]):
         return -(dout / y) * out
 
 
-class RealDiv(Div):
-    """x / y, the same as Div."""
+class Div(RealDiv):
+    """RealDiv, except that Ascend rounded integers down."""
+
+    def kernel(self, x: Numbers, y: Numbers) -> Array:
+        if x.dtype.kind in "iu" and differences.INTEGER_DIV_FLOORS:
+            return _saturated(x // y, x, y)
+        return super().kernel(x, y)
 
 
-class TruncateDiv(Div, functions=["truncate_div"]):
-    """Div without a gradient. Despite the name, floats keep their fraction, as they did in MindSpore."""
+class TruncateDiv(RealDiv, functions=["truncate_div"]):
+    """RealDiv without a gradient. Despite the name, floats keep their fraction, as they did in MindSpore."""
 
     blocks_gradient = True
 
 
-class DivNoNan(Div):
+class DivNoNan(RealDiv):
     """x / y, and 0 where y is 0."""
 
     def kernel(self, x: Numbers, y: Numbers) -> Array:
@@ -178,27 +184,27 @@ class Pow(Binary, functions=["pow", "pows", "tensor_pow"]):
 
 
 class Maximum(Binary, functions=["maximum"]):
-    """The larger of x and y. At a tie the gradient goes to x."""
+    """The larger of x and y. At a tie, the release and the device decide which gets the gradient."""
 
     function = np.maximum
 
     def grad_x(self, dout: Tensor, x: Tensor, y: Tensor) -> Tensor:
-        return op.keep_where(x >= y, dout)
+        return op.keep_where(x > y if differences.MAXIMUM_TIES_TO_SECOND else x >= y, dout)
 
     def grad_y(self, dout: Tensor, x: Tensor, y: Tensor) -> Tensor:
-        return op.keep_where(x < y, dout)
+        return op.keep_where(x <= y if differences.MAXIMUM_TIES_TO_SECOND else x < y, dout)
 
 
 class Minimum(Binary, functions=["minimum"]):
-    """The smaller of x and y. At a tie the gradient goes to x."""
+    """The smaller of x and y. At a tie, the release and the device decide which gets the gradient."""
 
     function = np.minimum
 
     def grad_x(self, dout: Tensor, x: Tensor, y: Tensor) -> Tensor:
-        return op.keep_where(x <= y, dout)
+        return op.keep_where(x < y if differences.MINIMUM_TIES_TO_SECOND else x <= y, dout)
 
     def grad_y(self, dout: Tensor, x: Tensor, y: Tensor) -> Tensor:
-        return op.keep_where(x > y, dout)
+        return op.keep_where(x >= y if differences.MINIMUM_TIES_TO_SECOND else x > y, dout)
 
 
 class SquaredDifference(Binary):

@@ -10,6 +10,7 @@ from ....core.checks import Must, NonNegativeInt, Positive, Probability
 from ....core.operands import Array, Floats, Reals, require_columns, require_rank, require_shape
 from ....core.primitive import Primitive
 from ....core.sampling import Call, Draw
+from ....core.settings import differences
 
 Four = Annotated[tuple[float, ...] | list[float], Must("4 long", lambda values: len(values) == 4)]
 
@@ -107,7 +108,9 @@ class BoundingBoxDecode(Primitive):
         centre = centre + size * deltas[:, :2]
         reach = (size * np.exp(deltas[:, 2:].clip(-limit, limit)) - 1) / 2
         boxes = np.hstack([centre - reach, centre + reach])
-        return boxes.clip(0, self.max_shape[::-1] * 2) if self.max_shape else boxes
+        if not self.max_shape:
+            return boxes
+        return boxes.clip(0, np.array(self.max_shape[::-1] * 2) - bool(differences.DECODED_BOXES_END_AT_LAST_PIXEL))
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
@@ -158,8 +161,24 @@ def _overlaps_in(boxes: Array) -> Callable[[int], Array]:
     return overlaps_with_later
 
 
+def _ranking(scores: Array) -> Array:
+    """Best first. The CPU and GPU reversed a bitonic sort, so that network decides among equal scores."""
+    order = np.arange(1 << (len(scores) - 1).bit_length())
+    places, keys = order.copy(), np.pad(scores, (0, len(order) - len(scores)), constant_values=np.inf)
+    for stage in range(1, len(order).bit_length()):
+        for gap in 1 << np.arange(stage)[::-1]:
+            low = places[places & gap == 0]
+            first, second = keys[order[low]], keys[order[low + gap]]
+            low = low[np.where(low >> stage & 1, first < second, first > second)]
+            order[low], order[low + gap] = order[low + gap], order[low]
+    return order[order < len(scores)][::-1]
+
+
 class NMSWithMask(Primitive):
-    """Rows (x1, y1, x2, y2, score) by falling score, their new positions, and which survive non-maximum suppression."""
+    """Rows (x1, y1, x2, y2, score) by falling score, their new positions, and which survive non-maximum suppression.
+
+    Ascend did not read the scores, and took the rows to be in order already.
+    """
 
     outputs = ("boxes", "positions", "mask")
     blocks_gradient = True
@@ -169,7 +188,8 @@ class NMSWithMask(Primitive):
 
     def kernel(self, bboxes: Floats) -> tuple[Array, Array, Array]:
         require_columns("bboxes", bboxes, 5)
-        ranked, count = bboxes[np.argsort(-bboxes[:, 4], kind="stable")], len(bboxes)
+        ranked = bboxes if differences.SUPPRESSION_IGNORES_SCORES else bboxes[_ranking(bboxes[:, 4])]
+        count = len(ranked)
         mask = _survivors(count, _overlaps_in(ranked), self.iou_threshold, count)
         return ranked, np.arange(count, dtype=np.int32), mask
 

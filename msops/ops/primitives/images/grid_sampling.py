@@ -67,7 +67,9 @@ class GridSampler2D(Primitive):
         if self.padding_mode == "reflection":  # a triangle wave
             coordinate = 1 - op.abs(op.floor_mod(coordinate + 1, 4) - 2)
         place = (coordinate * (side - 1 if self.align_corners else side) + (side - 1)) / 2
-        return place if self.padding_mode == "zeros" else op.minimum(side - 1, op.maximum(0, place))
+        if self.padding_mode == "zeros":
+            return place
+        return op.select(place < side - 1, op.relu(place), side - 1)  # on the edge there is no gradient
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:

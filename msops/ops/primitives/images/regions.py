@@ -13,6 +13,7 @@ from ....core.checks import PositiveInt
 from ....core.operands import Array, Floats, Shape, require_columns, require_rank
 from ....core.primitive import Primitive
 from ....core.sampling import Call, Draw
+from ....core.settings import differences
 from ....core.tensor import Tensor
 from .boxes import sample_boxes
 
@@ -59,10 +60,11 @@ class ROIAlign(Primitive):
     """Each region (image, x1, y1, x2, y2), times `spatial_scale`, cut into bins that average bilinear samples.
 
     A bin has `sample_num` samples a side, or one for each pixel if that is not positive. `roi_end_mode` is added to
-    x2 and y2.
+    x2 and y2. As on every device, the gradient takes it to be 1.
     """
 
     mixes = constants = ("rois",)
+    surrogate_gradient = True
 
     def __init__(
         self,
@@ -84,13 +86,19 @@ class ROIAlign(Primitive):
         owners = np.rint(rois[:, 0]).astype(int) if rois.shape[1] == 5 else np.zeros(len(rois), int)
         x1, y1, x2, y2 = rois[:, -4:].T
         down = self._weights(y1, y2, self.pooled_height, shape[2])
+        if differences.EMPTY_REGIONS_ARE_SKIPPED:  # detectors pad their regions with rows of zeros
+            down[(abs(rois[:, [1, 3]]) < 0.001).all(1)] = 0
         return Regions(owners, down, self._weights(x1, x2, self.pooled_width, shape[3]), shape[0])
 
     def _weights(self, first: Array, last: Array, bins: int, length: int) -> Array:
         start = first[:, None] * self.spatial_scale
         extent = (last[:, None] + self.roi_end_mode) * self.spatial_scale - start
-        step = (extent if self.roi_end_mode else np.maximum(extent, 1)) / bins
-        counts = np.full_like(step, self.sample_num) if self.sample_num > 0 else np.maximum(np.floor(step), 1)
+        if differences.REGIONS_SHIFT_HALF_A_PIXEL:
+            start, extent = start - self.roi_end_mode / 2, (last - first)[:, None] * self.spatial_scale
+        elif not self.roi_end_mode:
+            extent = np.maximum(extent, 1)
+        step, whole = extent / bins, np.ceil if differences.REGION_SAMPLES_ROUND_UP else np.floor
+        counts = np.full_like(step, self.sample_num) if self.sample_num > 0 else np.maximum(whole(step), 1)
         weights = np.zeros((len(step), bins, length), step.dtype)
         for sample in range(int(counts.max(initial=0))):
             points = start + np.arange(bins, dtype=step.dtype) * step + (sample + 0.5) * step / counts
@@ -99,10 +107,8 @@ class ROIAlign(Primitive):
         return weights
 
     def grad(self, dout: Tensor, features_shape: tuple[int, ...], rois: Tensor) -> Tensor:
-        return ROIAlignGrad(features_shape, *self.settings())(dout, rois)
-
-    def settings(self) -> tuple[Any, ...]:
-        return self.pooled_height, self.pooled_width, self.spatial_scale, self.sample_num, self.roi_end_mode
+        settings = self.pooled_height, self.pooled_width, self.spatial_scale, self.sample_num
+        return ROIAlignGrad(features_shape, *settings)(dout, rois)
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
@@ -142,6 +148,6 @@ class ROIAlignGrad(Primitive):
     @classmethod
     def sample(cls, draw: Draw) -> Call:
         call = ROIAlign.sample(draw)
-        (features, rois), settings = call.inputs, call.attributes
+        (features, rois), settings = call.inputs, {**call.attributes, "roi_end_mode": 1}
         dy = draw.floats((len(rois), features.shape[1], settings["pooled_height"], settings["pooled_width"]))
         return Call(dy, rois, xdiff_shape=features.shape, **settings)

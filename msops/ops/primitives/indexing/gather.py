@@ -12,7 +12,7 @@ from ....core.sampling import Call, Draw
 from ....core.settings import differences
 from ....core.sparse.rows import RowTensor
 from ....core.tensor import Tensor
-from ._rows import along_axis, inside, row_numbers, sample_coordinates
+from ._rows import along_axis, inside, require_inside, row_numbers, sample_coordinates
 
 
 def take_or_zero(params: Array, indices: Array, axis: int) -> Array:
@@ -27,24 +27,25 @@ def take_or_zero(params: Array, indices: Array, axis: int) -> Array:
 
 
 class Gather(Primitive, aliases=["GatherV2"], functions=["gather"]):
-    """The slices of `params` along `axis` that `indices` selects. An index past the end gives zeros."""
+    """The slices of `params` along `axis` that `indices` selects. An index out of range gives zeros.
+
+    Even where a negative index counts from the end, it passes no gradient, as in MindSpore.
+    """
 
     widens = False
 
     def kernel(self, params: Array, indices: Ints, axis: int) -> Array:
         axis = normal_axis(axis, params.ndim)
-        return take_or_zero(params, self.wrapped(indices, params.shape[axis]), axis)
-
-    def wrapped(self, indices: Array, length: int) -> Array:
-        return (
-            indices
-            if differences.NEGATIVE_GATHER_IS_ZERO
-            else np.where(indices < 0, indices + np.int64(length), indices)
-        )
+        length = params.shape[axis]
+        if differences.GATHER_CHECKS_INDICES:
+            require_inside(indices, length, 0 if differences.NEGATIVE_GATHER_IS_ZERO else -length)
+        if not differences.NEGATIVE_GATHER_IS_ZERO:
+            indices = np.where(indices < 0, indices + np.int64(length), indices)
+        return take_or_zero(params, indices, axis)
 
     def grad(self, dout: Tensor, params_shape: tuple[int, ...], indices: Tensor, axis: int) -> Tensor | RowTensor:
         axis = int(axis) % len(params_shape)
-        rows = Tensor(self.wrapped(indices.array, params_shape[axis]).reshape(-1))
+        rows = Tensor(indices.array.reshape(-1))
         others = [i for i in range(len(params_shape)) if i != axis]
         picked = op.reshape(dout, (*params_shape[:axis], rows.size, *params_shape[axis + 1 :]))
         summed = op.unsorted_segment_sum(op.transpose(picked, [axis, *others]), rows, params_shape[axis])
@@ -67,8 +68,7 @@ class SparseGatherV2(Gather):
     def grad(self, dout: Tensor, params_shape: tuple[int, ...], indices: Tensor, axis: int) -> Tensor | RowTensor:
         if int(axis):
             return super().grad(dout, params_shape, indices, axis)
-        rows = self.wrapped(indices.array, params_shape[0]).astype(indices.array.dtype)
-        return _row_gradient(rows, dout, params_shape)
+        return _row_gradient(indices.array, dout, params_shape)
 
 
 class EmbeddingLookup(Primitive):

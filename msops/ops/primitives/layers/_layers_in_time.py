@@ -7,7 +7,7 @@ import numpy as np
 
 from ....core.operands import require_rank, require_shape
 from ....core.registry import op
-from ....core.settings import context
+from ....core.settings import differences
 from ....core.tensor import Tensor
 
 Weights = Sequence[Any]  # of one direction of one layer: w_ih, w_hh, b_ih, b_hh. A bias may be None.
@@ -105,7 +105,7 @@ def unflattened(flat: Tensor, widths: Sequence[int], hidden: int, has_bias: bool
         sizes = " or ".join(map(str, sorted({cpu_size, gpu_size})))
         raise ValueError(f"the flat weight must have {sizes} elements, but has {flat.size}")
     places = range(len(widths))
-    if flat.size != gpu_size or context.get_context("device_target") == "CPU":
+    if flat.size != gpu_size or not differences.FLAT_LSTM_WEIGHT_IS_CUDNNS:
         order = [(place, part) for part in range(2 + has_bias) for place in places]
     else:
         order = [(place, part) for pair in [(0, 1), (2, 3)][: 1 + has_bias] for place in places for part in pair]

@@ -149,13 +149,18 @@ _SELU_SCALE, _SELU_ALPHA = 1.0507009873554805, 1.6732632423543772
 
 
 class SeLU(Unary, functions=["selu"]):
-    """1.0507 x where x is positive, and 1.7581 (exp(x) - 1) elsewhere, which keeps mean 0 and variance 1."""
+    """1.0507 x where x is positive, and 1.7581 (exp(x) - 1) elsewhere, which keeps mean 0 and variance 1.
+
+    Models were trained with MindSpore's gradient, 1.0507 times that of Elu, which below 0 is not the derivative.
+    """
+
+    surrogate_gradient = True
 
     def kernel(self, x: Floats) -> Array:
         return _SELU_SCALE * (np.maximum(x, 0) + _SELU_ALPHA * np.expm1(np.minimum(x, 0)))
 
     def grad(self, dout: Tensor, out: Tensor) -> Tensor:
-        return op.select(out >= 0, dout * _SELU_SCALE, dout * (out + _SELU_SCALE * _SELU_ALPHA))
+        return EluGrad()(dout, out) * _SELU_SCALE
 
 
 _GELU_LINEAR = math.sqrt(2 / math.pi)

@@ -62,13 +62,18 @@ def move_towards(moving: Array | None, batch: Array, momentum: float) -> None:
         moving += momentum * (batch - moving)
 
 
+def _unbiased(variance: Array, count: int) -> Array:
+    return variance * (count / max(count - 1, 1))
+
+
 class BatchNorm(OverBatch):
     """scale · (x - mean) / √(variance + ε) + bias, for each channel; then that mean and variance, twice.
 
-    Training uses the batch's mean and biased variance, and moves the given ones towards them by `momentum`.
+    Training uses the batch's mean and biased variance, and moves the given ones towards them by `momentum`. The GPU and
+    Ascend moved the variance towards the unbiased one, which is then also the first variance among the results.
     """
 
-    outputs: tuple[str, ...] = ("out", "used_mean", "used_variance", "reserve_1", "reserve_2")
+    outputs: tuple[str, ...] = ("out", "batch_mean", "batch_variance", "used_mean", "used_variance")
     own_dtype = outputs[1:]
     constants = ("mean", "variance")
 
@@ -97,15 +102,17 @@ class BatchNorm(OverBatch):
         channels = self.channels(x, scale=scale, bias=bias, mean=mean, variance=variance)
         if self.is_training:
             used = self.moments(channels)
+            estimate = _unbiased(used[1], channels.count) if differences.BATCH_VARIANCE_IS_UNBIASED else used[1]
             move_towards(mean, used[0], self.momentum)
-            move_towards(variance, used[1], self.momentum)
+            move_towards(variance, estimate, self.momentum)
         elif mean is None or variance is None:
             raise TypeError("'mean' and 'variance' must be tensors, except in training")
         else:
-            used = mean, variance
+            used, estimate = (mean, variance), variance
         centre, spread = (statistic.astype(x.dtype) for statistic in used)
         y = channels.affine(centre, spread, scale / np.sqrt(spread + self.epsilon), bias)
-        return (in_format(y, self.data_format), centre, spread, centre, spread, centre)[: len(self.outputs)]
+        results = in_format(y, self.data_format), centre, estimate.astype(x.dtype), centre, spread, centre
+        return results[: len(self.outputs)]
 
     def grad(self, dout: Tensor, x: Tensor, scale: Tensor, used_mean: Tensor, used_variance: Tensor) -> Any:
         backward = BatchNormGrad(self.is_training, self.epsilon, self.data_format)
@@ -129,7 +136,7 @@ class FusedBatchNorm(BatchNorm):
 class FusedBatchNormEx(FusedBatchNorm):
     """FusedBatchNorm, with one more result that only its gradient took."""
 
-    outputs = (*BatchNorm.outputs, "reserve_3")
+    outputs = (*BatchNorm.outputs, "reserve")
     own_dtype = outputs[1:]
 
     def __init__(
@@ -320,7 +327,7 @@ class BNTrainingUpdate(OverBatch):
         centre = sum / channels.count
         spread = square_sum / channels.count - centre**2
         move_towards(mean, centre, self.factor)
-        move_towards(variance, spread * channels.count / max(channels.count - 1, 1), self.factor)
+        move_towards(variance, _unbiased(spread, channels.count), self.factor)
         y = channels.affine(centre, spread, scale / np.sqrt(spread + self.epsilon), bias)
         return in_format(y, self.data_format), mean.copy(), variance.copy(), centre, spread
 

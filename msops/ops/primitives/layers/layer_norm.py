@@ -10,12 +10,15 @@ from ....core.operands import Array, Floats, FloatTensor, normal_axis, require_s
 from ....core.primitive import Primitive
 from ....core.registry import op
 from ....core.sampling import Call, Draw
+from ....core.settings import differences
 from ....core.tensor import Tensor
 from ....core.tuning import buffers
 from ....core.tuning.blocks import contiguous, runs_of_rows
 from ....core.tuning.threads import each, total
 from .._derived import pulled_back
 from ._standardizing import standardized, standardizing_gradient
+
+_FIXED_EPSILON = 1e-11  # of the GPU's kernels. That of Ascend's gradient, 1e-12, shows only on a row without variance
 
 
 def _matrix(x: Array, axis: int) -> Array:
@@ -61,7 +64,7 @@ class LayerNorm(OverLayer):
     def kernel(self, x: Floats, gamma: Floats, beta: Floats) -> tuple[Array, Array, Array]:
         first, first_of_gamma = self.axes(x, gamma)
         require_shape("beta", beta, gamma.shape)
-        rows = _matrix(x, first)
+        rows, epsilon = _matrix(x, first), _FIXED_EPSILON if differences.LAYER_NORM_IGNORES_EPSILON else self.epsilon
         y, (mean, variance) = buffers.empty_like(rows), np.empty((2, len(rows), 1), x.dtype)
         columns = _matrix(y.reshape(x.shape), first_of_gamma)
 
@@ -69,7 +72,7 @@ class LayerNorm(OverLayer):
             mean[block] = _row_means(rows[block])
             part = np.subtract(rows[block], mean[block], out=y[block])
             variance[block] = _row_means(part, part)
-            part *= 1 / np.sqrt(variance[block] + self.epsilon)
+            part *= 1 / np.sqrt(variance[block] + epsilon)
 
         def rescale(block: slice) -> None:
             part = columns[block]
@@ -82,7 +85,8 @@ class LayerNorm(OverLayer):
         return y.reshape(x.shape), mean.reshape(kept), variance.reshape(kept)
 
     def grad(self, dout: Tensor, x: Tensor, gamma: Tensor, mean: Tensor, variance: Tensor) -> Any:
-        return LayerNormGrad(self.begin_norm_axis, self.begin_params_axis, self.epsilon)(x, dout, variance, mean, gamma)
+        epsilon = _FIXED_EPSILON if differences.LAYER_NORM_GRADIENT_IGNORES_EPSILON else self.epsilon
+        return LayerNormGrad(self.begin_norm_axis, self.begin_params_axis, epsilon)(x, dout, variance, mean, gamma)
 
 
 class LayerGradient(OverLayer, family=True):

@@ -8,6 +8,7 @@ from ....core.operands import FloatTensor, as_axes, normal_axes, require_min_ran
 from ....core.primitive import Primitive
 from ....core.registry import op
 from ....core.sampling import Call, Draw
+from ....core.settings import differences
 from ....core.tensor import Tensor
 from .._derived import pulled_back
 from ._standardizing import Epsilon, standardizing_gradient
@@ -95,6 +96,10 @@ class OverVectors(Primitive, family=True):
     def __init__(self, axis: int | Sequence[int] = 0, epsilon: NonNegative = 1e-4) -> None:
         self.axis, self.epsilon = axis, epsilon
 
+    @property
+    def least_sum(self) -> float:
+        return self.epsilon**2 if differences.EPSILON_BOUNDS_THE_NORM else self.epsilon
+
     def sums(self, x: Tensor) -> Tensor:
         return op.ReduceSum(keep_dims=True)(x, normal_axes(as_axes(self.axis), x.ndim))
 
@@ -106,10 +111,10 @@ class OverVectors(Primitive, family=True):
 
 
 class L2Normalize(OverVectors):
-    """x / √max(Σ x², ε), along an axis."""
+    """x / √max(Σ x², ε), along an axis. On the GPU, ε bounds the root instead."""
 
     def compose(self, x: FloatTensor) -> Tensor:
-        return x / op.sqrt(op.maximum(self.sums(op.square(x)), self.epsilon))
+        return x / op.sqrt(op.maximum(self.sums(op.square(x)), self.least_sum))
 
 
 class L2NormalizeGrad(OverVectors):
@@ -119,8 +124,8 @@ class L2NormalizeGrad(OverVectors):
         require_shape("y", y, x.shape)
         require_shape("dy", dy, x.shape)
         squares = self.sums(op.square(x))
-        along = self.sums(y * dy) * op.cast(squares >= self.epsilon, x.dtype)
-        return (dy - y * along) / op.sqrt(op.maximum(squares, self.epsilon))
+        along = self.sums(y * dy) * op.cast(squares >= self.least_sum, x.dtype)
+        return (dy - y * along) / op.sqrt(op.maximum(squares, self.least_sum))
 
 
 class LRN(Primitive):

@@ -9,6 +9,7 @@ from ....core.operands import Array, Floats, Ints, Reals, require_min_rank, requ
 from ....core.primitive import Primitive
 from ....core.registry import op
 from ....core.sampling import Call, Draw
+from ....core.settings import differences
 from ....core.tensor import Tensor
 from ....core.tensor.half import HALF
 from ....core.tuning.blocks import in_blocks
@@ -123,7 +124,7 @@ class ReluGradV2(Primitive):
 
 
 class ReLU6(NumericUnary, functions=["relu6"]):
-    """min(max(x, 0), 6), with slope 0 at 0 and 1 at 6."""
+    """min(max(x, 0), 6), with slope 0 at 0."""
 
     domain = (-3, 9)
 
@@ -135,19 +136,20 @@ class ReLU6(NumericUnary, functions=["relu6"]):
 
 
 class ReLU6Grad(Gate):
-    """dy where 0 < x <= 6, and 0 elsewhere."""
+    """dy between 0 and 6, and 0 elsewhere. Only the CPU included 6."""
 
     domain = (-3, 9)
     widens = False
 
     def kernel(self, dy: Reals, x: Reals) -> Array:
-        return _passed(dy, x, 6)
+        below_six = np.nextafter(x.dtype.type(6), x.dtype.type(0)) if x.dtype.kind == "f" else 5
+        return _passed(dy, x, below_six if differences.RELU6_IS_FLAT_AT_SIX else 6)
 
 
-def _leaky_slope(x: Array, alpha: Any) -> Array:
-    """1 where x is positive, and alpha elsewhere, without the branches of `np.where`."""
-    positive = (x > 0).astype(x.dtype)
-    return positive + (1 - positive) * alpha
+def _leaky_slope(is_steep: Array, alpha: Array) -> Array:
+    """1 or alpha, without the branches of `np.where`."""
+    steep = is_steep.astype(alpha.dtype)
+    return steep + (1 - steep) * alpha
 
 
 class LeakyReLU(NumericUnary):
@@ -170,14 +172,16 @@ class LeakyReLU(NumericUnary):
 
 
 class LeakyReLUGrad(Gate):
-    """dy where x is positive, and alpha · dy elsewhere."""
+    """dy where x is positive, and alpha · dy where it is negative. At 0, alpha · x and x tie in Maximum or Minimum."""
 
     def __init__(self, alpha: float = 0.2) -> None:
         self.alpha = alpha
 
     def kernel(self, dy: Reals, x: Reals) -> Array:
         alpha = np.array(self.alpha).astype(x.dtype)
-        return in_blocks(lambda dy, x, out: np.multiply(dy, _leaky_slope(x, alpha), out=out), dy, x)
+        x_wins_ties = differences.MAXIMUM_TIES_TO_SECOND if self.alpha <= 1 else differences.MINIMUM_TIES_TO_SECOND
+        above = np.greater_equal if x_wins_ties else np.greater
+        return in_blocks(lambda dy, x, out: np.multiply(dy, _leaky_slope(above(x, 0), alpha), out=out), dy, x)
 
 
 def _per_channel(weight: Any, x: Any) -> Any:
@@ -213,7 +217,7 @@ class PReLUGrad(Primitive):
     mixes = ("weight",)
 
     def kernel(self, dy: Floats, x: Floats, weight: Floats) -> tuple[Array, Array]:
-        dx = dy * _leaky_slope(x, _per_channel(weight, x))
+        dx = dy * _leaky_slope(x > 0, _per_channel(weight, x))
         return dx, np.sum(dy * np.minimum(x, 0), self._shared_axes(x, weight)).reshape(weight.shape)
 
     def compose(self, dy: Tensor, x: Tensor, weight: Tensor) -> tuple[Tensor, Tensor]:

@@ -8,7 +8,7 @@ from ....core.operands import FloatTensor, require_rank, require_shape
 from ....core.primitive import Primitive
 from ....core.registry import op
 from ....core.sampling import Call, Draw
-from ....core.settings import context
+from ....core.settings import differences
 from ....core.state import changed
 from ....core.tensor import Tensor, map_tensors
 from ....core.tensor import dtype as mstype
@@ -62,7 +62,7 @@ class LSTM(Inlined):
     def compose(self, x: FloatTensor, h: FloatTensor, c: FloatTensor, w: FloatTensor) -> tuple[Tensor, ...]:
         widths = input_widths(self.input_size, self.hidden_size, self.num_layers, self.num_directions)
         weights = unflattened(w, widths, self.hidden_size, self.has_bias)
-        dropout = 0 if context.get_context("device_target") == "CPU" else self.dropout
+        dropout = 0 if differences.LSTM_IGNORES_DROPOUT else self.dropout
         y, last = stacked(lstm_layer, x, (h, c), weights, self.num_directions, dropout)
         return y, *last, op.fill(x.dtype, (1, 1), 0), op.fill(x.dtype, (1, 1), 0)
 

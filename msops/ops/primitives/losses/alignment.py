@@ -254,10 +254,12 @@ class RNNTLoss(Primitive):
     """The transducer loss of softmax(acts), over (batch, steps, labels + 1, classes); and its gradient.
 
     From each node, a path emits the next label, or a blank that moves it to the next step.
+    As in MindSpore, the gradient is that of the costs' plain sum, whatever is done with them.
     """
 
     outputs = ("costs", "grads")
     differentiable_order = 1
+    surrogate_gradient = True
 
     def __init__(self, blank_label: NonNegativeInt = 0) -> None:
         self.blank_label = blank_label
@@ -293,7 +295,7 @@ class RNNTLoss(Primitive):
         return -total.ravel(), grads
 
     def grad(self, dcosts: Tensor, grads: Tensor) -> Tensor:
-        return grads * op.reshape(dcosts, (-1, 1, 1, 1))
+        return grads
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:

@@ -1,15 +1,20 @@
 """Softmax cross-entropy, fused with its gradient."""
 
+import math
+
 import numpy as np
 
 from ....core.operands import Array, Floats, Ints, require_rank, require_shape
 from ....core.primitive import Primitive
 from ....core.registry import op
 from ....core.sampling import Call, Draw
+from ....core.settings import differences
 from ....core.tensor import Tensor
 from ....core.tuning.blocks import runs_of_rows
 from ....core.tuning.threads import each
 from ..elementwise.comparison import kept_where
+
+_LOG_OF_TINY, _LOG_OF_NOTHING = -126 * math.log(2), -150 * math.log(2)  # the least normal float32; what rounds to 0
 
 
 def require_classes(labels: Array, count: int) -> None:
@@ -22,6 +27,15 @@ def chosen_classes(logits: Array, labels: Array) -> tuple[Array, Array]:
     require_shape("labels", labels, logits.shape[:1])
     require_classes(labels, logits.shape[1])
     return np.arange(len(labels)), labels
+
+
+def _as_on_the_device(log_probabilities: Array) -> Array:
+    """Kernels that took the log of a float32 softmax guarded it against a probability that had vanished."""
+    if log_probabilities.dtype != np.float32:
+        return log_probabilities
+    if differences.VANISHED_PROBABILITY_IS_REPLACED:
+        return np.where(log_probabilities < _LOG_OF_NOTHING, np.float32(math.log(1e-6)), log_probabilities)
+    return log_probabilities.clip(_LOG_OF_TINY, 0) if differences.CROSS_ENTROPY_IS_CAPPED else log_probabilities
 
 
 class SoftmaxCrossEntropyWithLogits(Primitive):
@@ -38,7 +52,7 @@ class SoftmaxCrossEntropyWithLogits(Primitive):
         def fill(rows: slice) -> None:
             log_probabilities, wanted = op.LogSoftmax().kernel(logits[rows]), labels[rows]
             # A logit may be masked with -inf.
-            loss[rows] = -kept_where(wanted != 0, wanted * log_probabilities).sum(1)
+            loss[rows] = -kept_where(wanted != 0, wanted * _as_on_the_device(log_probabilities)).sum(1)
             np.subtract(np.exp(log_probabilities, out=log_probabilities), wanted, out=backprop[rows])
 
         each(fill, runs_of_rows(logits))
@@ -75,7 +89,7 @@ class SparseSoftmaxCrossEntropyWithLogits(Primitive):
                 part[chosen] -= 1
                 part /= len(logits)
             else:
-                losses[rows] += np.log(sums)
+                losses[rows] = -_as_on_the_device(-losses[rows] - np.log(sums))
 
         each(fill, runs_of_rows(logits))
         return gradient if self.is_grad else losses.sum() / losses.dtype.type(len(losses))

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ....core.operands import Array, Floats, Ints
+from ....core.settings import differences
 from ....core.tuning.blocks import for_blocks
 from ..indexing._rows import merged
 from ._base import (
@@ -32,15 +33,21 @@ class AdamUpdate(Update, family=True):
     def __init__(self, use_locking: bool = False, use_nesterov: bool = False) -> None:
         self.use_locking, self.use_nesterov = use_locking, use_nesterov
 
+    def looks_ahead(self) -> bool:
+        return self.use_nesterov
+
     def direction(self, m: Array, v: Array, g: Array, beta1: float, beta2: float, epsilon: float) -> Array:
         """Move both averages on, and give m / (√v + ε)."""
         blend(m, g, beta1)
         blend(v, g * g, beta2)
-        return over_root(beta1 * m + (1 - beta1) * g if self.use_nesterov else m, v, epsilon)
+        return over_root(beta1 * m + (1 - beta1) * g if self.looks_ahead() else m, v, epsilon)
 
 
 class Adam(AdamUpdate):
     """var ← var - lr · √(1 - beta2_power) / (1 - beta1_power) · m / (√v + ε)."""
+
+    def looks_ahead(self) -> bool:
+        return self.use_nesterov and not differences.ADAM_IGNORES_NESTEROV
 
     @blockwise
     def kernel(

@@ -5,6 +5,7 @@ import numpy as np
 from ....core.checks import NonNegative
 from ....core.operands import Array, Floats, Ints
 from ....core.sampling import Call, Draw
+from ....core.settings import differences
 from ._base import LockingUpdate, Number, Update, Written, blend, blockwise, descend, proximal_step, rows
 
 
@@ -56,7 +57,8 @@ class ApplyMomentum(Update):
     def kernel(
         self, variable: Written, accumulation: Written, learning_rate: Number, gradient: Floats, momentum: Number
     ) -> Array:
-        _momentum_step(variable, accumulation, gradient, learning_rate, momentum, self.use_nesterov)
+        nesterov = self.use_nesterov and not differences.MOMENTUM_IGNORES_NESTEROV
+        _momentum_step(variable, accumulation, gradient, learning_rate, momentum, nesterov)
         return variable
 
 

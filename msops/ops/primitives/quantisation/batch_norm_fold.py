@@ -14,7 +14,7 @@ from ....core.operands import Array, Floats, FloatTensor, Ints, IntTensor, norma
 from ....core.primitive import Primitive
 from ....core.registry import op
 from ....core.sampling import Call, Draw
-from ....core.settings import context
+from ....core.settings import differences
 from ....core.tensor import Tensor
 
 
@@ -193,8 +193,8 @@ class CorrectionMulGrad(Correction):
         require_shape("dy", dy, x.shape)
         self.require_channels(x, gamma=gamma, running_std=running_std)
         shares = dy * x / self.spread(running_std, x)
-        is_ascend = context.get_context("device_target") == "Ascend"
-        return dy * self.spread(gamma / running_std, x), shares if is_ascend else self.summed(shares)
+        dgamma = shares if differences.CORRECTION_GRADIENT_IS_UNSUMMED else self.summed(shares)
+        return dy * self.spread(gamma / running_std, x), dgamma
 
 
 class CorrectionMulGradReduce(Correction):

@@ -11,7 +11,7 @@ from ....core.checks import Must, NonNegativeInt, Probability
 from ....core.operands import Array, Floats, normal_axis, require_min_rank, require_shape
 from ....core.primitive import Primitive
 from ....core.sampling import Call, Draw
-from ....core.settings import context
+from ....core.settings import differences
 from ....core.tensor import Tensor
 
 Bits = Annotated[int, Must("from 2 to 16", lambda n: 2 <= n <= 16)]
@@ -63,7 +63,7 @@ class Ranged(Primitive, family=True):
     def is_waiting(self) -> bool:
         """Count a call. The first `quant_delay` of them in training are not quantised."""
         self._calls += 1
-        return self.training and self._calls <= self.quant_delay
+        return self.training and self._calls <= self.quant_delay and not differences.QUANT_DELAY_IS_IGNORED
 
     @classmethod
     def sample_axis(cls, draw: Draw, x: Array) -> tuple[int, dict[str, int]]:
@@ -100,7 +100,7 @@ class MinMaxUpdatePerLayer(Ranged):
         old_low, old_high = self.along(x, "min", min).ravel(), self.along(x, "max", max).ravel()
         low, high = self.reduced(np.min, x), self.reduced(np.max, x)
         if self.ema:
-            kept = 1 - self.ema_decay if context.get_context("device_target") == "GPU" else self.ema_decay
+            kept = 1 - self.ema_decay if differences.EMA_DECAY_WEIGHTS_THE_NEW else self.ema_decay
             low, high = kept * old_low + (1 - kept) * low, kept * old_high + (1 - kept) * high
         return np.minimum(low, 0), np.maximum(high, 0)
 
@@ -150,7 +150,10 @@ class FakeQuantWithMinMaxVars(OnGrid):
 
     def grad_x(self, dout: Tensor, x: Tensor, min: Tensor, max: Tensor) -> Tensor:
         values, low, high = (t.array.astype(np.result_type(t.array, np.float32), copy=False) for t in (x, min, max))
-        return dout * Tensor(self.grid(values, low, high).covers(values), dout.dtype)
+        return dout * Tensor(self.grid_of_gradient(values, low, high).covers(values), dout.dtype)
+
+    def grid_of_gradient(self, x: Array, low: Array, high: Array) -> Grid:
+        return self.grid(x, low, high)
 
 
 class FakeQuantWithMinMaxVarsPerChannel(FakeQuantWithMinMaxVars):
@@ -207,6 +210,11 @@ class FakeQuantPerLayer(FakeQuantWithMinMaxVars):
 
     def __call__(self, x: Any, *args: Any, **named: Any) -> Any:  # type: ignore[override]
         return x if self.is_waiting() else super().__call__(x, *args, **named)
+
+    def grid_of_gradient(self, x: Array, low: Array, high: Array) -> Grid:
+        """MindSpore's rule read neither flag for a whole layer, and for channels took `symmetric` for both."""
+        flag = self.symmetric and self.channel_axis is not None
+        return Grid(self.along(x, "min", low), self.along(x, "max", high), self.num_bits, flag, flag)
 
 
 class FakeQuantPerChannel(FakeQuantPerLayer):

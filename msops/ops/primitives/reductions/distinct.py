@@ -8,6 +8,7 @@ from ....core.operands import Array, normal_axis, require_rank, require_shape
 from ....core.primitive import Primitive
 from ....core.registry import op
 from ....core.sampling import Call, Draw
+from ....core.settings import differences
 from ....core.tensor import Tensor, tensors_in
 from ....core.tensor import dtype as mstype
 from .ordering import IndexType
@@ -17,10 +18,10 @@ def _positions_like(x: Array, positions: Array) -> Array:
     return positions.astype(np.int64 if x.dtype == np.int64 else np.int32)
 
 
-def _first_appearances(x: Array) -> tuple[Array, Array]:
-    """The distinct values of a vector as they first appear, and the position of each element among them."""
+def _distinct(x: Array) -> tuple[Array, Array]:
+    """The distinct values of a vector, and the position of each element among them."""
     _, first, inverse = np.unique(x, return_index=True, return_inverse=True)
-    order = np.argsort(first)
+    order = np.arange(len(first)) if differences.UNIQUE_SORTS else np.argsort(first)
     return x[first[order]], _positions_like(x, np.argsort(order)[inverse])
 
 
@@ -31,7 +32,7 @@ def _to_first_appearances(dy: Tensor, idx: Tensor) -> Tensor:
 
 
 class Unique(Primitive):
-    """The distinct values of a vector in the order of their first appearance, and where each element is among them."""
+    """The distinct values of a vector as they first appear, or on the GPU rising; and each element's place in them."""
 
     outputs = ("y", "idx")
     widens = False
@@ -39,7 +40,7 @@ class Unique(Primitive):
 
     def kernel(self, x: Array) -> tuple[Array, Array]:
         require_rank("x", x, 1)
-        return _first_appearances(x)
+        return _distinct(x)
 
     def grad(self, dy: Tensor, idx: Tensor) -> Tensor:
         return _to_first_appearances(dy, idx)
@@ -59,7 +60,7 @@ class UniqueGrad(Primitive):
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
-        y, idx = _first_appearances(draw.ints(draw.shape(1, 1, 1, 6), 0, 3))
+        y, idx = _distinct(draw.ints(draw.shape(1, 1, 1, 6), 0, 3))
         return Call((draw.floats(y.shape), 0 * idx), (y, idx))
 
 
@@ -71,7 +72,7 @@ class UniqueWithPad(Primitive, functions=["unique_with_pad"]):
 
     def kernel(self, x: Array, pad_num: float) -> tuple[Array, Array]:
         require_rank("x", x, 1)
-        y, idx = _first_appearances(x)
+        y, idx = _distinct(x)
         return np.append(y, np.full(len(x) - len(y), pad_num).astype(x.dtype)), idx
 
     @classmethod

@@ -10,6 +10,7 @@ from ....core.operands import Array, Floats, Ints, Reals, normal_axis, require_m
 from ....core.primitive import Primitive
 from ....core.registry import op
 from ....core.sampling import Call, Draw
+from ....core.settings import differences
 from ....core.tensor import Tensor
 from ....core.tensor import dtype as mstype
 from ....core.tensor.dtype import DType
@@ -148,18 +149,20 @@ class Sort(Primitive, functions=["sort"]):
 
 
 class TopK(Primitive):
-    """The k largest values on the last axis, and their positions. They are always sorted, largest first."""
+    """The k largest values on the last axis, and their positions. Unless `sorted`, the device decides their order."""
 
     outputs = ("values", "indices")
 
-    def __init__(self, sorted: bool = True) -> None:
-        self.sorted = sorted
+    def __init__(self, sorted: bool | None = None) -> None:
+        self.sorted = not differences.TOP_K_IS_UNSORTED_BY_DEFAULT if sorted is None else sorted
 
     def kernel(self, x: Reals, k: NonNegativeInt) -> tuple[Array, Array]:
         require_min_rank("x", x, 1)
         if k > x.shape[-1]:
             raise ValueError(f"'k' cannot exceed the length of the last axis, {x.shape[-1]}")
         order = _largest(x, k)
+        if not self.sorted and differences.UNSORTED_TOP_K_KEEPS_PLACES:
+            order = np.sort(order)
         return np.take_along_axis(x, order, -1), order.astype(np.int32)
 
     def grad(self, dvalues: Tensor, indices: Tensor, x_shape: tuple[int, ...]) -> Tensor:

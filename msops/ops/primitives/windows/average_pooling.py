@@ -10,6 +10,7 @@ from ....core.checks import NonNegativeInt
 from ....core.operands import Array, Floats, FloatTensor, Shape, require_shape
 from ....core.registry import op
 from ....core.sampling import Draw
+from ....core.settings import differences
 from ....core.tensor import Tensor
 from ._geometry import Format3D, PadMode, Pads, Piece, Sides, Sizes, Windows, in_format, padding_of
 from ._pooling import Pooling, pieces
@@ -20,10 +21,10 @@ class Averaging(Pooling, family=True):
         """How many values each window counts, as (*counts, 1)."""
         if self.divisor_override or windows.padded_sides == windows.sides:
             return self.divisor_override or len(windows.taps)
-        lengths = []
+        lengths, counts_padding = [], self.count_include_pad or differences.AVERAGES_COUNT_PADDING
         for axis, (before, after) in enumerate(windows.pads):
             starts, side = np.arange(windows.counts[axis]) * windows.stride[axis] - before, windows.sides[axis]
-            low, high = (-before, side + after) if self.count_include_pad else (0, side)
+            low, high = (-before, side + after) if counts_padding else (0, side)
             lengths.append(np.minimum(starts + windows.kernel[axis], high) - np.maximum(starts, low))
         return functools.reduce(np.multiply.outer, lengths)[..., None].astype(dtype)
 
