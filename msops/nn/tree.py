@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import weakref
 from collections import OrderedDict
 from collections.abc import Iterator, ValuesView
 from typing import TYPE_CHECKING, Any
@@ -22,6 +23,20 @@ class SetByInit:
         raise AttributeError(f"{owner.__name__}.__init__ must call super().__init__() first", name="__init__")
 
 
+class Children(OrderedDict[str, Any]):
+    """A cell's `_cells`. Scripts exchange a child by writing here, so the attribute of that name follows."""
+
+    owner: Any = None  # a weak reference
+
+    def __setitem__(self, name: str, child: Any) -> None:
+        super().__setitem__(name, child)
+        if self.owner and name.isidentifier() and (owner := self.owner()) is not None:
+            vars(owner)[name] = child
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Children, (list(self.items()),)
+
+
 class CellTree:
     """Assigning a cell or a parameter to an attribute registers it. It stays a plain attribute too, quick to read.
 
@@ -35,7 +50,12 @@ class CellTree:
         if isinstance(auto_prefix, Tensor):
             name = type(self).__name__
             raise TypeError(f"{name} is a class: make the cell, then call it, as {name}()(x)")
-        vars(self).update(_params=OrderedDict(), _cells=OrderedDict(), _auto_prefix=auto_prefix)
+        vars(self).update(_params=OrderedDict(), _auto_prefix=auto_prefix)
+        self.__setstate__({"_cells": {}})
+
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        vars(self).update(fields, _cells=Children(fields["_cells"]))
+        vars(self)["_cells"].owner = weakref.ref(self)
 
     if TYPE_CHECKING:
 

@@ -56,7 +56,7 @@ class Container(Cell):
         if self._auto_prefix and not differences.UNINDEXED_CHILDREN:
             cell.update_parameters_name(f"{prefix}{key}.")
         self._cells[key] = cell
-        vars(self).pop(key, None)
+        vars(self).pop(key, None)  # `__getattr__` finds it, for as long as it is a child
 
     def _renumber(self, items: list[tuple[str, Cell]]) -> None:
         prefix = self._prefix()

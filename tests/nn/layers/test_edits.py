@@ -1,5 +1,8 @@
 """What scripts do to a network that is already built. `tests/conformance/shapes` holds each class to 1.10.0."""
 
+import copy
+import pickle
+
 import numpy as np
 import pytest
 
@@ -35,6 +38,14 @@ def test_editing_an_item_changes_what_runs(edit, product):
     net = nn.SequentialCell([times(2), times(3)])
     edit(net)
     assert net(tensor([[1]])).asnumpy().item() == product
+
+
+def test_a_child_exchanged_in_cells_is_the_one_that_runs_in_a_copy_too():
+    net = nn.DenseBnAct(1, 1, weight_init="ones")
+    twins = copy.deepcopy(net), pickle.loads(pickle.dumps(net))
+    for factor, each in enumerate([net, *twins], 2):
+        each._cells["dense"] = times(factor)
+    assert [each(tensor([[1]])).asnumpy().item() for each in (net, *twins)] == [2, 3, 4]
 
 
 def test_mixed_precision_reaches_the_steps_of_a_sequence():
