@@ -75,10 +75,10 @@ BATCH_VARIANCE_IS_UNBIASED = Difference(
     otherwise="By n",
     names="BatchNorm1d BatchNorm2d BatchNorm3d BatchNorm FusedBatchNorm FusedBatchNormEx SyncBatchNorm Conv2dBnAct",
 )
-LAYER_NORM_IGNORES_EPSILON = Difference(
+LAYER_NORM_EPSILON_IS_FIXED = Difference(
     "The ε of `LayerNorm`", When(until="1.6", on="GPU"), then="1e-11", otherwise="`epsilon`", names="LayerNorm"
 )
-LAYER_NORM_GRADIENT_IGNORES_EPSILON = Difference(
+LAYER_NORM_GRADIENT_EPSILON_IS_FIXED = Difference(
     "The ε in the gradient of `LayerNorm`",
     When(on="GPU Ascend"),
     then="1e-11",
@@ -174,7 +174,7 @@ FLAT_LSTM_WEIGHT_IS_CUDNNS = Difference(
     otherwise="All for the input, then all for the state",
     names="LSTM",
 )
-LSTM_IGNORES_DROPOUT = Difference(
+LSTM_KERNEL_IGNORES_DROPOUT = Difference(
     "`dropout` in `P.LSTM`", When(on="CPU"), then="Ignored", otherwise="Applied between layers", names="LSTM(dropout=)"
 )
 EMA_DECAY_WEIGHTS_THE_NEW = Difference(

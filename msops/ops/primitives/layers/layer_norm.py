@@ -64,7 +64,7 @@ class LayerNorm(OverLayer):
     def kernel(self, x: Floats, gamma: Floats, beta: Floats) -> tuple[Array, Array, Array]:
         first, first_of_gamma = self.axes(x, gamma)
         require_shape("beta", beta, gamma.shape)
-        rows, epsilon = _matrix(x, first), _FIXED_EPSILON if differences.LAYER_NORM_IGNORES_EPSILON else self.epsilon
+        rows, epsilon = _matrix(x, first), _FIXED_EPSILON if differences.LAYER_NORM_EPSILON_IS_FIXED else self.epsilon
         y, (mean, variance) = buffers.empty_like(rows), np.empty((2, len(rows), 1), x.dtype)
         columns = _matrix(y.reshape(x.shape), first_of_gamma)
 
@@ -85,7 +85,7 @@ class LayerNorm(OverLayer):
         return y.reshape(x.shape), mean.reshape(kept), variance.reshape(kept)
 
     def grad(self, dout: Tensor, x: Tensor, gamma: Tensor, mean: Tensor, variance: Tensor) -> Any:
-        epsilon = _FIXED_EPSILON if differences.LAYER_NORM_GRADIENT_IGNORES_EPSILON else self.epsilon
+        epsilon = _FIXED_EPSILON if differences.LAYER_NORM_GRADIENT_EPSILON_IS_FIXED else self.epsilon
         return LayerNormGrad(self.begin_norm_axis, self.begin_params_axis, epsilon)(x, dout, variance, mean, gamma)
 
 

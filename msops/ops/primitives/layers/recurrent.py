@@ -62,7 +62,7 @@ class LSTM(Inlined):
     def compose(self, x: FloatTensor, h: FloatTensor, c: FloatTensor, w: FloatTensor) -> tuple[Tensor, ...]:
         widths = input_widths(self.input_size, self.hidden_size, self.num_layers, self.num_directions)
         weights = unflattened(w, widths, self.hidden_size, self.has_bias)
-        dropout = 0 if differences.LSTM_IGNORES_DROPOUT else self.dropout
+        dropout = 0 if differences.LSTM_KERNEL_IGNORES_DROPOUT else self.dropout
         y, last = stacked(lstm_layer, x, (h, c), weights, self.num_directions, dropout)
         return y, *last, op.fill(x.dtype, (1, 1), 0), op.fill(x.dtype, (1, 1), 0)
 
