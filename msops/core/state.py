@@ -25,6 +25,7 @@ class State(threading.local):
         self.tape: list[Step] | None = None
         self.precision: DType | None = None  # the running cell's `to_float`
         self.graph: Any = None  # the outermost graph-mode call, if there is one
+        self.remembers = True  # a graph keeps what it was compiled with; a tool that looks into a network stops that
         self.compiling = False  # a trial run, whose effects must not show
         self.on_read: Callable[[Any], None] | None = None  # told when Python takes values out of a tensor
         self.observers: tuple[Observer, ...] = ()

@@ -8,10 +8,11 @@ from contextlib import ExitStack
 from typing import Any, NamedTuple
 
 from ..core.checks import describe
+from ..core.state import changed
 from ..core.tensor import tensors_in
 from ..core.weights.parameter import Parameter
-from ..graph.dialect import in_dialect
 from ..graph.executor import effects_undone
+from ..graph.following import in_dialect
 from ..nn.cell import Cell
 from .recorder import as_arguments
 from .text import table
@@ -49,7 +50,7 @@ def summary(network: Cell, *inputs: Any, depth: int | None = None) -> Summary:
     }
     shapes: dict[str, list[tuple[int, ...]]] = {path: [] for path in cells}
     if inputs:
-        with effects_undone(network), ExitStack() as restoring:
+        with effects_undone(network), changed(remembers=False), ExitStack() as restoring:
             for path, cell in cells.items():
                 _listen(cell, shapes[path], restoring)
             network(*as_arguments(inputs))

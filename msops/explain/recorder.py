@@ -19,7 +19,7 @@ from ..core.tape import Node, Step, recording
 from ..core.tape.gradients import dense, gradients_of
 from ..core.tensor import Tensor, map_tensors, tensors_in, wrap
 from ..core.weights.parameter import Parameter
-from ..graph.dialect import in_dialect
+from ..graph.following import in_dialect
 from .places import Place, look_around
 from .text import Glimpse
 from .watching import Gradients, intercept, named_inputs, recording_steps

@@ -1,13 +1,12 @@
-"""What rewritten code calls: graph mode's meaning of arithmetic on ints, a call, and a change to a container."""
+"""What rewritten code calls: graph mode's meaning of arithmetic on ints, of a name, and of a change to a container.
+
+A function that a graph defined may outlive it, so each of these also works with no graph open.
+"""
 
 from __future__ import annotations
 
-import builtins
-import functools
-import os
 import sys
-from collections.abc import Callable
-from types import FunctionType, MethodType
+from collections.abc import Callable, Container
 from typing import Any
 
 import numpy as np
@@ -16,12 +15,8 @@ from ..core.settings import differences
 from ..core.state import state
 from ..core.tensor import Tensor
 from ..core.weights.parameter import Parameter
-from .rewrite import Rewriter
-
-# Real graph mode could not have compiled these, so whatever calls them means plain Python.
-_LIBRARIES = {"msops", "numpy", "scipy", "pandas", "sklearn", "matplotlib", "PIL", "cv2", "_pytest", "IPython"}
-_STANDARD_LIBRARY = os.path.dirname(os.__file__)
-_rewriter = Rewriter(sys.modules[__name__])
+from .memory import is_cell
+from .pruning import Pruning
 
 
 def _are_ints(a: Any, b: Any) -> bool:
@@ -43,10 +38,18 @@ def power(a: Any, b: Any) -> Any:
     return int(int(a) ** int(b)) if _are_ints(a, b) else a**b
 
 
+def global_value(name: str, value: Any) -> Any:
+    return state.graph.memory.global_value(sys._getframe(1).f_globals, name, value) if state.graph else value
+
+
 def member(owner: Any, name: str) -> Any:
+    return state.graph.memory.member(owner, name) if state.graph else getattr(owner, name)
+
+
+def own_member(owner: Any, name: str) -> Any:
     """Early compilers read an attribute that was never set as None, and models came to rely on it."""
     try:
-        return getattr(owner, name)
+        return member(owner, name)
     except AttributeError as error:
         if hasattr(type(owner), name):  # a property that failed
             raise
@@ -55,10 +58,14 @@ def member(owner: Any, name: str) -> Any:
         raise AttributeError(f"{error}.{differences.UNSET_ATTRIBUTES_ARE_NONE.hint()}") from None
 
 
-def leading(values: Any, count: int, needed: int) -> Any:
+def leading(values: Any, count: int, needed: int, ignored: tuple[int, ...]) -> Any:
     """Unpacking took only the `needed` items, by position, and so never noticed that a tuple had more or fewer."""
+    if isinstance(values, Tensor) and values.ndim:
+        values = [values[row] for row in range(min(count, len(values)))]
     if not isinstance(values, (tuple, list)) or len(values) < needed:
         return values
+    for position in ignored:
+        droppable(values[position : position + 1])
     return (*values[:count], *[None] * (count - len(values)))
 
 
@@ -77,79 +84,49 @@ def unshared(value: Any, depth: int) -> Any:
     return value
 
 
-def member_or_none(owner: Any, name: str) -> Any:
+def stand_in(owner: Any, name: str) -> Any:
+    """For `self.name[i] = v`. A compiler refused to change any member but a weight, so else it is plain Python."""
+    if not isinstance(getattr(owner, name, None), (Parameter, type(None))):
+        forget()
     return getattr(owner, name, None)
 
 
 def unshared_weight(value: Any, depth: int) -> Any:
-    """A compiler refused to change any other member, so code that does so means plain Python."""
     return unshared(value, depth) if isinstance(value, Parameter) else value
 
 
-def in_dialect(function: Any) -> Any:
-    """A user's function as it is meant here and now: rewritten inside a graph, and untouched outside."""
-    return function if state.graph is None else follow(function)
+def mutated(container: Any, owner: Any, method: str) -> Any:
+    """What a change reaches, when the list or dict is not a local. The graph's own constant stays as it is."""
+    original = state.graph.memory.original(container) if state.graph else container
+    if original is not container and is_cell(owner) and method == "append":
+        return container.copy()  # the compiler let this pass, and it had no effect
+    if original is not container and owner is not None:
+        forget()
+    return original
 
 
-def follow(function: Any) -> Any:
-    """The dialect's version of anything that can be called."""
-    kind = type(function)
-    return (_FOLLOWERS.get(kind) or _FOLLOWERS.setdefault(kind, _follower(kind)))(function)
+def assigning(owner: Any) -> Any:
+    """Before `owner.name = value`. A cell sees to this itself."""
+    if state.graph and not is_cell(owner):
+        state.graph.memory.note_change(owner)
+    return owner
 
 
-def is_library_code(function: FunctionType) -> bool:
-    package = function.__globals__.get("__name__", "").partition(".")[0]
-    if package in sys.stdlib_module_names:  # a project may have a module of that name
-        return function.__code__.co_filename.startswith((_STANDARD_LIBRARY, "<frozen"))
-    return package in _LIBRARIES
+def forget() -> None:
+    if state.graph:
+        state.graph.memory.forget()
 
 
-def _function(function: FunctionType) -> FunctionType:
-    if is_library_code(function):
-        return function
-    code = _rewriter.rewritten(function.__code__, function.__globals__)
-    if code is function.__code__:
-        return function
-    twin = FunctionType(code, function.__globals__, function.__name__, function.__defaults__, function.__closure__)
-    twin.__kwdefaults__ = function.__kwdefaults__
-    return twin
+def item(values: Any, index: int) -> Any:
+    return (droppable(values) if type(values) in (tuple, list) else values)[index]
 
 
-def _method(method: MethodType) -> MethodType:
-    function = follow(method.__func__)
-    return method if function is method.__func__ else MethodType(function, method.__self__)
+def droppable(value: Any) -> Any:
+    """Unless something that the graph needs is made of this value, the compiler did not compute it."""
+    if state.graph and state.graph.trace:
+        state.graph.trace.may_drop(value)
+    return value
 
 
-def _partial(partial: functools.partial[Any]) -> Callable[..., Any]:
-    return functools.partial(follow(partial.func), *partial.args, **partial.keywords)
-
-
-def _class(cls: type) -> Any:
-    return _EAGER.get(cls, cls)
-
-
-def _unchanged(function: Any) -> Any:
-    return function
-
-
-def _follower(kind: type) -> Callable[[Any], Any]:
-    call = getattr(kind, "__call__", None)  # noqa: B004
-    is_ours = any(base.__module__.startswith("msops.") for base in kind.__mro__)  # a cell follows its own `construct`
-    if isinstance(call, FunctionType) and not is_ours and not issubclass(kind, type):
-        return lambda instance: MethodType(_function(call), instance)
-    return _unchanged
-
-
-_FOLLOWERS: dict[type, Callable[[Any], Any]] = {
-    FunctionType: _function,
-    MethodType: _method,
-    functools.partial: _partial,
-    type: _class,
-}
-# In a graph these give tuples, which can be indexed and walked twice.
-_EAGER: dict[type, Callable[..., Any]] = {
-    map: lambda function, *items: tuple(builtins.map(follow(function), *items)),
-    filter: lambda function, items: tuple(builtins.filter(follow(function), items)),
-    zip: lambda *items, strict=False: tuple(builtins.zip(*items, strict=strict)),
-    enumerate: lambda items, start=0: tuple(builtins.enumerate(items, start)),
-}
+def dead(pruning: Pruning, *conditions: Callable[[], Any]) -> Container[tuple[int, int]]:
+    return pruning.dead(*conditions) if state.graph else ()

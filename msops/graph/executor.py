@@ -10,6 +10,7 @@ from ..core.primitive import Primitive
 from ..core.random import seed
 from ..core.state import changed, observing
 from ..core.tensor import Tensor
+from .memory import is_cell
 from .scope import run_graph
 
 
@@ -39,11 +40,11 @@ class GraphExecutor:
         if hasattr(obj, "check_names"):
             obj.check_names()
         with effects_undone(obj), changed(compiling=True):
-            run_graph(obj, obj, args, {})
+            self.run(obj, *args)
         return phase, True
 
     def __call__(self, obj: Any, *args: Tensor, phase: str = "predict") -> Any:
-        return run_graph(obj, obj, args, {})
+        return obj.compile_and_run(*args) if is_cell(obj) else run_graph(obj, obj, args, {})
 
     run = __call__
 

@@ -8,15 +8,14 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Hashable, Iterator
-from types import CodeType, FunctionType, MethodType, ModuleType
+from types import FunctionType, MethodType, ModuleType
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from ..core.state import state
 from ..core.tape import Step, recording
 from ..core.tape.gradients import linked, nodes_of
 from ..core.tensor import Tensor
-from .dialect import is_library_code
+from .bytecode import is_library_code, names_in
 
 #: The names in msops's namespaces through which a function can reach a gradient.
 _LAZY_NAMES = {"ops", "composite", "functional", "GradOperation", "grad", "grad_all", "grad_by_list"}
@@ -66,6 +65,7 @@ def _passes_of(cell: Any) -> Passes:
 
 
 def _call_key(cell: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Hashable:
+    cell = state.graph.memory.original(cell) if state.graph else cell
     return _key(cell), *map(_key, args), _key(kwargs) if kwargs else ()
 
 
@@ -77,23 +77,8 @@ def _key(value: Any) -> Hashable:
     return (type(value), value) if isinstance(value, Hashable) else object()
 
 
-_verdicts: WeakKeyDictionary[Any, bool] = WeakKeyDictionary()
-
-
 def takes_gradients(root: Any) -> bool:
     """Whether a cell or a function holds or names something marked `differentiates`, however indirectly."""
-    if isinstance(root, MethodType):
-        return takes_gradients(root.__func__) or (
-            hasattr(root.__self__, "construct") and takes_gradients(root.__self__)
-        )
-    if not (isinstance(root, FunctionType) or hasattr(root, "construct")):
-        return False
-    if root not in _verdicts:
-        _verdicts[root] = _search(root)
-    return _verdicts[root]
-
-
-def _search(root: Any) -> bool:
     pending, seen = [root], {}
     while pending:
         value = pending.pop()
@@ -122,7 +107,7 @@ def _within(value: Any) -> Iterator[Any]:
 
 
 def _named_by(function: FunctionType) -> Iterator[Any]:
-    names = set(_names(function.__code__))
+    names = names_in(function.__code__)
     pending = [function.__globals__[name] for name in names & function.__globals__.keys()]
     pending += [cell.cell_contents for cell in function.__closure__ or () if cell != type(cell)()]
     modules = set()
@@ -134,10 +119,3 @@ def _named_by(function: FunctionType) -> Iterator[Any]:
             is_ours = value.__name__.partition(".")[0] in ("msops", "mindspore")  # these fill on first use
             lazy = [getattr(value, name, None) for name in names & _LAZY_NAMES] if is_ours else []
             pending += [*lazy, *(vars(value)[name] for name in names & vars(value).keys())]
-
-
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names(constant)

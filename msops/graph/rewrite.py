@@ -1,141 +1,92 @@
 """Compiles a function's source again, with the constructs whose meaning differs in graph mode spelled out:
 
     a / b               dialect.divide(a, b), and likewise % and **
-    f(x)                dialect.follow(f)(x)
-    self.name           dialect.member(self, "name"), unless it is called, indexed or has an attribute read
+    f(x)                following.follow(f)(x)
+    SIZE                dialect.global_value("SIZE", SIZE)
+    owner.name          dialect.member(owner, "name")
     x += y              x = x + y
-    a, b = t            a, b = dialect.leading(t, 2, 2)
+    a, b = t            a, b = dialect.leading(t, ...)
     x[i] = v            x = dialect.unshared(x, 1); x[i] = v
     self.w[i] = v       the same, on a local name that stands in for `self.w`, if that is a Parameter
     items.append(v)     items = dialect.unshared(items, 1); items.append(v)
+    y = f(x)            skipped, if only an untaken branch reads y (see `pruning`)
 
-The whole file is compiled, under its own name. So line numbers, closures, `super()` and private names come out as
-they did the first time, and tracebacks and debuggers see no difference.
+The new code has the old one's file name, line numbers and variables, so tracebacks and debuggers see no difference.
 """
 
 from __future__ import annotations
 
 import ast
+import builtins
 import copy
-import linecache
-from collections.abc import Iterator
-from types import CodeType, ModuleType
+import sys
+from types import CodeType, FunctionType
 from typing import Any
 
 from ..core.settings import log
+from . import dialect, source
+from .bytecode import REWRITTEN, may_differ_in_a_graph, with_inner
+from .pruning import Pruning
+from .syntax import MUTATORS, assigned_items, bound_names, mutating_calls, own_nodes, read_names, root
 
-_DIALECT = "<the dialect module>"  # a constant in the new code, exchanged for the module once that is compiled
-_MUTATORS = {"append", "extend", "insert", "pop", "reverse", "clear", "update"}
 _ARITHMETIC = {ast.Div: "divide", ast.Mod: "remainder", ast.Pow: "power"}
-_SHADOW, _MEMBER = "_in_graph", "_self_"
+_SHADOW, _MEMBER, _DEAD = "_in_graph", "_self_", "_needless"
+#: The objects that rewritten code uses. Each stands in it as a string, which is exchanged once that is compiled.
+_LINKED: dict[str, Any] = {}
 
 
-class Rewriter:
-    def __init__(self, dialect: ModuleType) -> None:
-        self.dialect = dialect
-        # Keyed by id, since equal code may come from different files. Each value keeps its key's object alive.
-        self.codes: dict[int, tuple[CodeType, CodeType]] = {}
-        self.files: dict[str, tuple[list[str], list[CodeType]]] = {}
-
-    def rewritten(self, code: CodeType, namespace: dict[str, Any]) -> CodeType:
-        """The dialect's version of `code`; or `code` itself, if its source cannot be found."""
-        if id(code) not in self.codes:
-            self.codes[id(code)] = code, self._counterpart(code, linecache.getlines(code.co_filename, namespace))
-        return self.codes[id(code)][1]
-
-    def _counterpart(self, code: CodeType, lines: list[str]) -> CodeType:
-        if self.files.get(code.co_filename, [None])[0] != lines:
-            self.files[code.co_filename] = lines, self._compile_dialect(lines, code.co_filename)
-        found = [new for new in self.files[code.co_filename][1] if _identity(new) == _identity(code)]
-        if len(found) > 1:  # lambdas on one line: their order is the same without the rewrite
-            plain = _nested(_compile(ast.parse("".join(lines)), code.co_filename))
-            twins = [old for old in plain if _identity(old) == _identity(code)]
-            found = [new for old, new in zip(twins, found) if _body(old) == _body(code)]
-        return found[0] if found else code
-
-    def _compile_dialect(self, lines: list[str], filename: str) -> list[CodeType]:
-        try:
-            tree = ast.parse("".join(lines))
-        except SyntaxError:  # the text is not what was run, as with a notebook's magics
-            log.warning(f"{filename} cannot be parsed, so its functions run as plain Python, where 7 / 2 is not 3")
-            return []
-        module = self._linked(_compile(ast.fix_missing_locations(_Transformer().visit(tree)), filename))
-        codes = list(_nested(module))
-        self.codes.update({id(code): (code, code) for code in codes})  # inner functions are already rewritten
-        return codes
-
-    def _linked(self, code: CodeType) -> CodeType:
-        def link(constant: Any) -> Any:
-            if isinstance(constant, CodeType):
-                return self._linked(constant)
-            return self.dialect if isinstance(constant, str) and constant == _DIALECT else constant
-
-        return code.replace(co_consts=tuple(map(link, code.co_consts)))
+def rewritten(function: FunctionType) -> CodeType:
+    """The dialect's version of a user's function."""
+    old = function.__code__
+    if definition := source.definition_of(old, function.__globals__):
+        new = _linked(definition.compiled(lambda node: _Transformer(node, old.co_freevars).visit(node)))
+    else:
+        new = _without_source(old)
+    REWRITTEN.update({id(code): (code, code) for code in with_inner(new)} | {id(old): (old, new)})
+    return new
 
 
-def _compile(tree: ast.Module, filename: str) -> CodeType:
-    return compile(tree, filename, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
+def _without_source(code: CodeType) -> CodeType:
+    problem = f"graph mode needs the source of {code.co_name}, from line {code.co_firstlineno} of {code.co_filename}"
+    if source.was_edited(code):
+        raise OSError(f"{problem}, but that has changed since it was loaded. Start again, or reload the module")
+    if may_differ_in_a_graph(code):
+        raise OSError(f"{problem}. Define it in a file or a notebook, or use PyNative mode")
+    log.warning(f"{problem}. Nothing in it seems to depend on the mode, so it and all it calls run as plain Python")
+    return code
 
 
-def _nested(code: CodeType) -> Iterator[CodeType]:
-    for constant in code.co_consts:
+def _constant(value: Any) -> ast.expr:
+    _LINKED[label := f"<{type(value).__name__} {id(value)}>"] = value
+    return ast.Constant(label)
+
+
+def _linked(code: CodeType) -> CodeType:
+    def link(constant: Any) -> Any:
         if isinstance(constant, CodeType):
-            yield constant
-            yield from _nested(constant)
+            return _linked(constant)
+        return _LINKED.get(constant, constant) if isinstance(constant, str) else constant
+
+    return code.replace(co_consts=tuple(map(link, code.co_consts)))
 
 
-def _identity(code: CodeType) -> tuple[Any, ...]:
-    return code.co_name, code.co_firstlineno, code.co_varnames[: code.co_argcount], code.co_freevars
+def _helper(name: str, *arguments: Any, at: ast.AST) -> Any:
+    module = sys.modules[f"{__package__}.following"] if name == "follow" else dialect
+    given = [each if isinstance(each, ast.AST) else ast.Constant(each) for each in arguments]
+    return ast.copy_location(ast.Call(ast.Attribute(_constant(module), name, ast.Load()), given, []), at)  # type: ignore[arg-type]
 
 
-def _body(code: CodeType) -> tuple[Any, ...]:
-    return code.co_code, code.co_consts, code.co_names
+def _name(name: str) -> ast.expr:
+    return ast.Name(name, ast.Load())
 
 
-def _helper(name: str, *arguments: ast.expr) -> ast.Call:
-    return ast.Call(ast.Attribute(ast.Constant(_DIALECT), name, ast.Load()), list(arguments), [])
+def _assignment(name: str, value: ast.expr) -> ast.stmt:
+    return ast.copy_location(ast.Assign([ast.Name(name, ast.Store())], value), value)
 
 
-def _assignment(name: str, value: ast.expr, at: ast.AST) -> ast.stmt:
-    return ast.copy_location(ast.Assign([ast.Name(name, ast.Store())], value), at)
-
-
-def _root(target: ast.AST) -> tuple[str, int]:
-    """`x[i][j]` gives ("x", 2). The name is empty if the subscripts do not start from one."""
-    depth = 0
-    while isinstance(target, ast.Subscript):
-        target, depth = target.value, depth + 1
-    return (target.id if isinstance(target, ast.Name) else ""), depth
-
-
-def _is_member(node: ast.Attribute) -> bool:
+def _is_member(node: ast.AST) -> bool:
     """`self.name`, unless Python may mangle that name."""
-    return isinstance(node.value, ast.Name) and node.value.id == "self" and not node.attr.startswith("__")
-
-
-def _own_nodes(node: ast.AST) -> Iterator[ast.AST]:
-    """Everything inside a node that belongs to its scope."""
-    for child in ast.iter_child_nodes(node):
-        yield child
-        if not isinstance(child, (ast.FunctionDef, ast.ClassDef, ast.Lambda, ast.comprehension)):
-            yield from _own_nodes(child)
-
-
-def _assigned_items(node: ast.AST) -> Iterator[tuple[str, int]]:
-    for inner in _own_nodes(node):
-        if isinstance(inner, ast.Subscript) and not isinstance(inner.ctx, ast.Load):
-            yield _root(inner)
-
-
-def _mutated_by_calls(node: ast.AST) -> Iterator[tuple[str, int]]:
-    for inner in _own_nodes(node):
-        if isinstance(inner, ast.Call) and isinstance(inner.func, ast.Attribute) and inner.func.attr in _MUTATORS:
-            name, depth = _root(inner.func.value)
-            yield name, depth + 1
-
-
-def _copier(name: str) -> str:
-    return "unshared_weight" if name.startswith(_MEMBER) else "unshared"
+    return isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == "self" and node.attr[:2] != "__"
 
 
 def _unpacked(node: ast.Assign) -> list[ast.expr]:
@@ -146,23 +97,21 @@ def _unpacked(node: ast.Assign) -> list[ast.expr]:
     return [] if any(isinstance(item, ast.Starred) for item in target.elts) else target.elts
 
 
+def _member_under(target: Any) -> str:
+    """`self.w[i][j]` gives "w"."""
+    if isinstance(target, ast.Subscript):
+        return _member_under(target.value)
+    return target.attr if _is_member(target) else ""
+
+
 class _StandIns(ast.NodeTransformer):
     """`self.w[i] = v` changed `self.w` only for the rest of the function. So a local name stands in for it."""
 
     def __init__(self, function: ast.FunctionDef) -> None:
-        own = list(_own_nodes(function))
+        own = list(own_nodes(function))
         written = [n for n in own if isinstance(n, (ast.Subscript, ast.Attribute)) and isinstance(n.ctx, ast.Store)]
         self.members = {_member_under(n.value) for n in written if isinstance(n, ast.Subscript)} - {""}
         self.members -= {n.attr for n in written if isinstance(n, ast.Attribute)}
-        self.function = function
-
-    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
-        if self.members:
-            self.generic_visit(node)
-        for name in sorted(self.members) if node is self.function else ():
-            value = _helper("member_or_none", ast.Name("self", ast.Load()), ast.Constant(name))
-            node.body.insert(0, _assignment(_MEMBER + name, value, node.body[0]))
-        return node
 
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
         if _is_member(node) and node.attr in self.members:
@@ -170,76 +119,131 @@ class _StandIns(ast.NodeTransformer):
         return self.generic_visit(node)
 
 
-def _member_under(target: ast.AST) -> str:
-    """`self.w[i][j]` gives "w"."""
-    if isinstance(target, ast.Subscript):
-        return _member_under(target.value)
-    return target.attr if isinstance(target, ast.Attribute) and _is_member(target) else ""
-
-
 class _Transformer(ast.NodeTransformer):
-    def __init__(self) -> None:
+    def __init__(self, function: source.Function, free: tuple[str, ...]) -> None:
+        self.not_global = {*bound_names(function), *free, *vars(builtins)}
+        self.read = read_names(function)
         self.locals: set[str] = set()
-        self.read: set[str] = set()
+        self.skippable: set[tuple[int, int]] = set()
+        self.droppable: set[tuple[int, int]] = set()
         self.required: set[ast.AST] = set()  # expressions that would fail anyway if they were None
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
-        _StandIns(node).visit(node)
-        own = list(_own_nodes(node))
-        names = {n.arg for n in own if isinstance(n, ast.arg)}
-        names |= {n.id for n in own if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+        outer, start = (self.locals, self.skippable, self.droppable), node.body[0]
+        pruning = Pruning(copy.deepcopy(node))
+        self.skippable = {(each.lineno, each.col_offset) for each in pruning.candidates()}
+        self.droppable = {(each.lineno, each.col_offset) for each in pruning.branch_bound()}
+
+        stand_ins = _StandIns(node)
+        node.body = [*map(stand_ins.visit, node.body)]
+        opening = [
+            _assignment(_MEMBER + name, _helper("stand_in", _name("self"), name, at=start))
+            for name in sorted(stand_ins.members)
+        ]
+        own = list(own_nodes(node))
         declared = {name for n in own if isinstance(n, (ast.Global, ast.Nonlocal)) for name in n.names}
+        names = {n.arg for n in own if isinstance(n, ast.arg)} | {_MEMBER + name for name in stand_ins.members}
+        names |= {n.id for n in own if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
         # Assigning to an item of an outer name rebinds it too, so the function works on a local stand-in.
-        borrowed = {name for name, _ in _assigned_items(node) if name} - names - declared
+        borrowed = {name for name, _ in assigned_items(node) if name} - names - declared
         for inner in (inner for statement in node.body for inner in ast.walk(statement)):
             if isinstance(inner, ast.Name) and inner.id in borrowed:
                 inner.id += _SHADOW
-        node.body[:0] = [_assignment(name + _SHADOW, ast.Name(name, ast.Load()), node.body[0]) for name in borrowed]
-        self.read |= {n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
-        outer, self.locals = self.locals, (names - declared) | {name + _SHADOW for name in borrowed}
-        self.generic_visit(node)
-        self.locals = outer
+        opening += [_assignment(name + _SHADOW, self.visit(ast.copy_location(_name(name), start))) for name in borrowed]
+        self.locals = (names - declared) | {name + _SHADOW for name in borrowed}
+        self.not_global |= self.locals
+        if declared:  # no compiler took `global` or `nonlocal`
+            opening.append(ast.copy_location(ast.Expr(_helper("forget", at=start)), start))
+        if self.skippable:
+            opening.append(self._foresight(pruning, start))
+
+        body = self.generic_visit(ast.Module(node.body, [])).body  # type: ignore[attr-defined]
+        node.body = opening + body
+        self.locals, self.skippable, self.droppable = outer
         return node
 
+    def _foresight(self, pruning: Pruning, start: ast.stmt) -> ast.stmt:
+        conditions = [self.visit(pruning.spelled_out(condition)) for condition in pruning.conditions]
+        thunks = [ast.Lambda(ast.arguments([], [], None, [], [], None, []), condition) for condition in conditions]
+        return _assignment(_DEAD, _helper("dead", _constant(pruning), *thunks, at=start))
+
+    def visit_match_case(self, node: ast.match_case) -> ast.AST:
+        pattern, node.pattern = node.pattern, ast.MatchAs()  # its dotted names are no expressions
+        self.generic_visit(node)
+        node.pattern = pattern
+        return node
+
+    def visit_Name(self, node: ast.Name) -> ast.AST:
+        return node if node.id in self.not_global else _helper("global_value", node.id, node, at=node)
+
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
-        if _is_member(node) and isinstance(node.ctx, ast.Load) and node not in self.required:
-            return ast.copy_location(_helper("member", node.value, ast.Constant(node.attr)), node)
+        may_be_unset = _is_member(node) and node not in self.required
         self.required.add(node.value)
-        return self.generic_visit(node)
+        self.generic_visit(node)
+        if not isinstance(node.ctx, ast.Load):
+            node.value = _helper("assigning", node.value, at=node)
+        elif not node.attr.startswith("__"):
+            return _helper("own_member" if may_be_unset else "member", node.value, node.attr, at=node)
+        return node
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
         self.required.add(node.value)
-        return self.generic_visit(node)
+        if not isinstance(node.ctx, ast.Load) and not root(node)[0]:
+            node.value = self._receiver(node.value, "__setitem__")
+            node.slice = self.visit(node.slice)
+            return node
+        self.generic_visit(node)
+        picks_one = isinstance(node.ctx, ast.Load) and isinstance(node.slice, (ast.Constant, ast.UnaryOp))
+        return _helper("item", node.value, node.slice, at=node) if picks_one else node
+
+    def _receiver(self, container: ast.expr, method: str) -> ast.expr:
+        owner = getattr(container, "value", None) if isinstance(container, ast.Attribute) else None
+        owner = copy.deepcopy(owner) if isinstance(owner, ast.Name) else None
+        return _helper("mutated", self.visit(container), owner, method, at=container)
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
-        self.required.add(node.func)
-        self.generic_visit(node)
-        node.func = ast.copy_location(_helper("follow", node.func), node.func)
+        called = node.func
+        self.required.add(called)
+        if isinstance(called, ast.Attribute) and called.attr in MUTATORS and root(called.value)[0] not in self.locals:
+            self.required.add(called.value)
+            called.value, node.func = self._receiver(called.value, called.attr), ast.Constant(None)
+            self.generic_visit(node)
+        else:
+            called = self.generic_visit(node).func  # type: ignore[attr-defined]
+        node.func = _helper("follow", called, at=called)
         return node
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.AST:
         self.generic_visit(node)
         name = _ARITHMETIC.get(type(node.op))
-        return ast.copy_location(_helper(name, node.left, node.right), node) if name else node
+        return _helper(name, node.left, node.right, at=node) if name else node
 
-    def visit_AugAssign(self, node: ast.AugAssign) -> list[ast.AST]:
+    def visit_AugAssign(self, node: ast.AugAssign) -> list[ast.stmt]:
         current = copy.deepcopy(node.target)
         current.ctx = ast.Load()
         value = ast.copy_location(ast.BinOp(current, node.op, node.value), node)
         return self.visit_Assign(ast.copy_location(ast.Assign([node.target], value), node))
 
-    def visit_Assign(self, node: ast.stmt) -> list[ast.AST]:
-        changed = [*_assigned_items(node), *_mutated_by_calls(node)]
+    def visit_Assign(self, node: Any) -> list[ast.stmt]:
+        place = node.lineno, node.col_offset
         copies = [
-            _assignment(name, _helper(_copier(name), ast.Name(name, ast.Load()), ast.Constant(depth)), node)
-            for name, depth in changed
+            _assignment(
+                name,
+                _helper("unshared_weight" if name.startswith(_MEMBER) else "unshared", _name(name), depth, at=node),
+            )
+            for name, depth in (*assigned_items(node), *mutating_calls(node))
             if name in self.locals
         ]
         self.generic_visit(node)
         if isinstance(node, ast.Assign) and (targets := _unpacked(node)):
             used = [n for n, item in enumerate(targets, 1) if not isinstance(item, ast.Name) or item.id in self.read]
-            counts = ast.Constant(len(targets)), ast.Constant(max(used, default=0))
-            node.value = ast.copy_location(_helper("leading", node.value, *counts), node.value)
+            ignored = tuple(n for n, item in enumerate(targets) if getattr(item, "id", "") == "_")
+            node.value = _helper("leading", node.value, len(targets), max(used, default=0), ignored, at=node.value)
+        if place in self.droppable:
+            node.value = _helper("droppable", node.value, at=node.value)
+        if place in self.skippable:
+            is_needed = ast.Compare(ast.Constant(place), [ast.NotIn()], [_name(_DEAD)])  # type: ignore[arg-type]
+            return [ast.copy_location(ast.If(is_needed, [node], []), node)]
         return [*copies, node]
 
     visit_Expr = visit_Delete = visit_Return = visit_AnnAssign = visit_Assign

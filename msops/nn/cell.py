@@ -12,10 +12,12 @@ from ..core.tape.gradients import with_gradient
 from ..core.tensor import dtype as mstype
 from ..core.tensor import map_tensors, tensors_in
 from ..core.weights.parameter import Parameter
-from ..graph.dialect import in_dialect
+from ..graph import source
 from ..graph.executor import GraphExecutor
+from ..graph.following import in_dialect
+from ..graph.memory import fields_of
 from ..graph.reuse import remember
-from ..graph.scope import run_graph
+from ..graph.scope import graphs_of, run_graph
 from ..ops.functional.language import mixed_precision_cast
 from .hooks import Hook, HookHandle, Hooks
 from .ranks import AmongRanks
@@ -38,8 +40,18 @@ class Cell(AmongRanks):
     __hooks: Hooks | None = None
     __flags: dict[str, Any] = SetByInit()  # type: ignore[assignment]
 
+    _is_in_a_graph = False  # it is a graph's twin of a cell, or was made by one
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if not cls.__module__.startswith("msops."):
+            source.keep_imported(*vars(cls).values())
+
     def __init__(self, auto_prefix: bool = True, flags: dict[str, Any] | None = None) -> None:
         super().__init__(auto_prefix)
+        source.keep_imported()
+        if state.graph:
+            self._is_in_a_graph = True
         self.__flags = {}
         self.add_flags(**flags or {})
 
@@ -51,7 +63,9 @@ class Cell(AmongRanks):
             self._join_ranks()
         graph = state.graph
         if graph is None and context.in_graph_mode():  # the outermost call in graph mode
-            return run_graph(self, self.__forward, args, kwargs)
+            return Cell.compile_and_run(self, *args, **kwargs)
+        if graph and not self._is_in_a_graph:
+            self = graph.memory.of(self)
         if not state.running:  # the outermost call in PyNative mode
             return quietly(Cell.__call__, self, *args, **kwargs)
         gradient_may_follow = self.requires_grad or (graph and graph.takes_gradients)
@@ -103,17 +117,12 @@ class Cell(AmongRanks):
 
     @property
     def phase(self) -> str:
+        """Each phase is compiled for itself, with the flags and attributes of its first call."""
         return self._phase
 
     @phase.setter
     def phase(self, name: str) -> None:
-        """Each phase with a name of its own was compiled once, so going back to one brings back its flags."""
         self._phase = name
-        if isinstance(name, str) and name not in ("train", "eval", "predict") and context.in_graph_mode():
-            flags = {flag: value for flag, value in self.__flags.items() if flag not in ("training", "fp16", "fp32")}
-            compiled = vars(self).setdefault("_flags_by_phase", {}).setdefault(name, flags)
-            if compiled != flags:
-                self.add_flags_recursive(**compiled)
 
     def set_grad(self, requires_grad: bool = True, *, mode: bool | None = None) -> Any:
         """Record each call, so that a gradient at the same arguments need not run it again."""
@@ -163,8 +172,14 @@ class Cell(AmongRanks):
         """Raise what a call would, and change nothing."""
         GraphExecutor().compile(self, *inputs)
 
-    def compile_and_run(self, *inputs: Any) -> Any:
-        return GraphExecutor().run(self, *inputs)
+    def compile_and_run(self, *inputs: Any, **named: Any) -> Any:
+        """Run the graph for this phase and these inputs' shapes and dtypes, which the first such call compiles."""
+        if context.get_context("precompile_only") and not state.compiling:
+            return self.compile(*inputs, *named.values())
+        return run_graph(self, self.__as_root, inputs, named, graphs_of(self), self._phase)
+
+    def __as_root(self, *args: Any, **kwargs: Any) -> Any:
+        return state.graph.memory.of(self).__forward(*args, **kwargs)
 
     def cast_inputs(self, inputs: Any, dst_type: mstype.DType) -> tuple[Any, ...]:
         return mixed_precision_cast(dst_type, tuple(inputs))
@@ -182,4 +197,4 @@ class Cell(AmongRanks):
         return f"{self.cls_name}<{inside}>"
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_recorded_passes"}
+        return fields_of(self)

@@ -35,7 +35,7 @@ class AmongRanks(CompilerHints):
             if not weight.layerwise_parallel:
                 weight.rebind(groups.find(groups.HCCL_WORLD_COMM_GROUP).broadcast(weight.frozen(), root=0))
         for cell in due:
-            cell.parameter_broadcast_done = True
+            vars(cell)["parameter_broadcast_done"] = True
 
     def parameters_broadcast_dict(self, recurse: bool = True) -> dict[str, Any] | None:
         return {name: p for name, p in self.parameters_dict(recurse).items() if not p.layerwise_parallel} or None

@@ -62,6 +62,8 @@ class CellTree:
         def __getattr__(self, name: str) -> Any: ...
 
     def __setattr__(self, name: str, value: Any) -> None:
+        if state.graph and vars(self).get("_params", {}).get(name) is None:
+            state.graph.memory.note_change(self)
         params, cells = vars(self).get("_params", {}), vars(self).get("_cells", {})
         if params.get(name) is not None and value is not None and (state.running or not isinstance(value, Parameter)):
             self.__assign(params[name], value)

@@ -18,7 +18,7 @@ from ..core.tape.gradients import with_gradient
 from ..core.tensor import Tensor, map_tensors, tensors_in
 from ..core.tensor import dtype as mstype
 from ..graph import constexpr
-from ..graph.dialect import in_dialect
+from ..graph.following import in_dialect
 
 __all__ = [
     "Custom",

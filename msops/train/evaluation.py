@@ -73,7 +73,7 @@ class Evaluator:
         self._clear_metrics()
         with listening(run.list_callback, progress, are_open) as listeners:
             listeners.call("on_eval_begin", run_context)
-            self._eval_network.set_train(False)
+            self._eval_network.set_train(False).phase = "eval"
             self._is_training = False
             listeners.call("on_eval_epoch_begin", run_context)
             for inputs in DatasetHelper(dataset, dataset_sink_mode=False):

@@ -1,5 +1,4 @@
 import functools
-import linecache
 import traceback
 
 import numpy as np
@@ -142,15 +141,6 @@ def test_a_traceback_names_the_users_line():
     with pytest.raises(ZeroDivisionError) as caught:
         in_graph(fail, 0)
     assert any("the faulty line" in frame.line for frame in traceback.extract_tb(caught.tb) if frame.name == "fail")
-
-
-def test_a_notebook_cell_is_rewritten_and_code_without_source_runs_as_it_is(monkeypatch):
-    source, results = "def f():\n    return 7 / 2\n", []
-    monkeypatch.setitem(linecache.cache, "<cell 1>", (len(source), None, source.splitlines(True), "<cell 1>"))
-    for name in "<cell 1>", "<nowhere>":
-        exec(compile(source, name, "exec"), namespace := {})
-        results.append(in_graph(namespace["f"]))
-    assert results == [3, 3.5]
 
 
 def test_the_release_decides_the_conflicts():

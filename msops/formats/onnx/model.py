@@ -51,7 +51,7 @@ class _Trace:
         numbers = iter(range(len(tensors_in(inputs))))
         inputs = map_tensors(lambda x: graph.bind(x.frozen(), f"input{next(numbers)}"), inputs)
         self.inputs = [graph.described(graph.name(x), x) for x in tensors_in(inputs)]
-        with observing(tracer), changed(on_read=tracer.on_read, compiling=True):
+        with observing(tracer), changed(on_read=tracer.on_read, compiling=True, remembers=False):
             outputs = tensors_in(function(*inputs))
         self.outputs = [graph.described(f"output{number}", y) for number, y in enumerate(outputs)]
         for y, described in zip(outputs, self.outputs):

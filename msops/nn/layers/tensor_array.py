@@ -1,5 +1,6 @@
 """A list of tensors that a graph can write to."""
 
+from collections import UserList
 from collections.abc import Sequence
 
 import numpy as np
@@ -29,7 +30,7 @@ class TensorArray(Cell):
         super().__init__()
         self.name, self._limit = name, None if dynamic_size else size
         self._blank = Tensor(np.zeros(element_shape), dtype)
-        self._items: list[Tensor] = []
+        self._items: UserList[Tensor] = UserList()  # a list would be a constant to a graph
 
     def write(self, index: int | Tensor, value: Tensor) -> bool:
         place = int(index)
@@ -38,7 +39,7 @@ class TensorArray(Cell):
         if not isinstance(value, Tensor) or value.dtype != self._blank.dtype:
             raise TypeError(f"{self.name} holds tensors of {self._blank.dtype}, but got {describe(value)}")
         require_shape("value", value, self._blank.shape)
-        self._items += [self._blank] * (place + 1 - len(self._items))
+        self._items.extend([self._blank] * (place + 1 - len(self._items)))
         self._items[place] = Tensor(value)
         return True
 
@@ -49,14 +50,14 @@ class TensorArray(Cell):
 
     def stack(self) -> Tensor:
         """All of them, on a new first axis. An array of fixed size is filled up with zeros."""
-        items = self._items + [self._blank] * ((self._limit or 0) - len(self._items))
+        items = self._items.data + [self._blank] * ((self._limit or 0) - len(self._items))
         return op.Stack()(items) if items else Tensor(np.zeros((0, *self._blank.shape)), self._blank.dtype)
 
     def size(self) -> Tensor:
         return Tensor(len(self._items), mstype.int64)
 
     def clear(self) -> bool:
-        self._items = []
+        self._items.clear()
         return True
 
     close = clear

@@ -7,15 +7,16 @@ from typing import Any
 
 from ...core.checks import checked, describe
 from ...core.settings import context, differences
-from ...core.state import quietly
+from ...core.state import quietly, state
 from ...core.tape import Node, recording
 from ...core.tape.gradients import gradients_of, linked, nodes_of
 from ...core.tensor import Tensor, map_tensors
 from ...core.tensor import dtype as mstype
 from ...core.weights.parameter import Parameter
-from ...graph.dialect import in_dialect
+from ...graph.following import in_dialect
+from ...graph.memory import is_cell
 from ...graph.reuse import Pass, recall
-from ...graph.scope import run_graph
+from ...graph.scope import Graphs, graphs_of, run_graph
 
 __all__ = [
     "GradOperation",
@@ -44,6 +45,7 @@ class GradOperation:
         if args and isinstance(args[0], str):  # a label, required up to 0.7
             name, args = args[0], args[1:]
         self.name = name
+        self._latest: tuple[Any, Any, Graphs] = None, None, Graphs()
         self.get_all, self.get_by_list, self.sens_param = _flags(*args, **flags)
 
     def __call__(self, fn: Callable[..., Any], weights: Sequence[Parameter] | None = None) -> GradientFunction:
@@ -56,6 +58,14 @@ class GradOperation:
                 raise TypeError(f"with get_by_list, GradOperation needs a ParameterTuple, but got {describe(weights)}")
         return GradientFunction(self, fn, weights if self.get_by_list else ())
 
+    def graphs_for(self, fn: Any, weights: Any) -> Graphs:
+        """It kept the graphs of the last function that it was given. Early on, each cell kept its own."""
+        if differences.FUNCTIONS_ARE_NOT_KEPT and is_cell(fn):
+            return graphs_of(fn)
+        if self._latest[0] != fn or self._latest[1] is not weights:
+            self._latest = fn, weights, Graphs()
+        return self._latest[2]
+
 
 @checked
 def _flags(get_all: bool = False, get_by_list: bool = False, sens_param: bool = False) -> tuple[bool, bool, bool]:
@@ -67,9 +77,10 @@ class GradientFunction:
 
     def __init__(self, operation: GradOperation, fn: Callable[..., Any], weights: Any) -> None:
         self.operation, self.fn, self.weights = operation, fn, weights
+        self._graphs = None if state.graph else operation.graphs_for(fn, weights)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return in_current_mode(self.fn, self._gradients, args, kwargs)
+        return in_current_mode(self.fn, self._gradients, args, kwargs, self._graphs)
 
     def _gradients(self, *args: Any, **kwargs: Any) -> Any:
         sens = None
@@ -102,10 +113,16 @@ class GradientFunction:
         return [inputs[0]] if inputs and isinstance(inputs[0], (tuple, list)) else tensors[:1]
 
 
-def in_current_mode(fn: Any, transformed: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+def in_current_mode(
+    fn: Any,
+    transformed: Callable[..., Any],
+    args: tuple[Any, ...],
+    kwargs: dict[str, Any],
+    graphs: Graphs | None = None,
+) -> Any:
     """Call a transform of `fn`. In graph mode that is a graph, even if `fn` is a plain function."""
     if context.in_graph_mode():
-        return run_graph(fn, transformed, args, kwargs)
+        return run_graph(fn, transformed, args, kwargs, graphs, "gradient")
     return quietly(transformed, *args, **kwargs)
 
 

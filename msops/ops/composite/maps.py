@@ -14,7 +14,7 @@ from ...core.registry import op
 from ...core.sparse.rows import RowTensor
 from ...core.tensor import Tensor
 from ...core.tensor import dtype as mstype
-from ...graph.dialect import in_dialect
+from ...graph.following import in_dialect
 
 __all__ = [
     "HyperMap",

@@ -8,7 +8,8 @@ from ...core.registry import op
 from ...core.tape import recording
 from ...core.tape.gradients import gradients_of, linked
 from ...core.tensor import Tensor, map_tensors, tensors_in
-from ...graph.dialect import in_dialect
+from ...graph.following import in_dialect
+from ...graph.scope import Graphs
 from ..composite.gradients import GradOperation, in_current_mode, record
 
 __all__ = ["grad", "grad_all_parameters", "grad_first_parameter", "jvp", "linearize", "value_and_grad", "vjp", "vmap"]
@@ -51,7 +52,8 @@ def _differentiated(
             return output, of_inputs
         return output, (of_inputs, of_weights) if positions else of_weights
 
-    return lambda *args, **kwargs: in_current_mode(fn, run, args, kwargs)
+    graphs = Graphs()
+    return lambda *args, **kwargs: in_current_mode(fn, run, args, kwargs, graphs)
 
 
 def grad(

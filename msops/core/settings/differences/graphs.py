@@ -28,3 +28,35 @@ UNSET_ATTRIBUTES_ARE_NONE = Difference(
 CHAINED_ASSIGNMENT_IS_LOST = Difference(
     "`x[0][0] = v` outside a graph", When(until="1.5"), then="No effect", otherwise="Writes through", names=""
 )
+FUNCTIONS_ARE_NOT_KEPT = Difference(
+    "What keeps the graph of an `ms_function`, and of a cell's gradient",
+    When(until="1.4"),
+    then="Nothing; the cell",
+    otherwise="The function; the `GradOperation`",
+    names="ms_function GradOperation",
+)
+UNUSED_WORK_IS_DROPPED = Difference(
+    "`y = f(x)` in a graph that never reads `y`", When(until="1.1"), then="Does not run", otherwise="Runs", names="Cell"
+)
+STATISTICS_ARE_NO_EFFECT = Difference(
+    "Batch statistics in a graph, if a call is unused or equals another",
+    When(until="1.5"),
+    then="Do not move for it",
+    otherwise="Move",
+    names="BatchNorm1d BatchNorm2d BatchNorm",
+)
+EQUAL_DRAWS_ARE_MERGED = Difference(
+    "Equal calls of a random operator in one graph",
+    When(until="1.1"),
+    then="Share their numbers",
+    otherwise="Each draws",
+    names="StandardNormal normal UniformReal uniform",
+)
+EQUAL_DROPOUTS_ARE_MERGED = Difference(
+    "Equal dropouts of one tensor in one graph",
+    When(on="CPU GPU"),
+    When(since="1.2", on="Ascend"),
+    then="Share a mask",
+    otherwise="Each draws",
+    names="Dropout",
+)

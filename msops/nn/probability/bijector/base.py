@@ -10,7 +10,7 @@ from ....core.checks import checked, describe
 from ....core.registry import op
 from ....core.tensor import Tensor
 from ....core.tensor import dtype as mstype
-from ....graph.dialect import in_dialect
+from ....graph.following import in_dialect
 from ...cell import Cell
 from .. import parameters
 from ..distribution.base import Distribution, query

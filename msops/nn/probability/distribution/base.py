@@ -12,7 +12,7 @@ from ....core.registry import op
 from ....core.settings import context
 from ....core.tensor import Tensor
 from ....core.tensor import dtype as mstype
-from ....graph.dialect import in_dialect
+from ....graph.following import in_dialect
 from ...cell import Cell
 from .. import parameters
 from ..parameters import CheckTensor, CheckTuple, exp_generic, log_generic

@@ -8,7 +8,7 @@ from ....core.primitive import Primitive
 from ....core.sampling import Call, Draw
 from ....core.tape.gradients import with_gradient
 from ....core.tensor import Tensor, map_tensors
-from ....graph.dialect import in_dialect
+from ....graph.following import in_dialect
 
 
 class Passthrough(Primitive, family=True):

@@ -1,0 +1,161 @@
+"""Work that a compiler dropped or merged. The values are those of 1.10.0."""
+
+import numpy as np
+import pytest
+
+import msops as ms
+from msops import nn, ops
+from msops.core.random import seed
+from tests.helpers import tensor, weight
+
+X = tensor([[0], [2]])
+
+
+class Net(nn.Cell):
+    def __init__(self, body):
+        super().__init__()
+        self.norm, self.count, self.dropout = nn.BatchNorm1d(1, momentum=0.5), weight([0]), nn.Dropout(0.5)
+        self.on, self.off, self.body = True, False, body
+        self.set_train()
+
+    def construct(self, x):
+        return self.body(self, x)
+
+
+def early_return(net, x):
+    extra = net.norm(x)
+    if net.off:
+        return extra
+    return x
+
+
+def chain(net, x):
+    extra = net.norm(x)
+    extra *= 2
+    wanted = net.on and not net.training
+    if wanted and x.sum() > 0:
+        x = x + extra
+    return x
+
+
+def overwritten(net, x):
+    y = net.norm(x)
+    if net.on:
+        y = x
+    return y
+
+
+def expression(net, x):
+    y = net.norm(x)
+    return y if net.off else x
+
+
+def empty_loop(net, x):
+    y = net.norm(x)
+    for _ in range(0):
+        x = x + y
+    return x
+
+
+def not_picked(net, x):
+    return (net.norm(x) * 2, x + 1)[1]
+
+
+def underscore(net, x):
+    _ = net.norm(x)
+    return x
+
+
+def never_read(net, x):
+    y = net.norm(x)  # noqa: F841
+    return x
+
+
+def branch_on_data(net, x):
+    y = net.norm(x)
+    if x.sum() > 100:
+        return y
+    return x
+
+
+def next_round(net, x):
+    y = x
+    for _ in range(2):
+        x = y
+        y = net.norm(X)
+    return x
+
+
+def past_a_stop(net, x):
+    return ops.stop_gradient((net.norm(x), x)[0])
+
+
+def one_of_two(net, x):
+    return (net.norm(x * 8), net.norm(x))[1]
+
+
+@pytest.mark.parametrize(
+    "body, mean",
+    [
+        *[(body, 0) for body in (early_return, chain, overwritten, expression, empty_loop, not_picked, underscore)],
+        *[(body, 0.5) for body in (never_read, branch_on_data, past_a_stop, one_of_two)],
+        (next_round, 0.75),
+    ],
+)
+def test_statistics_move_only_for_work_that_the_graph_kept(body, mean):
+    net = Net(body)
+    net(X)
+    assert float(net.norm.moving_mean) == mean
+    net(X)
+    assert (float(net.norm.moving_mean) > mean) == (mean > 0)
+
+
+def test_dropped_work_neither_fails_nor_writes():
+    def body(net, x):
+        wrong, written = ops.reshape(x, (7,)), ops.assign_add(net.count, x[1])
+        return (wrong, written) if net.off else x
+
+    net = Net(body)
+    net(X)
+    assert float(net.count) == 0
+    net.off = True
+    with pytest.raises(ValueError, match="Reshape"):
+        net(X[..., None])
+
+
+@pytest.mark.parametrize(
+    "body, are_equal",
+    [
+        (lambda net, x: (net.dropout(x * 2 + 1), net.dropout(x * 2 + 1)), True),
+        (lambda net, x: (net.dropout(x * x), net.dropout(x * x * x)), False),
+        (lambda net, x: (net.dropout(x), ops.GradOperation()(lambda y: net.dropout(y))(x)), True),
+        (lambda net, x: (net.dropout(x), ops.Dropout(0.5, 1, 2)(x)[0]), False),
+        (lambda net, x: (ops.StandardNormal()((64,)), ops.StandardNormal()((64,))), False),
+    ],
+    ids=["equal recipes", "equal values", "in a gradient", "other seeds", "noise"],
+)
+def test_equal_dropouts_share_a_mask(body, are_equal):
+    net = Net(body)
+    (a, b), (later, its_twin) = [[y.asnumpy() > 0 for y in net(tensor(np.ones(64)))] for _ in range(2)]
+    assert [np.array_equal(a, b), np.array_equal(later, its_twin)] == [are_equal] * 2
+
+
+def test_under_a_seed_two_layers_have_masks_of_their_own():
+    seed.set_seed(1)
+    net = Net(lambda net, x: (net.dropout(x), net.other(x)))
+    net.other = nn.Dropout(0.5).set_train()
+    assert not np.array_equal(*(y.asnumpy() for y in net(tensor(np.ones(64)))))
+
+
+def test_a_constexpr_sees_only_constant_tensors():
+    is_known = ops.constexpr(lambda value: value is not None)
+    net = Net(lambda net, x: [*map(is_known, (x, x + 1, net.count, X, X + 1, x.shape))])
+    assert net(X * 1) == net(X * 2) == (False, False, False, True, True, True)
+
+
+def test_unpacking_a_tensor_takes_its_first_rows():
+    def body(x):
+        (row,) = x
+        return row
+
+    assert ms.ms_function(body)(X).shape == (1,)
