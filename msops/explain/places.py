@@ -9,6 +9,7 @@ from types import FrameType
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
+from ..core.state import state
 from ..core.tape import backward
 from ..nn.cell import Cell
 
@@ -50,11 +51,11 @@ def look_around() -> tuple[Place, list[FrameType]]:
     while frame:
         code = frame.f_code
         if code is Cell.__call__.__code__:
-            calls[frame.f_locals["self"]] = frame
+            calls[_original(frame.f_locals["self"])] = frame
         elif code is backward.__code__ and not is_backward:
             is_backward = True
             if user and isinstance(owner := user.f_locals.get("self"), Cell):  # its `bprop` or its hook is running
-                calls.setdefault(owner, user)
+                calls.setdefault(_original(owner), user)
         elif user is None and not code.co_filename.startswith(PACKAGE):
             user = frame
         frame = frame.f_back
@@ -64,6 +65,11 @@ def look_around() -> tuple[Place, list[FrameType]]:
     kinds = tuple(cell.cls_name for cell in cells)
     file, line = (user.f_code.co_filename, user.f_lineno) if user else ("msops", 0)
     return Place(file, line, names, kinds, is_backward), [calls[cell] for cell in cells]
+
+
+def _original(cell: Cell) -> Cell:
+    """A graph runs on twins of the user's cells."""
+    return state.graph.memory.original(cell) if state.graph else cell
 
 
 _paths: WeakKeyDictionary[Cell, WeakKeyDictionary[Cell, str]] = WeakKeyDictionary()

@@ -1,7 +1,10 @@
+import numpy as np
+
 import msops as ms
+from msops import nn, ops
 from msops.core.settings import differences as rows
 from tests.differences.sides import sides
-from tests.helpers import tensor
+from tests.helpers import tensor, weight
 
 
 @sides(rows.PYNATIVE_BY_DEFAULT, then=ms.PYNATIVE_MODE, otherwise=ms.GRAPH_MODE)
@@ -19,3 +22,48 @@ def test_chained_assignment():
     x = tensor([[1]])
     x[0][0] = 5
     return x
+
+
+@sides(rows.FUNCTIONS_ARE_NOT_KEPT, then=[5], otherwise=[2])
+def test_a_function_s_variable_that_changes():
+    k = 2.0
+    scaled = ms.ms_function(lambda x: x * k)
+    scaled(tensor([1]))
+    k = 5.0
+    return scaled(tensor([1]))
+
+
+@sides(rows.UNUSED_WORK_IS_DROPPED, then=[0], otherwise=[1])
+def test_an_update_whose_result_is_never_read():
+    count = weight([0])
+
+    @ms.ms_function
+    def update(x):
+        done = ops.assign_add(count, x)  # noqa: F841
+        return x
+
+    update(tensor([1]))
+    return count
+
+
+@sides(rows.STATISTICS_ARE_NO_EFFECT, then=[0.5], otherwise=[0.75])
+def test_two_equal_batch_normalisations():
+    norm = nn.BatchNorm1d(1, momentum=0.5).set_train()
+    ms.ms_function(lambda x: norm(x) + norm(x))(tensor([[0], [2]]))
+    return norm.moving_mean
+
+
+def _agree(draw):
+    first, second = ms.ms_function(lambda x: (draw(x), draw(x)))(tensor(np.ones(64)))
+    return np.array_equal(first.asnumpy(), second.asnumpy())
+
+
+@sides(rows.EQUAL_DRAWS_ARE_MERGED, then=True, otherwise=False)
+def test_two_equal_draws():
+    normal = ops.StandardNormal()
+    return _agree(lambda x: normal(x.shape))
+
+
+@sides(rows.EQUAL_DROPOUTS_ARE_MERGED, then=True, otherwise=False)
+def test_two_equal_dropouts():
+    return _agree(nn.Dropout(0.5).set_train())

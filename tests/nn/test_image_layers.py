@@ -93,7 +93,7 @@ def test_indices_of_maxima_in_volumes():
 def test_batch_norm_moves_its_statistics_only_in_training(name, shape, chosen, release):
     release(chosen)
     layer, x, axes = getattr(nn, name)(3, momentum=0.75), randn(*shape), (0, *range(2, len(shape)))
-    assert_close(layer(Tensor(x)), x / np.sqrt(1 + 1e-5))
+    assert_close(layer.set_train(False)(Tensor(x)), x / np.sqrt(1 + 1e-5))
     assert_close(layer.set_train()(Tensor(x)), standard(x, axes, 1e-5))
     mean, variance, *_ = layer.get_parameters()
     assert_close(mean, 0.25 * x.mean(axes))

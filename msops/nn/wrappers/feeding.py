@@ -7,6 +7,7 @@ from typing import Any
 
 from ...core.settings import context
 from ...core.state import state
+from ...graph.scope import graphs_of, run_graph
 from ...ops.primitives.control.queues import GetNext, Queue
 from ..cell import Cell
 
@@ -40,10 +41,13 @@ class DataWrapper(Cell):
         # Each phase was compiled once, and kept the loop size of that moment.
         loop_size = self._loop_sizes.setdefault(self.phase, self._queue.loop_size)
         for _ in range(loop_size if context.in_graph_mode() and not state.compiling else 1):
-            outputs = self.construct()
+            outputs = self._step() if context.in_graph_mode() else self.construct()
             if self.after_step:
                 self.after_step(outputs)
         return outputs
+
+    def _step(self) -> Any:
+        return run_graph(self.network, self.network, self.get_next(), {}, graphs_of(self), self.phase)
 
     def construct(self) -> Any:
         return self.network(*self.get_next())

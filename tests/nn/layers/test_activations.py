@@ -52,7 +52,7 @@ def test_blocks_cover_a_large_array_in_any_memory_order():
 
 def test_whole_channels_are_dropped_only_in_training():
     dropout, x = nn.Dropout2d(0.75), tensor(np.ones((40, 50, 2, 2)))
-    assert_close(dropout(x), x.asnumpy())
+    assert_close(dropout.set_train(False)(x), x.asnumpy())
     sums = dropout.set_train()(x).asnumpy().sum((2, 3))
     assert set(sums.flat) == {0, 16} and np.mean(sums == 0) == pytest.approx(0.75, abs=0.03)
 

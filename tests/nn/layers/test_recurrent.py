@@ -58,7 +58,7 @@ def test_batch_first_without_biases():
 
 def test_dropout_acts_between_layers_and_only_in_training():
     gru, x = nn.GRU(2, 3, 2, has_bias=False, dropout=1.0), wave(3, 2, 2)
-    assert gru(x)[0].asnumpy().all()
+    assert gru.set_train(False)(x)[0].asnumpy().all()
     y, h = gru.set_train()(x)
     assert not y.asnumpy().any() and h.asnumpy()[0].all()
 
