@@ -21,9 +21,6 @@ from typing import Any, NamedTuple
 
 Function = ast.FunctionDef | ast.Lambda
 
-#: What an importer did to a file's tree before it compiled that. Each takes the tree and the file's name.
-LOADERS: list[Callable[[ast.Module, str], ast.Module]] = []
-
 _NOT_THE_PROJECT = (sys.prefix + os.sep, sys.base_prefix + os.sep, os.path.dirname(os.path.dirname(__file__)) + os.sep)
 _texts: dict[str, list[str]] = {}  # every version that was seen of each file
 _modules_seen: set[str] = set()
@@ -45,8 +42,6 @@ class Definition(NamedTuple):
         module: Any = ast.parse(outline + (f" class {own_name}: pass" if self.class_name else " pass"))
         body = module.body[0].body[-1].body if self.class_name else module.body[0].body
         body[-1] = ast.copy_location(ast.Expr(function), function) if isinstance(function, ast.Lambda) else function
-        for load in LOADERS:
-            module = load(ast.fix_missing_locations(module), code.co_filename)
         flags = code.co_flags & __future__.annotations.compiler_flag
         found = compile(ast.fix_missing_locations(module), code.co_filename, "exec", flags, dont_inherit=True)
         for name in filter(None, ["scope", self.class_name, code.co_name]):

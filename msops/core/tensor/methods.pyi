@@ -55,7 +55,7 @@ class TensorMethods:
     def fills(self, value: Any) -> Any: """One number, in the shape and dtype of x."""
     from ...ops.methods.shaping import flatten as flatten
     from ...ops.methods.shaping import flush_from_cache as flush_from_cache
-    def gather(self, indices: Any, axis: Any) -> Any: """The slices of `params` along `axis` that `indices` selects. An index past the end gives zeros."""
+    def gather(self, indices: Any, axis: Any) -> Any: """The slices of `params` along `axis` that `indices` selects. An index out of range gives zeros."""
     def gather_elements(self, dim: Any, index: Any) -> Any: """Each element comes from its own place in x, except that `index` gives the position along `dim`."""
     def gather_nd(self, indices: Any) -> Any: """The slices of x at the coordinates on the last axis of `indices`. Coordinates outside x give zeros."""
     def ger(self, x2: Any) -> Any: """The outer product of two vectors."""
@@ -81,7 +81,7 @@ class TensorMethods:
     from ...ops.functional.aggregates import mean as mean
     from ...ops.functional.aggregates import median as median
     from ...ops.methods.reducing import min as min
-    def minimum(self, y: Any) -> Any: """The smaller of x and y. At a tie the gradient goes to x."""
+    def minimum(self, y: Any) -> Any: """The smaller of x and y. At a tie, the release and the device decide which gets the gradient."""
     from ...ops.functional.arrays import narrow as narrow
     from ...ops.methods.shaping import ndimension as ndimension
     def nonzero(self) -> Any: """The coordinates of the elements that are not 0, a row for each."""

@@ -771,7 +771,7 @@ cumsum: CumSum
 depend: Depend
 diag: Diag
 digamma: Polygamma
-div: Div
+div: RealDiv
 dtype: DType
 dyn_shape: TensorShape
 equal: Equal
@@ -899,7 +899,7 @@ sub: Sub
 tan: Tan
 tanh: Tanh
 tensor_add: Add
-tensor_div: Div
+tensor_div: RealDiv
 tensor_exp: Exp
 tensor_expm1: Expm1
 tensor_floordiv: FloorDiv
