@@ -10,7 +10,7 @@ from typing import Any, Literal
 from .. import nn
 from ..core.checks import checked, requirement
 from ..core.registry import op
-from ..core.settings import context, differences
+from ..core.settings import context, differences, target
 from ..core.tensor import Tensor, tensors_in
 from ..core.tensor import dtype as mstype
 from ..nn.cell import Cell
@@ -113,10 +113,9 @@ def build_train_network(
 
 
 def _level_for_the_device() -> Literal["O2", "O3"]:
-    device = context.get_context("device_target")
-    if device == "CPU":
+    if target.device() == "CPU":
         raise ValueError("the level 'auto' is for the targets GPU and Ascend; on the CPU, name a level")
-    return "O2" if device == "GPU" else "O3"
+    return "O3" if differences.AUTO_LEVEL_IS_O3 else "O2"
 
 
 def _settings(level: str, given: dict[str, Any]) -> tuple[mstype.DType, bool, LossScaleManager | None]:
@@ -133,14 +132,14 @@ def _settings(level: str, given: dict[str, Any]) -> tuple[mstype.DType, bool, Lo
 
 def init_status() -> Tensor:
     """The status for `all_finite`. On Ascend this lowers the overflow flag."""
-    if context.get_context("device_target") != "Ascend":
+    if not differences.OVERFLOW_IS_A_FLAG:
         return Tensor([0] * 8, mstype.float32)
     return op.NPUClearFloatStatus()(op.NPUAllocFloatStatus()())
 
 
 def all_finite(inputs: Any, status: Tensor | None = None) -> Tensor:
     """Whether every element of `inputs` is finite; on Ascend, whether nothing has overflowed since `init_status`."""
-    if context.get_context("device_target") != "Ascend":
+    if not differences.OVERFLOW_IS_A_FLAG:
         return Tensor(not any(op.FloatStatus()(x) for x in tensors_in(inputs)))
     if status is None:
         raise ValueError("on Ascend, 'all_finite' needs the status that 'init_status' gave")

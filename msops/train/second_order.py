@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from ..core.settings import context
+from ..core.settings import context, differences
 from ..nn.cell import Cell
 from ..nn.layers.second_order import ConvertNetUtils
 from ..nn.optim.second_order import Thor
@@ -37,7 +37,7 @@ class DatasetHelper(PlainHelper):
         dataset.__transfer_dataset__ = self.queue
 
     def _sinks_single_steps(self) -> bool:
-        return context.get_context("device_target") == "GPU"
+        return bool(differences.THOR_SINKS_SINGLE_STEPS)
 
 
 class _Cycles(PlainHelper):
@@ -65,7 +65,7 @@ class ModelThor(Model):
     ) -> None:
         optimizer = self._thor()
         optimizer.follows_frequency = True
-        if context.get_context("device_target") == "Ascend" and context.in_graph_mode():
+        if differences.THOR_IS_ASCENDS and context.in_graph_mode():
             cycles = _Cycles(self._train_network, train_dataset, sink_size, optimizer.frequency)
             self._run_epochs(epoch, cycles.network, cycles, list_callback, cb_params)
         else:

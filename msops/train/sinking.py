@@ -80,7 +80,7 @@ class DatasetHelper:
         self.queue = Queue(endless_rows(dataset), loop_size)
 
     def _sinks_single_steps(self) -> bool:
-        return _is_on("GPU") and bool(differences.GPU_SINKS_SINGLE_STEPS)
+        return bool(differences.GPU_SINKS_SINGLE_STEPS)
 
     def __iter__(self) -> Iterator[Row]:
         if self.queue is None:
@@ -108,13 +108,9 @@ class DatasetHelper:
     continue_send = release = stop_send
 
 
-def _is_on(device: str) -> bool:
-    return context.get_context("device_target") == device
-
-
 def sinking_is_possible() -> bool:
     """Elsewhere, Model fed the rows one by one whatever it was asked."""
-    return not _is_on("CPU") and (context.in_graph_mode() or not differences.PYNATIVE_CANNOT_SINK)
+    return not differences.CPU_CANNOT_SINK and (context.in_graph_mode() or not differences.PYNATIVE_CANNOT_SINK)
 
 
 @checked

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...core.registry import op
-from ...core.settings import context
+from ...core.settings import differences
 from ...core.state import changed
 from ...core.tensor import Tensor
 from ...core.tensor import dtype as mstype
@@ -44,7 +44,7 @@ class Measuring(Cell):
 
     def __init__(self, *args: Any, **named: Any) -> None:
         super().__init__(*args, **named)
-        self.thor, self.is_Ascend = True, context.get_context("device_target") == "Ascend"
+        self.thor, self.is_Ascend = True, bool(differences.THOR_IS_ASCENDS)
         self.getG = op.InsertGradientOf(self.save_gradient)
         self._make_statistics()
 

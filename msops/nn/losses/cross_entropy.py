@@ -4,7 +4,7 @@ from typing import Any
 
 from ...core.checks import Probability, checked
 from ...core.registry import op
-from ...core.settings import context, differences
+from ...core.settings import differences
 from ...core.tensor import Tensor
 from ...core.tensor import dtype as mstype
 from ...core.weights.parameter import Parameter
@@ -31,7 +31,7 @@ class SoftmaxCrossEntropyWithLogits(LossBase):
             or (len(args) > 1 and isinstance(args[1], bool))
         )
         self._configure(*args if is_old else (False, *args), **kwargs)
-        if is_old and self.sparse and context.get_context("device_target") != "Ascend":
+        if is_old and self.sparse and differences.OLD_SPARSE_CROSS_ENTROPY_IS_A_MEAN:
             self.reduction, self._smooths = "mean", False
 
     @checked

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from ...core.checks import Must, NonNegative, checked, renamed
 from ...core.registry import op
-from ...core.settings import context, differences
+from ...core.settings import differences
 from ...core.sparse.rows import RowTensor
 from ...core.tensor import Tensor
 from ...core.tensor import dtype as mstype
@@ -42,7 +42,7 @@ class Lamb(DecoupledDecay):
             super().__init__(params, *_with_schedule(*args, **kwargs))
         else:
             super().__init__(params, *args, **kwargs)
-        self.device_ascend = context.get_context("device_target") == "Ascend" and not differences.LAMB_IGNORES_ASCEND
+        self.device_ascend = bool(differences.LAMB_TRUST_IS_EXACT)
         self._steps_ahead = int(self.dynamic_lr and not has_schedule and bool(differences.LAMB_COUNTS_AHEAD))
 
     def _treated(self, gradients: Gradients) -> Gradients:

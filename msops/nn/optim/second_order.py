@@ -14,7 +14,7 @@ import numpy as np
 from ...communication.management import device_count
 from ...core.checks import Must, NonNegative, PositiveInt, checked
 from ...core.registry import op
-from ...core.settings import context
+from ...core.settings import context, differences
 from ...core.settings.context import ParallelMode
 from ...core.tensor import Tensor
 from ...core.tensor import dtype as mstype
@@ -202,7 +202,7 @@ def thor(net: Cell, *args: Any, **named: Any) -> Thor:
     `learning_rate` and `damping` hold a value for each step. `split_indices` only grouped messages between devices.
     """
     ConvertNetUtils().convert_to_thor_net(net)
-    return (ThorAscend if context.get_context("device_target") == "Ascend" else ThorGpu)(net, *args, **named)
+    return (ThorAscend if differences.THOR_IS_ASCENDS else ThorGpu)(net, *args, **named)
 
 
 THOR = thor  # in 1.2.0

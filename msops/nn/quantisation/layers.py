@@ -4,6 +4,7 @@ The last arguments of each are `quant_config` and `quant_dtype`; or, as up to 1.
 `symmetric`, `narrow_range` and `quant_delay`.
 """
 
+import sys
 from typing import Any
 
 from ...core.checks import Positive, Probability, checked
@@ -201,8 +202,8 @@ class Conv2dBnFoldQuant(Folded):
         if len(quantisation) > (5 if are_flags(quantisation, {}) else 2):  # `freeze_bn` follows either form
             args, freeze_bn = args[:-1], args[-1]
         super().__init__(*args, **named)
-        self.freeze_bn = freeze_bn
-        self.batchnorm_fold = BatchNormFoldCell(self.momentum, self.eps, freeze_bn)
+        self.freeze_bn = sys.maxsize if differences.FOLDED_BATCH_NORM_NEVER_FREEZES else freeze_bn
+        self.batchnorm_fold = BatchNormFoldCell(self.momentum, self.eps, self.freeze_bn)
         self.step = Parameter(Tensor([0], mstype.int32), "step", requires_grad=False)
 
     def _stores_filters_in_one_row(self) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...core.checks import Positive, PositiveInt, checked, renamed
 from ...core.registry import op
-from ...core.settings import context, differences
+from ...core.settings import differences
 from ...core.settings.context import ParallelMode
 from ...core.sparse.rows import RowTensor
 from ...core.tensor import Tensor
@@ -78,7 +78,7 @@ class TrainOneStepWithLossScaleCell(TrainOneStepCell):
         self.base, self.reduce_sum, self.less_equal = Tensor(1, mstype.float32), op.ReduceSum(), op.LessEqual()
         self.is_distributed = self.parallel_mode != ParallelMode.STAND_ALONE
         self.allreduce = op.AllReduce() if self.is_distributed else None
-        self.gpu_target = context.get_context("device_target") == "GPU"
+        self.gpu_target = bool(differences.SCALED_STEPS_READ_GRADIENTS)
         self.loss_scaling_manager = scale_sense if isinstance(scale_sense, Cell) else None
         scale = Tensor(scale_sense.get_loss_scale(), mstype.float32) if isinstance(scale_sense, Cell) else scale_sense
         if scale is not None and scale.shape not in ((), (1,)):

@@ -14,7 +14,7 @@ SOURCES_LACK_USAGE = Difference(
     When(until="0.7"),
     then="4 workers",
     otherwise="4 samples",
-    names="Cifar10Dataset",
+    names="Cifar10Dataset Cifar100Dataset MnistDataset",
 )
 ITERATORS_GIVE_ARRAYS = Difference(
     "A data set's iterators",
@@ -31,7 +31,7 @@ FILE_SHUFFLE_IS_WIDE = Difference(
     When(until="1.7"),
     then="Four files, at least 10,000 rows",
     otherwise="At most 10,000 rows",
-    names="",
+    names="TextFileDataset TFRecordDataset CSVDataset CLUEDataset",
 )
 RESIZE_ROUNDS = Difference(
     "The longer side after `vision.Resize(n)` of an array",
@@ -55,5 +55,5 @@ STRINGS_ARE_BYTES = Difference(
     When(until="1.7"),
     then="`bytes_`",
     otherwise="`str_`",
-    names=".str(encoding=) .decode dataset.text TextFileDataset CSVDataset CLUEDataset",
+    names=".decode dataset.text TextFileDataset CSVDataset CLUEDataset",
 )

@@ -45,7 +45,7 @@ UNINDEXED_CHILDREN = Difference(
     When(until="1.1"),
     then="`weight`",
     otherwise="`0.weight`",
-    names="SequentialCell append",
+    names="SequentialCell CellList",
 )
 CONV_BN_ACT_MOMENTUM_IS_LOW = Difference(
     "The default momentum of `nn.Conv2dBnAct`", When(until="1.0"), then="0.9", otherwise="0.997", names="Conv2dBnAct"
@@ -85,7 +85,11 @@ CENTRAL_CROP_ROUNDS = Difference(
     names="CentralCrop",
 )
 BATCH_STATISTICS_NEED_TRAINING = Difference(
-    "`use_batch_statistics=True`", When(until="0.3"), then="Only when training", otherwise="Always", names=""
+    "`use_batch_statistics=True`",
+    When(until="0.3"),
+    then="Only when training",
+    otherwise="Always",
+    names="BatchNorm1d(use_batch_statistics=) BatchNorm2d(use_batch_statistics=)",
 )
 CROSS_ENTROPY_TAKES_IS_GRAD = Difference(
     "`nn.SoftmaxCrossEntropyWithLogits(True)`",
@@ -93,6 +97,20 @@ CROSS_ENTROPY_TAKES_IS_GRAD = Difference(
     then="`is_grad`",
     otherwise="`sparse`",
     names="SoftmaxCrossEntropyWithLogits",
+)
+OLD_SPARSE_CROSS_ENTROPY_IS_A_MEAN = Difference(
+    "`nn.SoftmaxCrossEntropyWithLogits(is_grad, sparse=True)`",
+    When(on="CPU GPU"),
+    then="The plain mean",
+    otherwise="Honours `reduction` and `smooth_factor`",
+    names="SoftmaxCrossEntropyWithLogits(is_grad=) SoftmaxCrossEntropyWithLogits(smooth_factor=)",
+)
+DISTRIBUTIONS_ARE_NARROWED = Difference(
+    "A distribution's dtype",
+    When(on="GPU"),
+    then="At most 32 bits, and int16 for int8 and unsigned types",
+    otherwise="As given",
+    names="nn.probability.distribution",
 )
 ATTENTION_GIVES_COMPUTE_TYPE = Difference(
     "The output of `MultiHeadAttention`",
@@ -106,10 +124,14 @@ EXPERTS_SHARE_A_BIAS = Difference(
     When(until="1.7"),
     then="One for all",
     otherwise="One for each expert",
-    names="",
+    names="MoEConfig FeedForward(expert_num=)",
 )
 GATES_ARE_NOT_NORMALISED = Difference(
-    "The weights of a token's experts", When(until="1.6"), then="Their probabilities", otherwise="Sum to 1", names=""
+    "The weights of a token's experts",
+    When(until="1.6"),
+    then="Their probabilities",
+    otherwise="Sum to 1",
+    names="MoEConfig",
 )
 CONFIG_LACKS_EXPERT_PARALLEL = Difference(
     "`TransformerOpParallelConfig(1, 1, 2)`",
@@ -126,7 +148,7 @@ QUANTISED_OPERATORS_NAMED_BY_TYPE = Difference(
     When(until="1.2"),
     then="`add.fake_quant_act.minq`",
     otherwise="`plus.fake_quant_act.minq`",
-    names="plus",
+    names="QuantizationAwareTraining",
 )
 CONVERSION_DOES_NOT_FOLD = Difference(
     "The defaults of `convert_quant_network`",
@@ -161,7 +183,7 @@ MEANS_ARE_NOT_QUANTISED = Difference(
     When(until="1.2"),
     then="Left alone",
     otherwise="Quantised",
-    names="ReduceMean QuantizationAwareTraining",
+    names="QuantizationAwareTraining",
 )
 QUANTISED_ACTIVATIONS_AVERAGE = Difference(
     "`nn.ActQuant(activation)`",
@@ -175,5 +197,5 @@ QUANTISED_WEIGHTS_ARE_INT8 = Difference(
     When(until="1.5"),
     then="INT8",
     otherwise="As `quant_config`",
-    names="quant_dtype",
+    names="Conv2dQuant(quant_config=) DenseQuant(quant_config=) Conv2dBnFoldQuant(quant_config=)",
 )

@@ -7,7 +7,7 @@ ADAM_LACKS_VHAT = Difference(
     When(until="1.7"),
     then="Absent",
     otherwise="Checkpoint keys",
-    names="Adam vhat use_amsgrad",
+    names="Adam",
 )
 CONSTANT_RATES_COUNT_NO_STEPS = Difference(
     "An optimizer's `global_step` at a constant rate",
@@ -24,14 +24,21 @@ CENTRALIZATION_IS_BY_LAST_AXIS = Difference(
     When(until="1.2"),
     then="Over the last axis",
     otherwise="Over all but the first, if the second is a multiple of 16",
-    names="grad_centralization",
+    names="Momentum SGD Adam",
 )
-LAMB_IGNORES_ASCEND = Difference(
-    "`nn.Lamb`'s trust ratio on Ascend",
-    When(until="1.1", on="Ascend"),
-    then="As on the GPU",
-    otherwise="Exact, with no limit",
+LAMB_TRUST_IS_EXACT = Difference(
+    "`nn.Lamb`'s trust ratio",
+    When(since="1.2", on="Ascend"),
+    then="Exact, with no limit",
+    otherwise="Has ε under the root, and is at most 10",
     names="Lamb",
+)
+THOR_IS_ASCENDS = Difference(
+    "`nn.thor` and its layers",
+    When(on="Ascend"),
+    then="Average over samples and pixels, and train in whole cycles",
+    otherwise="Average the samples first, as on the GPU",
+    names="thor ConvertModelUtils",
 )
 LAMB_COUNTS_AHEAD = Difference(
     "`nn.Lamb`'s bias correction under a schedule",
@@ -62,7 +69,7 @@ AUTO_LEVEL_KEEPS_BATCH_NORM = Difference(
     When(until="1.5", on="Ascend"),
     then="float32",
     otherwise="float16",
-    names="Model",
+    names="Model(amp_level=)",
 )
 SCALE_IS_NAMED_LOSS_SCALE = Difference(
     "The key of the scale in `nn.TrainOneStepWithLossScaleCell`",
@@ -76,21 +83,21 @@ REDUCER_AVERAGES = Difference(
     When(until="1.7"),
     then="Averages",
     otherwise="As `gradients_mean`",
-    names="DistributedGradReducer mean",
+    names="DistributedGradReducer",
 )
 GPU_SINKS_SINGLE_STEPS = Difference(
     "Step callbacks in sink mode on the GPU",
     When(until="1.0", on="GPU"),
     then="Every step",
     otherwise="Once an epoch",
-    names="",
+    names="Model DatasetHelper",
 )
 PYNATIVE_CANNOT_SINK = Difference(
     "`sink_size` in PyNative mode",
     When(until="1.0"),
     then="Ignored",
     otherwise="The steps of an epoch",
-    names="sink_size",
+    names=".train(sink_size=)",
 )
 LOSS_MONITOR_SUMS_UP = Difference(
     "`LossMonitor`'s lines",
@@ -119,4 +126,35 @@ TIMES_LACK_MODE = Difference(
     then="`epoch time:`",
     otherwise="`Train epoch time:`",
     names="TimeMonitor",
+)
+CPU_CANNOT_SINK = Difference(
+    "`dataset_sink_mode`", When(on="CPU"), then="Ignored", otherwise="Honoured", names=".train(dataset_sink_mode=)"
+)
+THOR_SINKS_SINGLE_STEPS = Difference(
+    "THOR's `DatasetHelper` in sink mode",
+    When(on="GPU"),
+    then="Yields each row",
+    otherwise="Yields once for each call",
+    names="train.train_thor",
+)
+AUTO_LEVEL_IS_O3 = Difference(
+    'The level "auto" of mixed precision',
+    When(on="Ascend"),
+    then="O3",
+    otherwise="O2; on the CPU an error",
+    names="Model(amp_level=) build_train_network(level=)",
+)
+OVERFLOW_IS_A_FLAG = Difference(
+    "What `amp.all_finite` reads",
+    When(on="Ascend"),
+    then="The flag that any overflow raises",
+    otherwise="Its inputs",
+    names="all_finite",
+)
+SCALED_STEPS_READ_GRADIENTS = Difference(
+    "The overflow that skips a scaled step",
+    When(on="GPU"),
+    then="One that reaches a gradient",
+    otherwise="Any in the backward pass",
+    names="TrainOneStepWithLossScaleCell",
 )

@@ -9,7 +9,7 @@ import numpy as np
 
 from ....core.checks import NonNegativeInt, checked
 from ....core.registry import op
-from ....core.settings import context
+from ....core.settings import context, differences
 from ....core.tensor import Tensor
 from ....core.tensor import dtype as mstype
 from ....graph.following import in_dialect
@@ -59,7 +59,7 @@ class Distribution(Cell):
     def _set_up(self, seed: NonNegativeInt | None, dtype: Any, name: str, param: dict) -> None:
         self.seed, self.name, self.parameters = seed or 0, name, parameters.public_arguments(param)
         self.device_target, self.context_mode = context.get_context("device_target"), context.get_context("mode")
-        self.dtype = _NARROWED_ON_GPU.get(dtype, dtype) if self.device_target == "GPU" else dtype
+        self.dtype = _NARROWED_ON_GPU.get(dtype, dtype) if differences.DISTRIBUTIONS_ARE_NARROWED else dtype
         self.checktensor, self.checktuple, self.broadcast = CheckTensor(), CheckTuple(), parameters.broadcast_to
         self._reset_parameters()
         if "distribution" not in self.parameters:
