@@ -27,6 +27,9 @@ _PYTHON_TYPES = {bool, int, float, complex}
 _RANK_OF_KIND = {"b": 0, "u": 1, "i": 1, "f": 2, "c": 2}
 #: The others took the first of their loops that would do, and the signed one came first: `bytes // 300` is int16.
 _KEEP_UNSIGNED = re.compile(r"__(r?(add|sub|mul)|i\w+)__|add|subtract|multiply|f?m(ax|in)(imum)?|clip|where")
+#: Beside an array of one of these dtypes, a Python number in its range never made a difference.
+_HARMLESS = {np.dtype(code): (np.iinfo(code).min, np.iinfo(code).max) for code in np.typecodes["AllInteger"]}
+_HARMLESS |= {np.dtype(np.float32): (-(2**15), 2**16 - 1), np.dtype(np.float64): (-(2**63), 2**63)}
 _BOUNDS = {"a_min", "a_max", "min", "max"}  # of `clip`
 
 _originals: dict[tuple[type, str], Any] = {}
@@ -59,6 +62,8 @@ def as_promoted(operands: Sequence[Any], keeps_unsigned: bool = True) -> Sequenc
     Among scalars, a Python number counted as 64 bits. Beside an array, a scalar of no higher kind counted as the
     smallest dtype that holds its value, whatever its own. A 0-d array is a scalar.
     """
+    if len(operands) == 2 and (_is_harmless(*operands) or _is_harmless(*operands[::-1])):
+        return operands
     given = [np.asarray(x) if isinstance(x, (list, tuple)) else x for x in operands]
     arrays = [x.dtype for x in given if isinstance(x, np.ndarray) and x.ndim]
     scalars = [np.asarray(x) for x in given if _is_scalar(x)]
@@ -73,6 +78,16 @@ def as_promoted(operands: Sequence[Any], keeps_unsigned: bool = True) -> Sequenc
         common = _wide_enough(common, scalar, keeps_unsigned)
     # A Python number that fits stays as it is, since `x ** 2` has a path of its own.
     return [_cast(x, common) if _is_scalar(x) and (common != own or hasattr(x, "dtype")) else x for x in operands]
+
+
+def _is_harmless(array: Any, other: Any) -> bool:
+    """A quick answer for the usual operands."""
+    if type(array) is not np.ndarray or not array.ndim:
+        return False
+    if type(other) in (int, float):
+        lowest, highest = _HARMLESS.get(array.dtype, (0, 0))
+        return lowest < other <= highest or (other == 0 and array.dtype.kind != "b")
+    return getattr(other, "dtype", None) is array.dtype or (type(other) is np.ndarray and other.ndim > 0)
 
 
 def _is_scalar(x: Any) -> bool:
@@ -118,7 +133,7 @@ def _old_operator(kind: type, name: str) -> Callable[..., Any]:
             self = self if common is kind else common(self)  # the usual case, by a short cut
         elif is_power and (exponent := _plain_exponent(self, other, name == "__ipow__")) is not None:
             other = exponent
-        elif type(other) is not kind or (kind is np.ndarray and not (self.ndim and other.ndim)):
+        elif kind is np.ndarray or type(other) is not kind:
             self, other = as_promoted((self, other), keeps_unsigned)
             if wider and type(other) in _SCALAR_TYPES:  # the narrower of two scalars would decline
                 self = self.astype(np.result_type(self, other))
