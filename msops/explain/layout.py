@@ -2,7 +2,7 @@
 
 It knows no sizes, so a box may open and close without another layout. Every edge joins two neighbouring rows: a
 longer one is cut into pieces, and has a narrow box of its own, a lane, in each row that it passes. So no edge crosses
-a box.
+a box. An edge that would pass many rows is not drawn: a port with the value's name stands above its reader instead.
 """
 
 from __future__ import annotations
@@ -12,6 +12,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 SWEEPS = 3
+MOST_LANES = 12  # for one edge; without a limit, the drawing of a loop would grow with the square of its steps
 ABREAST = 2  # an operator's further weights go a row up, which keeps a BatchNorm narrow
 
 
@@ -50,8 +51,11 @@ def arrange(parent: Box, boxes: list[Box], links: list[tuple[Box, Box, str]]) ->
     lanes: dict[tuple[str, int], Box] = {}
     pieces: dict[tuple[Box, Box, str], list[Box]] = defaultdict(list)
     for source, target, value in links:
-        path = [source]
-        for level in range(levels[source] + 1, levels[target]):
+        path, passed = [source], range(levels[source] + 1, levels[target])
+        if len(passed) > MOST_LANES:
+            path, passed = [Box("port", value)], range(0)
+            parent.rows[levels[target] - 1].append(path[0])
+        for level in passed:
             if (value, level) not in lanes:
                 lanes[value, level] = Box("lane")
                 parent.rows[level].append(lanes[value, level])

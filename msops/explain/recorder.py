@@ -133,9 +133,10 @@ class Recorder:
         return self._add(x, x.name, "parameter") if isinstance(x, Parameter) else self._add(x, "", "constant")
 
     def _add(self, x: Tensor, name: str, kind: str) -> Value:
-        """A name that is taken, as by a parameter before it was assigned to, gets a prime."""
+        """A name that is taken, as by a parameter before it was assigned to, gets a prime, and later a number."""
+        taken = self._names[name]
         self._names[name] += 1
-        self.values[x.node] = Value(name and name + "'" * (self._names[name] - 1), kind, x)
+        self.values[x.node] = Value(name and name + ("'" * taken if taken <= 3 else f"'{taken}"), kind, x)
         return self.values[x.node]
 
     def _name_results(self) -> None:
@@ -161,6 +162,7 @@ class Recorder:
         output. Those become one operation, whose rule is the user's function."""
         known = {step for operation in self.operations for step in operation.steps}
         makers = {value.node: operation for operation in self.operations for value in operation.outputs}
+        merged: set[Operation] = set()
         for step in dict.fromkeys(steps):
             if step in known or not step.pullback or not step.outputs or step.outputs[0] not in makers:
                 continue
@@ -173,7 +175,8 @@ class Recorder:
             inputs = dict.fromkeys([*map(self._value_of, tensors_in(held["inputs"])), *computed])
             operation.arguments = [(f"input {index}", value) for index, value in enumerate(inputs)]
             operation.outputs = [self.values[node] for node in step.outputs]
-            self.operations = [other for other in self.operations if other not in others]
+            merged.update(others)
+        self.operations = [operation for operation in self.operations if operation not in merged]
 
     def _differentiate(self, steps: list[Step], output: Any, sens: Any) -> None:
         nodes = [value.node for value in self.outputs]
@@ -192,9 +195,9 @@ class Recorder:
             self.backward[operation], self._given = {}, {}
             for value in operation.outputs:
                 self._totals.pop(value.node, None)
-        gradients, shares = proceed(), self.backward[operation]
+        gradients, shares, inputs = proceed(), self.backward[operation], set(operation.inputs)
         for node, gradient in gradients:
-            if self.values.get(node) in operation.inputs:
+            if self.values.get(node) in inputs:
                 value = self.values[node]
                 is_first = shares[value].is_first if value in shares else node not in self._totals
                 array = dense(gradient, node).array

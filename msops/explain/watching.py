@@ -12,6 +12,7 @@ from ..core.primitive import Primitive
 from ..core.sparse.rows import RowTensor
 from ..core.state import state
 from ..core.tape import Node, Pullback, Step
+from ..core.tape.parts import Part
 from ..core.tensor import Tensor
 
 Gradients = list[tuple[Node, Any]]
@@ -31,8 +32,8 @@ def intercept(step: Step, around: Callable[[list[Any], Callable[[], Gradients]],
         step.pullback = lambda arrived, wanted: around(arrived, lambda: list(pullback(arrived, wanted)))
 
 
-def array_of(value: Tensor | RowTensor) -> np.ndarray:
-    return (value.values if isinstance(value, RowTensor) else value).array
+def array_of(value: Tensor | RowTensor | Part) -> np.ndarray:
+    return (value if isinstance(value, Tensor) else value.values).array
 
 
 def named_inputs(primitive: Primitive, inputs: tuple[Any, ...]) -> list[tuple[str, Any]]:

@@ -36,11 +36,30 @@ class RowTensor:
     def __add__(self, other: RowTensor | Tensor) -> RowTensor | Tensor:
         if not isinstance(other, RowTensor):
             return self.to_dense() + other
-        join = op.Concat()
-        indices = join((self.indices, op.cast(other.indices, self.indices.dtype)))
-        return RowTensor(indices, join((self.values, other.values)), self.dense_shape)
+        return _Sum(self, other)
 
     __radd__ = __add__
 
     def __repr__(self) -> str:
         return f"RowTensor(indices={self.indices!r}, values={self.values!r}, dense_shape={self.dense_shape})"
+
+
+class _Sum(RowTensor):
+    """Its terms are joined only when it is read, so that adding many in turn copies each once."""
+
+    def __init__(self, first: RowTensor, second: RowTensor) -> None:
+        self._terms = [first, second]
+        self.dense_shape, self.shape, self.dtype = first.dense_shape, first.shape, first.dtype
+
+    def __getattr__(self, name: str) -> Tensor:
+        if name not in ("indices", "values"):
+            raise AttributeError(f"'RowTensor' object has no attribute {name!r}")
+        waiting, terms = self._terms[::-1], []
+        while waiting:
+            term = waiting.pop()
+            waiting += reversed(inner := getattr(term, "_terms", []))
+            terms += [] if inner else [term]
+        join = op.Concat()
+        self.indices = join([op.cast(term.indices, terms[0].indices.dtype) for term in terms])
+        self.values, self._terms = join([term.values for term in terms]), []
+        return getattr(self, name)

@@ -12,6 +12,7 @@ from typing import Any
 
 from ..state import state
 from ..tensor.node import Node
+from .parts import Part
 
 #: Takes the gradient of each output (None where none arrived) and the set of nodes whose gradient is wanted.
 #: Yields (input node, gradient).
@@ -57,7 +58,11 @@ def backward(
 
     def accumulate(contributions: Iterable[tuple[Node, Any]]) -> None:
         for node, gradient in contributions:
-            if node in wanted:
+            if node not in wanted:
+                continue
+            if isinstance(gradient, Part):  # as of `x[t]`, which need not touch the rest of the sum
+                gradient.add_to(gradients, node)
+            else:
                 gradients[node] = gradients[node] + gradient if node in gradients else gradient
 
     accumulate(seeds)

@@ -15,6 +15,7 @@ from ..state import changed, quietly, state
 from ..tensor import Tensor, map_tensors, tensors_in, wrap
 from ..tensor.dtype import FROM_NUMPY
 from . import Node, Step, backward
+from .parts import Part
 
 
 def nodes_of(value: Any) -> Any:
@@ -74,15 +75,18 @@ def _seed(node: Node, sens: Any) -> Tensor:
     return op.BroadcastTo(node.shape)(sens)
 
 
-def dense(gradient: Tensor | RowTensor | None, node: Node) -> Tensor:
+def dense(gradient: Tensor | RowTensor | Part | None, node: Node) -> Tensor:
     if gradient is None:
         return wrap(np.zeros(node.shape, node.dtype))
-    return gradient.to_dense() if isinstance(gradient, RowTensor) else gradient
+    return gradient if isinstance(gradient, Tensor) else gradient.to_dense()
 
 
-def fitted(gradient: Tensor | RowTensor, node: Node) -> Tensor | RowTensor:
+def fitted(gradient: Tensor | RowTensor | Part, node: Node) -> Tensor | RowTensor | Part:
     """Undo broadcasting and promotion: give a gradient the shape and dtype of the value that it belongs to."""
     if not isinstance(gradient, Tensor):
+        if isinstance(gradient, Part):
+            is_fit = (gradient.shape, gradient.values.array.dtype) == (node.shape, node.dtype)
+            return gradient if is_fit else fitted(gradient.to_dense(), node)
         if not isinstance(gradient, RowTensor):
             raise TypeError(f"a gradient rule must give tensors, made with operators, but gave {describe(gradient)}")
         return RowTensor(gradient.indices, op.cast(gradient.values, FROM_NUMPY[node.dtype]), gradient.dense_shape)

@@ -23,6 +23,7 @@ from .dtype import FROM_NUMPY, DType
 from .node import Node
 from .operators import TensorOperators
 from .printing import tensor_repr
+from .slices import Origin, is_plain
 
 
 class _CallableShape(tuple):
@@ -60,7 +61,7 @@ class Tensor(TensorOperators, AlreadyInitialized):
     array: np.ndarray
     lent = False  # `asnumpy` gave the buffer out, so it may change at any time
     stored = False  # a cell holds it as a weight or a constant, so `to_float` casts it on use
-    _sliced_from: tuple[Tensor, Any] | None = None
+    _origin: Origin | None = None  # of a slice
 
     def __init__(
         self,
@@ -159,10 +160,14 @@ class Tensor(TensorOperators, AlreadyInitialized):
 
     def writable(self) -> np.ndarray:
         """The values, in an array that nobody else can see."""
-        if not (self._is_only_holder() and self.array.flags.writeable):
+        if not self.owns_array():
             self.array = self.array.copy(order="K")
         self.lent = False
         return self.array
+
+    def owns_array(self) -> bool:
+        """Whether `writable` would need no copy."""
+        return self._is_only_holder() and self.array.flags.writeable
 
     def _is_only_holder(self) -> bool:
         if _holders(self, "array") > _ONE_HOLDER:
@@ -184,9 +189,11 @@ class Tensor(TensorOperators, AlreadyInitialized):
 
     def assign_value(self, value: Tensor) -> Tensor:
         self.rebind(value.frozen(), value.node)
-        if self._sliced_from:
-            parent, index = self._sliced_from
-            parent[index] = self
+        part = self
+        for whole, index in self._origin.upwards() if self._origin else ():
+            changed = op.setitem.reusing(whole, index, part)
+            whole.rebind(changed.array, changed.node)
+            part = whole
         return self
 
     def set_dtype(self, dtype: DType) -> DType:
@@ -199,13 +206,14 @@ class Tensor(TensorOperators, AlreadyInitialized):
             if indices.kind_of(index) in ("i", "u"):
                 return op.gather(self, index, 0)
         item = op.getitem(self, index)
-        if item.array.base is not None and (state.graph or not differences.CHAINED_ASSIGNMENT_IS_LOST):
-            item._sliced_from = self, index
+        if is_plain(index) and item.array.size and (state.graph or not differences.CHAINED_ASSIGNMENT_IS_LOST):
+            item._origin = Origin(self, index)
         return item
 
     def __setitem__(self, index: Any, value: Any) -> None:
         index = indices.for_writing(index, self.shape, value)
-        self.assign_value(op.setitem(self, index, value if isinstance(value, Tensor) else _stacked(value, self.dtype)))
+        value = value if isinstance(value, Tensor) else _stacked(value, self.dtype)
+        self.assign_value(op.setitem.reusing(self, index, value))
 
     def __len__(self) -> int:
         if not self.array.ndim:
@@ -250,7 +258,7 @@ class Tensor(TensorOperators, AlreadyInitialized):
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy or a pickle has the values, but no part in the tape or in a loan."""
-        ties = ("node", "_sliced_from", "lent")
+        ties = ("node", "_origin", "lent")
         return {**{name: value for name, value in vars(self).items() if name not in ties}, "array": self.frozen()}
 
     def _operand(self, other: Any) -> Any:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.settings import differences
 from ....core.sparse.rows import RowTensor
+from ....core.tape.parts import Part
 from ....core.tensor import Tensor
 from ._rows import along_axis, inside, require_inside, row_numbers, sample_coordinates
 
@@ -43,13 +45,20 @@ class Gather(Primitive, aliases=["GatherV2"], functions=["gather"]):
             indices = np.where(indices < 0, indices + np.int64(length), indices)
         return take_or_zero(params, indices, axis)
 
-    def grad(self, dout: Tensor, params_shape: tuple[int, ...], indices: Tensor, axis: int) -> Tensor | RowTensor:
+    def grad(self, dout: Tensor, params_shape: tuple[int, ...], indices: Tensor, axis: int) -> Any:
         axis = int(axis) % len(params_shape)
-        rows = Tensor(indices.array.reshape(-1))
-        others = [i for i in range(len(params_shape)) if i != axis]
+        length, others = params_shape[axis], [i for i in range(len(params_shape)) if i != axis]
+        rows = indices.array.reshape(-1)
         picked = op.reshape(dout, (*params_shape[:axis], rows.size, *params_shape[axis + 1 :]))
-        summed = op.unsorted_segment_sum(op.transpose(picked, [axis, *others]), rows, params_shape[axis])
-        return op.transpose(summed, np.argsort([axis, *others]).tolist())
+
+        def summed(ids: Array, count: int) -> Tensor:
+            sums = op.unsorted_segment_sum(op.transpose(picked, [axis, *others]), Tensor(ids), count)
+            return op.transpose(sums, np.argsort([axis, *others]).tolist())
+
+        if 0 < 8 * rows.size <= length and inside(rows, length).all():  # as at each step of a loop
+            distinct, ids = np.unique(rows, return_inverse=True)
+            return Part(summed(ids, len(distinct)), (*[slice(None)] * axis, distinct), params_shape)
+        return summed(rows, length)
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
@@ -65,7 +74,7 @@ def _row_gradient(rows: Array, dout: Tensor, shape: tuple[int, ...]) -> RowTenso
 class SparseGatherV2(Gather):
     """`Gather`, whose gradient along axis 0 is a RowTensor."""
 
-    def grad(self, dout: Tensor, params_shape: tuple[int, ...], indices: Tensor, axis: int) -> Tensor | RowTensor:
+    def grad(self, dout: Tensor, params_shape: tuple[int, ...], indices: Tensor, axis: int) -> Any:
         if int(axis):
             return super().grad(dout, params_shape, indices, axis)
         return _row_gradient(indices.array, dout, params_shape)

@@ -10,7 +10,9 @@ from ....core.operands import Array, Shape, as_ints
 from ....core.primitive import Primitive
 from ....core.registry import op
 from ....core.sampling import Call, Draw
+from ....core.tape.parts import Part
 from ....core.tensor import Tensor
+from .subscripts import cut
 
 SingleBit = Annotated[int, Must("0 or a power of 2", lambda mask: mask >= 0 and mask.bit_count() <= 1)]
 
@@ -40,10 +42,10 @@ class Slice(Primitive, functions=["slice", "tensor_slice"]):
     widens = False
 
     def kernel(self, x: Array, begin: Shape, size: Shape) -> Array:
-        return x[block(x.shape, begin, size)]
+        return cut(x, block(x.shape, begin, size))
 
-    def grad(self, dout: Tensor, x_shape: tuple[int, ...], begin: Any, size: Any) -> Tensor:
-        return op.getitem_grad(dout, block(x_shape, begin, size), x_shape)
+    def grad(self, dout: Tensor, x_shape: tuple[int, ...], begin: Any, size: Any) -> Part:
+        return Part(dout, block(x_shape, begin, size), x_shape)
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
@@ -113,10 +115,10 @@ class StridedSlice(Strided, aliases=["StridedSliceAICPU"], functions=["strided_s
     """x[begin:end:strides]. The masks omit a bound, or put `...`, a new axis or the int `begin` in an entry's place."""
 
     def kernel(self, x: Array, begin: Shape, end: Shape, strides: Shape) -> Array:
-        return x[self.index(x.ndim, begin, end, strides)]
+        return cut(x, self.index(x.ndim, begin, end, strides))
 
-    def grad(self, dout: Tensor, x_shape: tuple[int, ...], begin: Any, end: Any, strides: Any) -> Tensor:
-        return op.getitem_grad(dout, self.index(len(x_shape), begin, end, strides), x_shape)
+    def grad(self, dout: Tensor, x_shape: tuple[int, ...], begin: Any, end: Any, strides: Any) -> Part:
+        return Part(dout, self.index(len(x_shape), begin, end, strides), x_shape)
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:

@@ -1,5 +1,6 @@
 """`x[index]` and `x[index] = value`, by NumPy's rules."""
 
+import math
 from typing import Annotated, Any
 
 import numpy as np
@@ -8,7 +9,10 @@ from ....core.operands import Array, Converted
 from ....core.primitive import Primitive
 from ....core.registry import op
 from ....core.sampling import Call, Draw
-from ....core.tensor import Tensor, map_tensors
+from ....core.tape.parts import AllBut, Part
+from ....core.tensor import Tensor, map_tensors, tensors_in
+
+_SMALL = 8  # a part is small if so many fit in the whole
 
 
 def _numpy_index(index: Any) -> tuple[Any, ...]:
@@ -21,7 +25,14 @@ Index = Annotated[tuple[Any, ...], Converted(_numpy_index)]
 
 
 def _may_repeat(index: tuple[Any, ...]) -> bool:
-    return any(isinstance(part, (np.ndarray, list, tuple)) and np.asarray(part).dtype != bool for part in index)
+    arrays = [np.asarray(part) for part in index if isinstance(part, (np.ndarray, list, tuple))]
+    return any(array.size > 1 and array.dtype != bool for array in arrays)
+
+
+def cut(x: Array, index: tuple[Any, ...]) -> Array:
+    """x[index]. A small part is a copy: a view would keep all of x alive, and make the next write to x copy it all."""
+    part = x[index]
+    return part.copy(order="K") if part.base is not None and _SMALL * part.size <= x.size else part
 
 
 def _sample_index(draw: Draw, shape: tuple[int, ...]) -> tuple[Any, ...]:
@@ -38,10 +49,19 @@ class GetItem(Primitive, functions=["getitem"]):
     widens = False
 
     def kernel(self, x: Array, index: Index) -> Array:
-        return x[index]
+        return cut(x, index)
 
-    def grad(self, dout: Tensor, x_shape: tuple[int, ...], index: Any) -> Tensor:
-        return op.getitem_grad(dout, index, x_shape)
+    def grad(self, dout: Tensor, x_shape: tuple[int, ...], index: Any) -> Tensor | Part:
+        parts = _numpy_index(index)
+        if not _may_repeat(parts):
+            return Part(dout, index, x_shape)
+        if _SMALL**2 * dout.size > math.prod(x_shape):
+            return op.getitem_grad(dout, index, x_shape)
+        # Few places were read. Those that were read twice are summed first.
+        coordinates = [np.broadcast_to(axis, x_shape)[parts].ravel() for axis in np.indices(x_shape, sparse=True)]
+        places, ids = np.unique(np.ravel_multi_index(coordinates, x_shape), return_inverse=True)
+        sums = op.unsorted_segment_sum(op.reshape(dout, (-1,)), Tensor(ids), len(places))
+        return Part(sums, np.unravel_index(places, x_shape), x_shape)
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
@@ -78,15 +98,15 @@ class SetItem(Primitive, functions=["setitem"]):
     own_dtype = True
 
     def kernel(self, x: Array, index: Index, value: Array) -> Array:
-        out = x.copy(order="K")
-        if _masks_value(index, x.shape, value.shape):
-            np.copyto(out, value, "unsafe", index[0])
-        else:
-            out[index] = value.reshape(()) if value.size == 1 else value  # NumPy puts no vector in one place
-        return out
+        return _put(x.copy(order="K"), index, value)
 
-    def grad_x(self, dout: Tensor, index: Any) -> Tensor:
-        return self(dout, index, Tensor(0, dout.dtype))
+    def reusing(self, x: Tensor, index: Any, value: Tensor) -> Tensor:
+        """The same, for a caller that is done with x. If nothing else can see x's array, the result takes it over."""
+        is_spare = x.owns_array() and not any(x is other for other in tensors_in((index, value)))
+        return (_OVERWRITE if is_spare else self)(x, index, value)
+
+    def grad_x(self, dout: Tensor, index: Any) -> AllBut:
+        return AllBut(dout, index)
 
     def grad_value(self, dout: Tensor, index: Any, value_shape: tuple[int, ...]) -> Tensor:
         parts = _numpy_index(index)
@@ -105,6 +125,23 @@ class SetItem(Primitive, functions=["setitem"]):
         x = draw.array(draw.shape(min_side=1))
         index = _sample_index(draw, x.shape)
         return Call(x, index, draw.array(draw.broadcastable_to(np.shape(x[index]))))
+
+
+class _Overwrite(SetItem, family=True):
+    def kernel(self, x: Array, index: Index, value: Array) -> Array:
+        return _put(x, index, value)
+
+
+_OVERWRITE = _Overwrite()
+_OVERWRITE.name = SetItem.name
+
+
+def _put(out: Array, index: tuple[Any, ...], value: Array) -> Array:
+    if _masks_value(index, out.shape, value.shape):
+        np.copyto(out, value, "unsafe", index[0])
+    else:
+        out[index] = value.reshape(()) if value.size == 1 else value  # NumPy puts no vector in one place
+    return out
 
 
 def _masks_value(index: tuple[Any, ...], shape: tuple[int, ...], value_shape: tuple[int, ...]) -> bool:
