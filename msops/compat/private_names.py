@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from .. import __version__
 from ..core.checks import checked
-from ..core.random.seed import get_seed
+from ..core.random.seed import compiled_seeds
 from ..core.settings import target
 from ..core.tensor import Tensor
 
@@ -29,9 +29,9 @@ def cell_attr_register(fn: Any = None, attrs: Any = None) -> Any:
     return fn or (lambda init: cell_attr_register(init, attrs))
 
 
-def _get_graph_seed(op_seed: int | None, kernel_name: str) -> tuple[int, int]:  # noqa: ARG001
-    """The pair of seeds for a random operator. Operators with equal seeds share one stream, so they still differ."""
-    return get_seed() or 0, op_seed or 0
+def _get_graph_seed(op_seed: int | None, kernel_name: str) -> tuple[int, int]:
+    """The pair of seeds for a random operator."""
+    return compiled_seeds(kernel_name, op_seed)
 
 
 def mutable(input_data: Any) -> Any:

@@ -10,9 +10,9 @@ from typing import Annotated, Any
 import numpy as np
 
 from ..core.checks import Must, checked, describe
+from ..core.random.engines import Twister
 from . import config
 from .recorded import Recorded
-from .shuffling import Twister
 
 __all__ = [
     "BuiltinSampler",
@@ -227,12 +227,15 @@ class WeightedRandomSampler(BuiltinSampler):
             raise RuntimeError(f"there are {len(weights)} weights for {size} rows")
         if not self.replacement and len(weights) < count:
             raise RuntimeError(f"without replacement, {count} samples need as many weights, but got {len(weights)}")
-        random = np.random.default_rng(config.draw_seed())
-        while True:
+        while True:  # each pass starts from the seed again
+            twister = Twister(config.draw_seed())
             if self.replacement:
-                yield random.choice(len(weights), count, p=weights / weights.sum()).tolist()
+                bounds = np.cumsum(weights / weights.sum())[:-1]
+                yield np.searchsorted(bounds, twister.doubles(count)).tolist()
             else:  # a race, in which a heavier row tends to finish sooner
-                yield np.argsort(-weights / random.exponential(size=len(weights)))[:count].tolist()
+                with np.errstate(divide="ignore"):
+                    times = -np.log1p(-twister.doubles(len(weights))) / weights
+                yield np.argsort(times, kind="stable")[:count].tolist()
 
 
 class PKSampler(BuiltinSampler):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import numbers
 from collections.abc import Sequence
@@ -10,12 +11,14 @@ from typing import Annotated, Any, Literal
 import numpy as np
 
 from ..checks import Positive, PositiveInt, Probability, checked, describe, one_of
-from ..random.seed import stream
+from ..random import philox
+from ..random.seed import get_seed, next_seeds, stream
 from ..settings import differences
 from ..tensor import Tensor, wrap
 from ..tensor import dtype as mstype
 from ..tensor.dtype import DType
 from ..tuning.blocks import for_blocks
+from .deferred import Deferred, Recipe, Values
 
 __all__ = """
     Constant Dirac HeNormal HeUniform Identity Initializer Normal One Orthogonal Sparse TruncatedNormal Uniform
@@ -30,10 +33,11 @@ class Initializer:
         self._kwargs = kwargs
 
     def values(self, shape: tuple[int, ...]) -> Any:
+        """A number, an array, or a function that gives the elements later without touching any random stream."""
         raise NotImplementedError(f"{type(self).__name__} must define _initialize(self, arr)")
 
     def _initialize(self, arr: np.ndarray) -> None:
-        _assignment(arr, self.values(arr.shape))
+        _assignment(arr, _now(self.values(arr.shape), arr.shape))
 
     def __call__(self, arr: np.ndarray) -> None:
         self._initialize(arr)
@@ -44,19 +48,31 @@ def _assignment(arr: np.ndarray, num: Any) -> np.ndarray:
     return arr
 
 
-def _random() -> Any:
-    """`np.random` moves just as MindSpore moved it, so that a script's own random data stays the same."""
+def _now(values: Values, shape: tuple[int, ...]) -> Any:
+    return values().reshape(shape) if callable(values) else values
+
+
+def _from_philox(distribution: Any, shape: tuple[int, ...], *parameters: float) -> Values:
+    seed = int(np.random.randint(1, 1 << 63, dtype=np.int64))
+    return functools.partial(distribution, seed, math.prod(shape), *parameters)
+
+
+def _uniform(bound: float, shape: tuple[int, ...]) -> Values:
     if differences.INITIALIZERS_DRAW_FROM_NUMPY:
-        return np.random
-    return np.random.default_rng(np.random.randint(1, 1 << 63, dtype=np.int64))
+        return np.random.uniform(-bound, bound, shape)
+    return _from_philox(philox.uniform, shape, bound)
 
 
-def _truncated_normal(sigma: float, shape: tuple[int, ...]) -> np.ndarray:
-    from scipy.special import ndtr, ndtri
+def _normal(sigma: float, shape: tuple[int, ...], mean: float = 0) -> Values:
+    if sigma < 0:
+        raise ValueError(f"'sigma' must be 0 or more, but got {sigma}")
+    if differences.INITIALIZERS_DRAW_FROM_NUMPY:
+        return np.random.normal(mean, sigma, shape)
+    return _from_philox(philox.normal, shape, sigma, mean)
 
-    values = np.asarray(_random().uniform(ndtr(-2), ndtr(2), shape))
-    for_blocks(lambda block: np.multiply(ndtri(block, out=block), sigma, out=block), values)
-    return values
+
+def _quick_normal(seed: int, size: int, sigma: float, mean: float) -> np.ndarray:
+    return np.random.default_rng(seed).standard_normal(size, np.float32) * np.float32(sigma) + np.float32(mean)
 
 
 def _calculate_fan_in_and_fan_out(shape: Sequence[int]) -> tuple[int, int]:
@@ -89,7 +105,7 @@ class Uniform(Initializer):
         self.scale = scale
 
     def values(self, shape: tuple[int, ...]) -> Any:
-        return _random().uniform(-self.scale, self.scale, shape)
+        return _uniform(self.scale, shape)
 
 
 class Normal(Initializer):
@@ -97,23 +113,33 @@ class Normal(Initializer):
         self.sigma, self.mean = sigma, mean
 
     def values(self, shape: tuple[int, ...]) -> Any:
-        if differences.NORMAL_DRAWS_FROM_NUMPY:
-            return np.random.normal(self.mean, self.sigma, shape)
-        generator = stream("Normal initializer") if differences.INITIALIZERS_DRAW_FROM_NUMPY else _random()
-        values = generator.standard_normal(shape, np.float32)
-        values *= self.sigma
-        values += self.mean
-        return values
+        if differences.NORMAL_DRAWS_FROM_NUMPY or not differences.INITIALIZERS_DRAW_FROM_NUMPY:
+            return _normal(self.sigma, shape, self.mean)
+        arguments = math.prod(shape), self.sigma, self.mean
+        if differences.NORMAL_WEIGHTS_START_ALIKE:
+            word = int(np.random.get_state()[1][0])  # type: ignore[index]
+            return functools.partial(philox.chained_normal, word, word, *arguments)
+        if get_seed() is None:  # MindSpore read the clock, so there are no numbers to match
+            return functools.partial(_quick_normal, stream("Normal initializer").integers(2**63), *arguments)
+        return functools.partial(philox.chained_normal, *next_seeds("init", get_seed()), *arguments)
 
 
 class TruncatedNormal(Initializer):
-    """Normal, cut at two sigma and not rescaled."""
+    """Normal, cut at -2 and 2, or up to 1.8 at two sigma. It is not rescaled."""
 
     def __init__(self, sigma: float = 0.01) -> None:
         self.sigma = sigma
 
     def values(self, shape: tuple[int, ...]) -> Any:
-        return _truncated_normal(self.sigma, shape)
+        if self.sigma < 0:
+            raise ValueError(f"'sigma' must be 0 or more, but got {self.sigma}")
+        if not differences.TRUNCATED_AT_TWO_SIGMA and self.sigma:
+            return _from_philox(philox.truncated_normal, shape, self.sigma)
+        from scipy.special import ndtr, ndtri
+
+        values = np.asarray(np.random.uniform(ndtr(-2), ndtr(2), shape))
+        for_blocks(lambda block: np.multiply(ndtri(block, out=block), self.sigma, out=block), values)
+        return values
 
 
 class XavierUniform(Initializer):
@@ -123,7 +149,7 @@ class XavierUniform(Initializer):
         self.gain = gain
 
     def values(self, shape: tuple[int, ...]) -> Any:
-        return Uniform(self.gain * math.sqrt(6 / sum(_calculate_fan_in_and_fan_out(shape)))).values(shape)
+        return _uniform(self.gain * math.sqrt(6 / sum(_calculate_fan_in_and_fan_out(shape))), shape)
 
 
 class _He(Initializer):
@@ -149,18 +175,16 @@ class _He(Initializer):
 
 class HeUniform(_He):
     def values(self, shape: tuple[int, ...]) -> Any:
-        return Uniform(math.sqrt(3) * self.sigma(shape)).values(shape)
+        return _uniform(math.sqrt(3) * self.sigma(shape), shape)
 
 
 class HeNormal(_He):
     def values(self, shape: tuple[int, ...]) -> Any:
-        return _random().normal(0, self.sigma(shape), shape)
+        return _normal(self.sigma(shape), shape)
 
 
 class VarianceScaling(Initializer):
-    """Variance scale / fan."""
-
-    _TRUNCATED_SIGMA = 0.87962566103423978  # of a standard normal cut at 2
+    """Variance scale / fan. "truncated_normal" is uniform too, as it was in MindSpore."""
 
     @checked
     def __init__(
@@ -175,11 +199,7 @@ class VarianceScaling(Initializer):
         fan_in, fan_out = _calculate_fan_in_and_fan_out(shape)
         fans = {"fan_in": fan_in, "fan_out": fan_out, "fan_avg": (fan_in + fan_out) / 2}
         sigma = math.sqrt(self.scale / max(1, fans[self.mode]))
-        if self.distribution == "uniform":
-            return Uniform(math.sqrt(3) * sigma).values(shape)
-        if self.distribution == "truncated_normal":
-            return _truncated_normal(sigma / self._TRUNCATED_SIGMA, shape)
-        return _random().normal(0, sigma, shape)
+        return _normal(sigma, shape) if self.distribution == "untruncated_normal" else _uniform(3**0.5 * sigma, shape)
 
 
 class Identity(Initializer):
@@ -197,7 +217,8 @@ class Orthogonal(Initializer):
 
     def values(self, shape: tuple[int, ...]) -> Any:
         columns, _ = _calculate_fan_in_and_fan_out(shape)
-        q, r = np.linalg.qr(_random().normal(0, 1, sorted((shape[0], columns), reverse=True)))
+        matrix = _now(_normal(1, (shape[0], columns)), (shape[0], columns))
+        q, r = np.linalg.qr(matrix.T if shape[0] < columns else matrix)
         q = q * np.sign(np.diag(r))
         return self.gain * (q.T if shape[0] < columns else q).reshape(shape)
 
@@ -212,8 +233,10 @@ class Sparse(Initializer):
     def values(self, shape: tuple[int, ...]) -> Any:
         if len(shape) != 2:
             raise ValueError(f"Sparse needs a matrix, but the shape is {shape}")
-        kept = _random().uniform(size=shape).argsort(0) >= math.ceil(self.sparsity * shape[0])
-        return np.where(kept, _random().normal(0, self.sigma, shape), 0)
+        matrix = _now(_normal(self.sigma, shape), shape)
+        for column in matrix.T:
+            column[np.random.permutation(shape[0])[: math.ceil(self.sparsity * shape[0])]] = 0
+        return matrix
 
 
 class Dirac(Initializer):
@@ -246,7 +269,10 @@ def names_an_initializer(name: str) -> bool:
 
 
 def initializer(init: Any, shape: int | Sequence[int] | None = None, dtype: DType = mstype.float32) -> Tensor:
-    """A tensor filled by an Initializer, by the one that a string names, or with a number. A tensor passes as it is."""
+    """A tensor filled by an Initializer, by the one that a string names, or with a number. A tensor passes as it is.
+
+    As in MindSpore, random values are drawn only when the tensor is first used, such as to make a Parameter.
+    """
     sides: Any = tuple(shape) if isinstance(shape, (tuple, list)) else (shape,)
     if isinstance(init, Tensor):
         if shape is not None and init.shape != sides:
@@ -264,4 +290,13 @@ def initializer(init: Any, shape: int | Sequence[int] | None = None, dtype: DTyp
         raise ValueError(f"For 'initializer', 'shape' must be positive ints, but got {shape}")
     if type(init) is Zero and isinstance(dtype, DType):  # rows that are never written then take no memory
         return wrap(np.zeros(sides, dtype.numpy))
-    return Tensor(dtype=dtype, shape=sides, init=init)
+    if isinstance(init, (Constant, Zero, One, Identity, Dirac)) or not isinstance(dtype, DType):
+        return Tensor(dtype=dtype, shape=sides, init=init)
+    return Deferred.following(Recipe(sides, dtype, functools.partial(_begin, init, sides, dtype)))
+
+
+def _begin(init: Initializer, shape: tuple[int, ...], dtype: DType) -> Values:
+    if type(init).__module__ != __name__:
+        return Tensor(dtype=dtype, shape=shape, init=init).array
+    values = init.values(shape)
+    return values if callable(values) else np.asarray(values, dtype.numpy, "C")

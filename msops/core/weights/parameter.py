@@ -13,12 +13,13 @@ from ..tensor import Tensor
 from ..tensor import dtype as mstype
 from ..tensor.node import Node
 from ..tensor.promotion import promote
+from .deferred import Deferred
 from .initializer import initializer, names_an_initializer
 
 UNNAMED = "Parameter"
 
 
-class Parameter(Tensor):
+class Parameter(Deferred):
     """A weight or other state of a network. Its name is its key in a checkpoint."""
 
     stored = True
@@ -43,7 +44,8 @@ class Parameter(Tensor):
                 f"For 'Parameter', 'layerwise_parallel' must be a bool, but got {describe(layerwise_parallel)}"
             )
         scalar_types: dict[type, mstype.DType] = {int: mstype.int32, float: mstype.float32}
-        super().__init__(default_input, scalar_types.get(type(default_input)))
+        if not self.adopt(default_input):
+            super().__init__(default_input, scalar_types.get(type(default_input)))
         self.name, self.requires_grad = name, requires_grad  # type: ignore[assignment]
         self.layerwise_parallel, self.parallel_optimizer = layerwise_parallel, parallel_optimizer
 
@@ -76,7 +78,9 @@ class Parameter(Tensor):
         """Replace the value. The dtype stays, and so does the shape unless `slice_shape` is set."""
         if not isinstance(data, (Tensor, int, float)):
             raise TypeError(f"{self.name} can be set to a Tensor or a number, but got {describe(data)}")
-        ours = self.array.dtype
+        if isinstance(data, Deferred) and (data.shape, data.dtype) == (self.shape, self.dtype) and self.adopt(data):
+            return self
+        ours = self._layout.dtype
         if isinstance(data, Tensor):
             array, common = data.frozen(), promote([ours, data.array.dtype])
         else:
@@ -93,8 +97,13 @@ class Parameter(Tensor):
 
     def rebind(self, array: np.ndarray, node: Node | None = None) -> None:
         """A parameter is one leaf of the tape whatever it holds, so no gradient passes through an assignment."""
-        same_layout = (array.shape, array.dtype) == (self.array.shape, self.array.dtype)
-        super().rebind(array, self.node if same_layout else None)
+        same_layout = (array.shape, array.dtype) == (self._layout.shape, self._layout.dtype)
+        super().rebind(array, self.node if same_layout and not self.recipe else None)
+
+    @property
+    def _layout(self) -> np.ndarray:
+        """An array of the right shape and dtype, for which no value is drawn."""
+        return (self.recipe.outline if self.recipe else self).array
 
     def clone(self, *args: Any, prefix: str | None = None, init: Any = "same") -> Parameter:
         """A new parameter like this one. Up to 1.0 the arguments were `(prefix, init)`, and later `(init)`."""

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from ...core.random.engines import Minimal
 from .. import config, samplers
 from ..samplers import BuiltinSampler, Labels, Orders
-from ..shuffling import Minimal
 from .base import Shuffle
 
 

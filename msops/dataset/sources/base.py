@@ -13,6 +13,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ...core.checks import PositiveInt, checked
+from ...core.random.engines import Twister, wide_words
 from ...core.settings import differences
 from ...formats.streams import BadFile
 from .. import config
@@ -20,7 +21,7 @@ from ..base import Dataset
 from ..rows import Row, listed
 from ..running import Run
 from ..samplers import BuiltinSampler, RandomSampler, SampleCount, SequentialSampler, select_sampler, within
-from ..shuffling import Twister, through_buffer, wide_words
+from ..shuffling import through_buffer
 from .cache import DatasetCache
 
 __all__ = ["MappableDataset", "Shuffle", "SourceDataset"]

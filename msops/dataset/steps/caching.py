@@ -8,12 +8,12 @@ import threading
 from collections.abc import Iterator
 
 from ...core.checks import checked
+from ...core.random.engines import Twister
 from .. import config
 from ..base import Dataset
 from ..rows import Row
 from ..running import Run
 from ..samplers import within
-from ..shuffling import Twister
 from ..sources.base import MappableDataset, StreamedDataset
 from ..sources.cache import DatasetCache
 from .mapping import MapDataset

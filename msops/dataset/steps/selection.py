@@ -9,11 +9,12 @@ from typing import Annotated, Any
 import numpy as np
 
 from ...core.checks import Must, NonNegativeInt, PositiveInt, checked, describe
+from ...core.random.engines import wide_words
 from ...core.settings import differences
 from .. import config
 from ..base import CountOrAll, Dataset
 from ..rows import Names, Row, failure, listed, positions, to_user, unique
-from ..shuffling import through_buffer, wide_words
+from ..shuffling import through_buffer
 
 __all__ = [
     "FilterDataset",

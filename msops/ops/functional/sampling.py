@@ -4,7 +4,7 @@ from typing import Any
 
 from ...core.checks import NonNegativeInt, Positive, PositiveInt, checked
 from ...core.operands import require_min_rank, require_rank
-from ...core.random.seed import stream
+from ...core.random.seed import compiled_seeds
 from ...core.registry import op
 from ...core.state import state
 from ...core.tensor import Tensor
@@ -32,23 +32,29 @@ __all__ = [
 Seed = NonNegativeInt | None
 
 
-def _seeds(seed: int | None) -> tuple[int, int]:
-    """A primitive's two seeds, which move on with each call. Here 0 is a seed, whereas to a primitive it is none."""
-    if seed is None:
-        return 0, 0
-    return seed, 1 if state.running else int(stream("seeds", 1, seed).integers(1, 2**31))
+def _seeded(kind: Any, function: str, seed: int | None, *attributes: Any) -> Any:
+    """A primitive with the next seeds of a function. Outside a graph those are new at each call."""
+    primitive = kind(*compiled_seeds(function, seed), *attributes)
+    primitive.is_temporary = state.graph is not None
+    return primitive
+
+
+def _shared(primitive: Any) -> Any:
+    """MindSpore kept one primitive for equal calls of a function, so its stream went on from call to call."""
+    primitive.is_temporary = True
+    return primitive
 
 
 @checked
 def normal(shape: Any, mean: Tensor | float, stddev: Tensor | float, seed: Seed = None) -> Tensor:
     """Values from the normal distribution. The gradient reaches both parameters."""
-    return op.StandardNormal(*_seeds(seed))(shape) * stddev + mean
+    return _seeded(op.StandardNormal, "normal", seed)(shape) * stddev + mean
 
 
 @checked
 def laplace(shape: Any, mean: Tensor | float, lambda_param: Tensor | float, seed: Seed = None) -> Tensor:
     """Values with density exp(-|x - mean| / λ) / 2λ."""
-    return op.StandardLaplace(*_seeds(seed))(shape) * lambda_param + mean
+    return _seeded(op.StandardLaplace, "laplace", seed)(shape) * lambda_param + mean
 
 
 @checked
@@ -58,20 +64,20 @@ def uniform(shape: Any, minval: Tensor, maxval: Tensor, seed: Seed = None, dtype
         found = f"{minval.dtype}, {maxval.dtype} and {dtype}"
         raise TypeError(f"For 'uniform', the bounds and 'dtype' must all be Float32 or all Int32, but are {found}")
     if dtype is mstype.int32:
-        return op.UniformInt(*_seeds(seed))(shape, minval, maxval)
-    return op.UniformReal(*_seeds(seed))(shape) * (maxval - minval) + minval
+        return _seeded(op.UniformInt, "uniform", seed)(shape, minval, maxval)
+    return _seeded(op.UniformReal, "uniform", seed)(shape) * (maxval - minval) + minval
 
 
 @checked
 def gamma(shape: Any, alpha: Tensor, beta: Tensor, seed: Seed = None) -> Tensor:
     """Values from the gamma distribution of shape `alpha` and scale `beta`."""
-    return op.Gamma(*_seeds(seed))(shape, alpha, beta)
+    return _seeded(op.Gamma, "gamma", seed)(shape, alpha, beta)
 
 
 @checked
 def poisson(shape: Any, mean: Tensor, seed: Seed = None) -> Tensor:
     """Counts from the Poisson distribution."""
-    return op.Poisson(*_seeds(seed))(shape, mean)
+    return _seeded(op.Poisson, "poisson", seed)(shape, mean)
 
 
 @checked
@@ -79,11 +85,11 @@ def multinomial(inputs: Tensor, num_sample: PositiveInt, replacement: bool = Tru
     """For each row, indices drawn with chances in proportion to its elements; distinct ones without `replacement`."""
     require_rank("inputs", inputs, 1, 2)
     if replacement:
-        return op.Multinomial(*_seeds(seed))(inputs, num_sample)
+        return _seeded(op.Multinomial, "multinomial", seed)(inputs, num_sample)
     if num_sample > inputs.shape[-1]:
         raise ValueError(f"For 'multinomial', {num_sample} distinct indices cannot be drawn from {inputs.shape[-1]}")
     # A race of exponential clocks, each as fast as its weight: the first to ring are the sample.
-    earliness = op.log(op.UniformReal(*_seeds(seed))(inputs.shape)) / (inputs + 1e-6)
+    earliness = op.log(_seeded(op.UniformReal, "multinomial", seed)(inputs.shape)) / (inputs + 1e-6)
     return op.TopK(sorted=True)(earliness, num_sample)[1]
 
 
@@ -100,11 +106,11 @@ def gumbel_softmax(logits: Tensor, tau: Positive = 1, hard: bool = False, dim: i
 
 
 def standard_normal(shape: Any, seed: int = 0, seed2: int = 0) -> Tensor:
-    return op.StandardNormal(seed, seed2)(shape)
+    return _shared(op.StandardNormal(seed, seed2))(shape)
 
 
 def standard_laplace(shape: Any, seed: int = 0, seed2: int = 0) -> Tensor:
-    return op.StandardLaplace(seed, seed2)(shape)
+    return _shared(op.StandardLaplace(seed, seed2))(shape)
 
 
 def bernoulli(x: Tensor, p: Any = 0.5, seed: int = -1) -> Tensor:
@@ -112,17 +118,17 @@ def bernoulli(x: Tensor, p: Any = 0.5, seed: int = -1) -> Tensor:
 
 
 def random_categorical(logits: Tensor, num_sample: int, seed: int = 0, dtype: DType = mstype.int64) -> Tensor:
-    return op.RandomCategorical(dtype)(logits, num_sample, seed)
+    return _shared(op.RandomCategorical(dtype))(logits, num_sample, seed)
 
 
 def random_gamma(shape: Any, alpha: Tensor, seed: int = 0, seed2: int = 0) -> Tensor:
-    return op.RandomGamma(seed, seed2)(shape, alpha)
+    return _shared(op.RandomGamma(seed, seed2))(shape, alpha)
 
 
 @checked
 def random_poisson(shape: Any, rate: Tensor, seed: Seed = None, dtype: DType = mstype.float32) -> Tensor:
-    return op.RandomPoisson(*_seeds(seed), dtype)(shape, rate)
+    return _seeded(op.RandomPoisson, "random_poisson", seed, dtype)(shape, rate)
 
 
 def random_shuffle(x: Tensor, seed: int = 0, seed2: int = 0) -> Tensor:
-    return op.RandomShuffle(seed, seed2)(x)
+    return _shared(op.RandomShuffle(seed, seed2))(x)

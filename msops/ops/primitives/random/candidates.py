@@ -7,15 +7,17 @@ import numpy as np
 from ....core.checks import NonNegativeInt, PositiveInt
 from ....core.operands import Array, Floats, Ints, require_columns, require_rank, require_shape
 from ....core.primitive import Primitive
-from ....core.random.seed import stream
+from ....core.random.engines import Engine, Twister
 from ....core.sampling import Call, Draw
+from ....core.settings import differences
+from ._base import Random
 
 
-class CandidateSampler(Primitive, family=True):
+class CandidateSampler(Random, family=True):
     """Draws classes below `range_max`. Also gives how often each true class, and each drawn one, was to be expected."""
 
     outputs = ("sampled_candidates", "true_expected_count", "sampled_expected_count")
-    random = blocks_gradient = True
+    own_dtype = False
     remove_accidental_hits = False
 
     def __init__(
@@ -30,9 +32,8 @@ class CandidateSampler(Primitive, family=True):
             raise ValueError(f"For '{self.name}', {num_sampled} unique classes cannot be drawn from {range_max}")
         self.num_true, self.num_sampled, self.unique = num_true, num_sampled, unique
         self.range_max, self.seed = range_max, seed
-        self._generator = np.random.default_rng(seed) if seed else None  # equal seeds give equal samplers
 
-    def quantile(self, fractions: Array) -> Array:
+    def classes(self, engine: Engine, count: int) -> Array:
         raise NotImplementedError
 
     def probability(self, classes: Array) -> Array:
@@ -49,10 +50,9 @@ class CandidateSampler(Primitive, family=True):
 
     def _drawn(self, avoided: Array) -> tuple[Array, int]:
         """The classes, and the number of tries that it took to find them."""
-        generator, draws = self._generator or stream(self.name), np.zeros(0, np.int64)
+        engine, draws = self.engine(Twister), np.zeros(0, np.int64)
         while True:
-            more = self.quantile(generator.random(len(draws) + self.num_sampled))
-            draws = np.append(draws, np.minimum(more.astype(np.int64), self.range_max - 1))
+            draws = np.append(draws, self.classes(engine, len(draws) + self.num_sampled))
             if not self.unique:
                 return draws, self.num_sampled
             classes, first_tries = np.unique(draws, return_index=True)
@@ -70,6 +70,8 @@ class CandidateSampler(Primitive, family=True):
 class UniformCandidateSampler(CandidateSampler, aliases=["UniformSampler"]):
     """Draws each class equally often. Unique draws can avoid the true classes, if that surely leaves enough."""
 
+    repeats = differences.SEEDED_SAMPLERS_REPEAT
+
     def __init__(
         self,
         num_true: int,
@@ -82,8 +84,8 @@ class UniformCandidateSampler(CandidateSampler, aliases=["UniformSampler"]):
         super().__init__(num_true, num_sampled, unique, range_max, seed)
         self.remove_accidental_hits = remove_accidental_hits
 
-    def quantile(self, fractions: Array) -> Array:
-        return fractions * self.range_max
+    def classes(self, engine: Engine, count: int) -> Array:
+        return engine.integers(self.range_max, count)
 
     def probability(self, classes: Array) -> Array:
         return np.full(classes.shape, 1 / self.range_max)
@@ -92,8 +94,9 @@ class UniformCandidateSampler(CandidateSampler, aliases=["UniformSampler"]):
 class LogUniformCandidateSampler(CandidateSampler):
     """Draws class k with probability log((k + 2) / (k + 1)) / log(range_max + 1), as words by rank roughly are."""
 
-    def quantile(self, fractions: Array) -> Array:
-        return np.expm1(fractions * math.log1p(self.range_max))
+    def classes(self, engine: Engine, count: int) -> Array:
+        spread = np.expm1(engine.doubles(count) * math.log1p(self.range_max))
+        return np.minimum(spread.astype(np.int64), self.range_max - 1)
 
     def probability(self, classes: Array) -> Array:
         return np.log1p(1 / (classes + 1.0)) / math.log1p(self.range_max)

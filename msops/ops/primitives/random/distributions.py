@@ -1,98 +1,69 @@
-"""Random numbers. They follow MindSpore's distributions, but not its streams, which differed from device to device."""
+"""Random numbers. With a seed, those that ran on the CPU give its values."""
 
+import math
 from typing import Annotated, Any
 
 import numpy as np
 
 from ....core.checks import Must, NonNegativeInt, PositiveInt
-from ....core.operands import Array, Bools, Converted, Floats, Ints, Reals, as_ints, require_rank, require_shape
-from ....core.primitive import Primitive
+from ....core.operands import Array, Bools, Floats, Ints, Reals, require_rank, require_shape
+from ....core.random.engines import Minimal, SplitMinimal, Twister, Unmatched
 from ....core.random.seed import stream
 from ....core.sampling import Call, Draw
-from ....core.state import state
+from ....core.settings import differences
 from ....core.tensor import dtype as mstype
 from ....core.tensor.dtype import DType
-from ..elementwise.special import special
-from ..windows._geometry import in_either_form
+from ._base import IntType, Random, SampleShape
 
-
-def _as_sample_shape(value: Any) -> tuple[int, ...]:
-    shape = as_ints(value)
-    if any(side < 1 for side in shape):
-        raise ValueError(f"every side of 'shape' must be above 0, but got {shape}")
-    return shape
-
-
-SampleShape = Annotated[tuple[int, ...], Converted(_as_sample_shape)]
-IntType = Annotated[DType, Must("an integer type", lambda dtype: dtype.numpy.kind in "iu")]
-
-
-class Random(Primitive, family=True):
-    random = blocks_gradient = own_dtype = True
-    _is_temporary: bool
-    _generator: np.random.Generator
-
-    def __init__(self, seed: NonNegativeInt = 0, seed2: NonNegativeInt = 0) -> None:
-        self.seed, self.seed2 = seed, seed2
-
-    def __new__(cls, *args: Any, **kwargs: Any) -> Any:
-        self = super().__new__(cls)
-        self._is_temporary = state.running  # made anew in each call of `construct`, yet it must not repeat itself
-        return self
-
-    @property
-    def generator(self) -> np.random.Generator:
-        """An operator with seeds of its own starts afresh from the last that is not 0, as its kernel did."""
-        if self._is_temporary or not (self.seed or self.seed2):
-            return stream(self.name, self.seed, self.seed2)
-        if not hasattr(self, "_generator"):
-            self._generator = np.random.default_rng(abs(self.seed2 or self.seed))
-        return self._generator
-
-    @classmethod
-    def sample(cls, draw: Draw) -> Call:
-        shape = (draw.integer(300, 400), *draw.shape(max_rank=1, min_side=1))
-        return Call(in_either_form(draw, shape), *cls.sample_parameters(draw))
-
-    @staticmethod
-    def sample_parameters(draw: Draw) -> list[Any]:
-        return []
+_BELOW_ONE = np.float32(1 - 2**-24)
 
 
 class StandardNormal(Random):
     """float32 from the normal distribution with mean 0 and deviation 1."""
 
+    repeats = differences.SEEDED_NOISE_REPEATS
+
     def kernel(self, shape: SampleShape) -> Array:
-        return self.generator.standard_normal(shape, np.float32)
+        engine = self.engine(lambda seed: SplitMinimal(seed + bool(differences.NORMAL_SEED_IS_ONE_MORE)))
+        return engine.normals(math.prod(shape)).reshape(shape)
 
 
 class UniformReal(Random):
     """float32 spread evenly from 0 up to 1; or, as before 0.7, from `a` up to `b`."""
 
+    repeats = differences.SEEDED_NOISE_REPEATS
+
     def kernel(self, shape: SampleShape, a: Floats | None = None, b: Floats | None = None) -> Array:
         if (a is None) != (b is None):
             raise TypeError("the bounds 'a' and 'b' go together")
         if a is None or b is None:
-            return self.generator.random(shape, np.float32)
+            fractions = self.engine(Twister).doubles(math.prod(shape)).astype(np.float32)
+            return np.minimum(fractions, _BELOW_ONE).reshape(shape)
         return self.generator.uniform(a, b, _size(shape, a, b)).astype(np.float32)
 
 
 class StandardLaplace(Random):
     """float32 with density exp(-|x|) / 2."""
 
+    repeats = differences.SEEDED_SAMPLERS_REPEAT
+
     def kernel(self, shape: SampleShape) -> Array:
-        return self.generator.laplace(size=shape).astype(np.float32)
+        signed = 2 * self.engine(SplitMinimal).floats(math.prod(shape)) - _BELOW_ONE
+        return np.copysign(np.log1p(-np.abs(signed)), signed).reshape(shape)
 
 
 class UniformInt(Random):
     """Integers spread evenly from `minval` up to, and without, `maxval`."""
+
+    repeats = differences.SEEDED_NOISE_REPEATS
 
     def kernel(self, shape: SampleShape, minval: Ints, maxval: Ints) -> Array:
         require_rank("minval", minval, 0)
         require_rank("maxval", maxval, 0)
         if minval >= maxval:
             raise ValueError(f"'minval' must be below 'maxval', but they are {minval} and {maxval}")
-        return self.generator.integers(minval, maxval, shape).astype(minval.dtype)
+        offsets = self.engine(Twister).integers(int(maxval) - int(minval), math.prod(shape))
+        return (offsets.astype(minval.dtype) + minval).reshape(shape)
 
     @staticmethod
     def sample_parameters(draw: Draw) -> list[Any]:
@@ -195,6 +166,8 @@ class RandomPoisson(OneParameter):
 class TruncatedNormal(Random):
     """Values from the standard normal distribution between -2 and 2."""
 
+    repeats = differences.SEEDED_SAMPLERS_REPEAT
+
     def __init__(self, dtype: DType | int = mstype.float32, seed: int | DType = 0, seed2: int = 0) -> None:
         if not isinstance(dtype, DType):  # up to 1.5 the seed came first
             dtype, seed = seed if isinstance(seed, DType) else mstype.float32, dtype
@@ -203,8 +176,12 @@ class TruncatedNormal(Random):
         self.dtype, self.seed, self.seed2 = dtype, seed, seed2
 
     def kernel(self, shape: SampleShape) -> Array:
-        chances = self.generator.uniform(special("ndtr")(-2), special("ndtr")(2), shape)
-        return special("ndtri")(chances).astype(self.dtype.numpy)
+        engine, count = self.engine(Minimal), math.prod(shape)
+        kept = np.zeros(0, np.float64 if self.dtype is mstype.float64 else np.float32)
+        while len(kept) < count:
+            drawn = engine.normals(count - len(kept), kept.dtype)
+            kept = np.append(kept, drawn[np.abs(drawn) <= 2])
+        return kept[:count].astype(self.dtype.numpy).reshape(shape)
 
 
 class ParameterizedTruncatedNormal(Random):
@@ -250,19 +227,21 @@ class Bernoulli(Random):
         return Call(draw.array((400,)), draw.number(0, 1))
 
 
-def _categories(generator: np.random.Generator, weights: Array, count: int) -> Array:
-    """`count` indices into the last axis of `weights`, by where uniform numbers fall among the running sums."""
+def _categories(weights: Array, fractions: Array) -> Array:
+    """Indices into the last axis of `weights`, by where each row of `fractions` falls among the running sums."""
     rows = weights.reshape(-1, weights.shape[-1]).cumsum(-1, float)
     if not ((weights >= 0).all() and np.isfinite(rows).all() and rows[:, -1].all()):
         raise ValueError("each row of probabilities must be finite, 0 or more, and not all 0")
     offsets = np.arange(len(rows))[:, None]  # row i is laid out between i and i + 1, so one search serves all
     bounds = rows / rows[:, -1:] + offsets
-    found = np.searchsorted(bounds.ravel(), generator.random((len(rows), count)) + offsets, "right")
-    return (found - offsets * rows.shape[1]).reshape(*weights.shape[:-1], count)
+    found = np.searchsorted(bounds.ravel(), fractions + offsets, "right")
+    return (found - offsets * rows.shape[1]).reshape(*weights.shape[:-1], fractions.shape[1])
 
 
 class Multinomial(Random):
     """For each row of x, `num_samples` indices, each drawn with a chance in proportion to its element."""
+
+    repeats = differences.SEEDED_MULTINOMIAL_REPEATS
 
     def __init__(self, seed: NonNegativeInt = 0, seed2: NonNegativeInt = 0, dtype: IntType = mstype.int32) -> None:
         super().__init__(seed, seed2)
@@ -270,7 +249,9 @@ class Multinomial(Random):
 
     def kernel(self, x: Reals, num_samples: PositiveInt) -> Array:
         require_rank("x", x, 1, 2)
-        return _categories(self.generator, x, num_samples).astype(self.dtype.numpy)
+        seed, count = self.kernel_seed, math.prod(x.shape[:-1]) * num_samples
+        engine = Minimal(seed, skip=self.progress(seed, count)) if seed else Unmatched(self.generator)
+        return _categories(x, engine.floats(count).reshape(-1, num_samples)).astype(self.dtype.numpy)
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
@@ -280,13 +261,17 @@ class Multinomial(Random):
 class RandomCategorical(Multinomial):
     """For each row of logits, `num_sample` indices, drawn with the chances that its softmax gives."""
 
+    repeats = differences.SEEDED_SAMPLERS_REPEAT
+
     def __init__(self, dtype: IntType = mstype.int64) -> None:
         self.dtype = dtype
 
     def kernel(self, logits: Floats, num_sample: PositiveInt, seed: int = 0) -> Array:  # type: ignore[override]
         require_rank("logits", logits, 2)
         weights = np.exp(logits - logits.max(-1, keepdims=True))
-        return _categories(stream(self.name, seed), weights, num_sample).astype(self.dtype.numpy)
+        rows = 1 if seed and self.repeats else len(logits)  # the CPU's kernel used the same numbers for every row
+        fractions = self.engine(Minimal, abs(seed)).doubles(rows * num_sample).reshape(rows, num_sample)
+        return _categories(weights, fractions).astype(self.dtype.numpy)
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
@@ -297,6 +282,7 @@ class RandomChoiceWithMask(Random):
     """The coordinates of `count` true elements, chosen without repeats; and a mask, false for rows of padding."""
 
     outputs = ("index", "mask")
+    repeats = differences.SEEDED_NOISE_REPEATS
 
     def __init__(self, count: PositiveInt = 256, seed: int = 0, seed2: int = 0) -> None:
         self.count, self.seed, self.seed2 = count, seed, seed2
@@ -304,7 +290,7 @@ class RandomChoiceWithMask(Random):
     def kernel(self, x: Bools) -> tuple[Array, Array]:
         require_rank("x", x, 1, 2, 3, 4, 5)
         candidates = np.argwhere(x)
-        chosen = self.generator.choice(len(candidates), min(self.count, len(candidates)), replace=False)
+        chosen = self.engine(Minimal).permutation(len(candidates))[: self.count]
         index = np.zeros((self.count, x.ndim), np.int32)
         index[: len(chosen)] = candidates[chosen]
         return index, np.arange(self.count) < len(chosen)
@@ -340,7 +326,7 @@ class RandomShuffle(Random):
     widens = False
 
     def kernel(self, x: Array) -> Array:
-        return self.generator.permutation(x) if x.ndim else x
+        return x[self.engine(Minimal, self.seed or self.seed2).permutation(len(x))] if x.ndim else x
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
