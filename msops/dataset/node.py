@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import collections
 import copy
 import inspect
 from collections.abc import Callable, Iterator
@@ -10,6 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ..core.checks import NonNegativeInt, checked
+from . import config
 from .recorded import Recorded
 from .rows import Row, listed, positions, to_user
 from .running import Run
@@ -45,6 +47,19 @@ class Node(Recorded):
     def rows(self) -> Iterator[Row]:
         """One pass. Only an opened node is asked."""
         return self.children[0].rows()
+
+    def rows_of_child(self, position: int = 0) -> Iterator[Row]:
+        """A child's pass, for a step that may leave it unfinished.
+
+        MindSpore read such a pass to its end, which moved the generators below. Under a seed we do so too, but only
+        once another pass is asked for.
+        """
+        child, unfinished = self.children[position], vars(self).setdefault("_unfinished", {})
+        collections.deque(unfinished.pop(position, ()), maxlen=0)
+        rows = child.rows()
+        if config.is_seeded() and child.knows_size():
+            unfinished[position] = rows
+        return rows
 
     def one_pass(self) -> Iterator[Row]:
         """The rows, made on the calling thread."""

@@ -82,9 +82,9 @@ class Run:
             if error:
                 raise error
 
-        pool = self._pool = self._pool or ThreadPoolExecutor(usable_cores(), "msops-dataset")
         tasks: collections.deque[Future[Any]] = collections.deque()
         for chunk, error in chunks:
+            pool = self._pool = self._pool or ThreadPoolExecutor(usable_cores(), "msops-dataset")
             tasks.append(pool.submit(attempt, chunk, error))
             if len(tasks) > 2 * workers:
                 yield from finished(tasks.popleft())
@@ -149,8 +149,8 @@ class Run:
 
     def _release_pool(self) -> None:
         pool, self._pool = self._pool, None
-        if pool and os.getpid() == self._process:
-            pool.shutdown(wait=not threading.current_thread().name.startswith("msops-dataset"), cancel_futures=True)
+        if pool and os.getpid() == self._process:  # no task is cancelled, since another may be waiting for its rows
+            pool.shutdown(wait=not threading.current_thread().name.startswith("msops-dataset"))
 
     def stop(self) -> None:
         """End the threads. One that is stuck in the user's code is not waited for; it ends when that returns."""

@@ -32,12 +32,23 @@ def counting(made):
     return ds.GeneratorDataset(generate, "x")
 
 
-def test_results_do_not_depend_on_the_number_of_workers():
-    choice = transforms.RandomChoice([transforms.Fill(-1), transforms.TypeCast("int64")])
-    alone, shared = (epochs(numbers(500).map(choice, num_parallel_workers=workers)) for workers in (1, 64))
-    assert alone == shared
-    assert alone[0] != alone[1]
-    assert all(value in (-1, row) for row, value in enumerate(alone[0]))
+@pytest.mark.parametrize("workers", [1, 3])
+def test_the_workers_that_a_script_names_decide_its_draws_whatever_threads_do_the_work(workers):
+    ds.config.set_seed(1)
+    blanked = numbers(500).map(transforms.RandomApply([transforms.Fill(-1)]), num_parallel_workers=workers)
+    found = epochs(blanked.map(transforms.TypeCast("int64"), num_parallel_workers=64))
+    # A coin is heads if the second of its two words is in the lower half. The end of a pass takes a turn.
+    coins = [iter(np.random.RandomState(1).randint(2**32, size=2000, dtype=np.uint32)[1::2]) for _ in range(workers)]
+    for epoch in range(2):
+        heads = [next(coins[(501 * epoch + row) % workers]) < 2**31 for row in range(500)]
+        assert found[epoch] == [-1 if is_heads else row for row, is_heads in enumerate(heads)]
+
+
+def test_an_error_does_not_leave_later_rows_waiting_for_their_turn():
+    ds.config.set_seed(1)
+    rows = ds.GeneratorDataset([(np.zeros(1 + (row == 90)),) for row in range(400)], "x", shuffle=False)
+    with pytest.raises(RuntimeError, match="at row 90"):
+        epochs(rows.map(transforms.RandomApply([transforms.PadEnd([1]), transforms.OneHot(1)], 1)))
 
 
 def test_a_function_that_shares_np_random_with_training_is_repeatable():

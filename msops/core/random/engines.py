@@ -7,7 +7,6 @@ its precision, since one word more or less changes every later draw.
 from __future__ import annotations
 
 import functools
-import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
@@ -25,6 +24,7 @@ class Engine:
     """A stream of words from 0 to `largest`. Draw from it either singly or in arrays: single draws read ahead."""
 
     largest: int
+    _spare: float | None = None
 
     def words(self, count: int) -> np.ndarray:
         raise NotImplementedError
@@ -69,13 +69,20 @@ class Engine:
     # Single draws
 
     @functools.cached_property
-    def _ahead(self) -> Iterator[int]:
-        return itertools.chain.from_iterable(self.words(_BATCH).tolist() for _ in itertools.count())
+    def _ahead(self) -> list[int]:
+        return []
+
+    def word(self) -> int:
+        while True:
+            try:
+                return self._ahead.pop()
+            except IndexError:
+                self._ahead[:] = self.words(_BATCH)[::-1].tolist()
 
     def below(self, bound: int) -> int:
         """Cut the words' range into `bound` equal parts, and draw until a word falls in one."""
-        part, words = self.largest // bound, self._ahead
-        while (drawn := next(words) // part) >= bound:
+        part = self.largest // bound
+        while (drawn := self.word() // part) >= bound:
             pass
         return drawn
 
@@ -86,38 +93,32 @@ class Engine:
     def random(self) -> float:
         """One of `doubles`."""
         span = float(self.largest + 1)
-        return (next(self._ahead) + next(self._ahead) * span) / span**2
+        return (self.word() + self.word() * span) / span**2
 
     def uniform(self, low: float, high: float) -> float:
         """One of `floats`, stretched over a range."""
-        fraction = min(single(next(self._ahead)) / single(self.largest + 1), single(1 - 2**-24))
+        fraction = min(single(self.word()) / single(self.largest + 1), single(1 - 2**-24))
         return float((single(high) - single(low)) * fraction + single(low))
 
     def normal(self) -> float:
         """One of `normals`."""
-        return next(self._normals)
-
-    @functools.cached_property
-    def _normals(self) -> Iterator[float]:
-        return self._polar()
-
-    def _polar(self) -> Iterator[float]:
-        while True:
+        value, self._spare = self._spare, None
+        while value is None:
             x, y = self.uniform(-1, 1), self.uniform(-1, 1)
             if 0 < (square := x * x + y * y) <= 1:
                 scale = math.sqrt(-2 * math.log(square) / square)
-                yield from (y * scale, x * scale)
+                value, self._spare = y * scale, x * scale
+        return value
 
     def gammas(self, alpha: float) -> Iterator[float]:
         """The gamma distribution of scale 1, by the method of Marsaglia and Tsang."""
-        middle = alpha + (alpha < 1) - 1 / 3
-        for normal in self._polar():
+        middle, self._spare = alpha + (alpha < 1) - 1 / 3, None
+        while True:
+            normal = self.normal()
             if (cube := (1 + normal / math.sqrt(9 * middle)) ** 3) <= 0:
                 continue
-            chance = self.uniform(0, 1)
-            if chance <= 1 - 0.0331 * normal**4 or math.log(chance) <= normal**2 / 2 + middle * (
-                1 - cube + math.log(cube)
-            ):
+            chance, limit = self.uniform(0, 1), normal**2 / 2 + middle * (1 - cube + math.log(cube))
+            if chance <= 1 - 0.0331 * normal**4 or chance <= math.exp(limit):
                 yield middle * cube * (self.uniform(0, 1) ** (1 / alpha) if alpha < 1 else 1)
 
     def shuffle(self, items: list[Item]) -> list[Item]:

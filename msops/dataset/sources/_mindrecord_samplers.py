@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
-
-import numpy as np
 
 from ...core.random.engines import Minimal
 from .. import config, samplers
@@ -44,9 +42,8 @@ class WrappingSubset(samplers.SubsetSampler):
     """An index out of range wraps around."""
 
     def _choose(self, size: int, labels: Labels) -> Orders:
-        rows, random = [index % size for index in self.indices], np.random.default_rng(config.draw_seed())
-        while True:
-            yield random.permutation(rows).tolist() if self.shuffle else rows
+        rows = [index % size for index in self.indices]
+        return itertools.repeat(Minimal(config.draw_seed() + 1).shuffle(rows) if self.shuffle else rows)
 
 
 class RandomDraws(samplers.RandomSampler):
@@ -56,13 +53,36 @@ class RandomDraws(samplers.RandomSampler):
         return (self.num_samples or count) if self.replacement else super()._limited(count)
 
     def _choose(self, size: int, labels: Labels) -> Orders:
-        if self.replacement:
+        if self.replacement:  # MindSpore's draws followed no seed
             yield from super()._choose(size, labels)
-        order, first = list(range(size)), config.draw_seed() if self.seed is None else self.seed
-        if not self.reshuffle_each_epoch:
-            yield from itertools.repeat(Minimal(first).shuffle(order))
-        for seed in itertools.count(first + 1):
-            yield Minimal(seed).shuffle(order)
+        order = list(range(size))
+        for seed in self.seeds():
+            yield Minimal(seed).shuffle(order if self.reshuffle_each_epoch else list(range(size)))
+
+    def seeds(self) -> Iterator[int]:
+        """The seed of each pass."""
+        first = config.draw_seed() if self.seed is None else self.seed
+        return itertools.count(first + 1) if self.reshuffle_each_epoch else itertools.repeat(first)
+
+
+class ChosenOnce(BuiltinSampler):
+    """Its child chooses the rows of the first pass. Each later pass only takes those through the child's shuffles."""
+
+    def __init__(self, child: BuiltinSampler, shuffles: list[RandomDraws]) -> None:
+        self.child_sampler, self.shuffles = child, shuffles
+
+    def _count(self, size: int, labels: Labels) -> int:
+        return size
+
+    def orders(self, size: int, labels: Labels) -> Orders:
+        order = list(next(self.child_sampler.orders(size, labels)))  # type: ignore[union-attr]
+        # A split has fixed the source's own shuffle, which lies deepest. Within a part it may move on after all.
+        streams = [one.seeds() if one.child_sampler else itertools.count(next(one.seeds())) for one in self.shuffles]
+        later_seeds = [itertools.islice(seeds, 1, None) for seeds in streams]
+        while True:
+            yield list(order)
+            for seeds in later_seeds:
+                Minimal(next(seeds)).shuffle(order)
 
 
 class ByFile(BuiltinSampler):
@@ -90,9 +110,17 @@ _STAND_INS: dict[type, type] = {
 }
 
 
-def adapted(sampler: BuiltinSampler) -> BuiltinSampler:
+def adapted(sampler: BuiltinSampler, is_part: bool) -> BuiltinSampler:
     """A copy of the sampler and its children, each of the class that stands in for its own."""
-    copy: Any = object.__new__(_STAND_INS.get(type(sampler), type(sampler)))
-    vars(copy).update(vars(sampler), shuffle=sampler.shuffle)
-    copy.child_sampler = sampler.child_sampler and adapted(sampler.child_sampler)
-    return copy
+    chain: list[Any] = []  # the last child first
+    link: BuiltinSampler | None = sampler
+    while link:
+        copy: Any = object.__new__(_STAND_INS.get(type(link), type(link)))
+        vars(copy).update(vars(link), shuffle=link.shuffle)
+        if chain:
+            chain[0].child_sampler = copy
+        chain, link = [copy, *chain], link.child_sampler
+    shuffles = [one for one in chain if isinstance(one, RandomDraws) and not one.replacement]
+    is_plain = all(one in shuffles or isinstance(one, (WrappingSequence, WrappingSubset)) for one in chain)
+    may_move = is_part or all(one.reshuffle_each_epoch for one in shuffles)
+    return ChosenOnce(chain[-1], shuffles) if shuffles and is_plain and may_move else chain[-1]

@@ -141,6 +141,8 @@ class MindDataset(MappableDataset):
     `num_padded` copies of `padded_sample` follow the last row, to make shards equal.
     """
 
+    _is_part = False  # of a split, and not about to be split again
+
     @renamed(dataset_files="dataset_file")
     @checked
     def __init__(
@@ -197,9 +199,18 @@ class MindDataset(MappableDataset):
     def labels(self, column: str) -> list[Any]:
         return self._reader.column(column)
 
+    def fix_order(self, seed: int) -> None:
+        super().fix_order(seed + 1)  # as its first pass would be
+        self._is_part = False
+
+    def _part(self, start: int, count: int, seed: int | None) -> Any:
+        part: Any = super()._part(start, count, seed)
+        part._is_part = True
+        return part
+
     def effective_sampler(self) -> BuiltinSampler:
         if self._level is None:
-            return adapted(self.sampler)
+            return adapted(self.sampler, self._is_part)
         if self.sampler.child_sampler:
             raise RuntimeError(f"shuffle={self._level} cannot be combined with split or another sampler")
         seed = 0 if self.is_sharded() else config.draw_seed()

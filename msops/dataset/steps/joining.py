@@ -24,7 +24,7 @@ class ZipDataset(Dataset):
         return unique([name for child in self.children for name in child.get_col_names()])
 
     def rows(self) -> Iterator[Row]:
-        return (sum(parts, ()) for parts in zip(*(child.rows() for child in self.children)))
+        return (sum(parts, ()) for parts in zip(*map(self.rows_of_child, range(len(self.children)))))
 
     def count(self) -> int:
         return min(child.get_dataset_size() for child in self.children)

@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
+import collections
 import functools
+import threading
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...core.checks import PositiveInt, checked
+from ...core.settings import differences
 from .. import config
 from ..base import Dataset
 from ..callbacks import Caller, DSCallback
 from ..rows import Names, Row, failure, from_user, listed, positions, unique
-from ..transforms.base import drawing_for, is_builtin, run_in_turn
+from ..transforms.base import any_is_random, are_self_contained, drawing_for, run_in_turn, started
 from .selection import RowForRow
 
 __all__ = ["MapDataset"]
+
+_SEED_GAP = 1_000_003
 
 
 class Rewiring:
@@ -41,6 +46,38 @@ class Rewiring:
             raise ValueError(f"it returned {len(results)} columns, but 'output_columns' is {self.outputs}")
         both = (*row, *results)
         return tuple(both[column] for column in self._layout)
+
+
+class Turn(NamedTuple):
+    """A worker's operations, for one row. If they draw, that row must wait until the worker's last is `done`."""
+
+    operations: list[Callable[..., Any]]
+    before: threading.Event | None = None
+    done: threading.Event | None = None
+
+
+class Workers:
+    """MindSpore's workers, which took the rows in turn, each with its own copies of the random transforms.
+
+    They decide which numbers a row gets. Which of our threads does the work makes no difference.
+    """
+
+    def __init__(self, operations: list[Callable[..., Any]], count: int, seed: int | None) -> None:
+        self._is_ordered = seed is not None and any_is_random(operations)
+        # Where workers raced for one generator no order was right, so each gets a seed of its own.
+        gap = _SEED_GAP if differences.WORKERS_SHARE_A_GENERATOR else 0
+        seeds = [seed + gap * worker for worker in range(count)] if seed is not None and self._is_ordered else [None]
+        self._last = collections.deque(Turn([started(one, own) for one in operations]) for own in seeds)
+
+    def next_turn(self) -> Turn:
+        turn = self._last.popleft()
+        if self._is_ordered:
+            turn = Turn(turn.operations, turn.done, threading.Event())
+        self._last.append(turn)
+        return turn
+
+    def pass_over_one(self) -> None:
+        self._last.rotate(-1)
 
 
 class MapDataset(RowForRow):
@@ -77,42 +114,78 @@ class MapDataset(RowForRow):
 
     def start(self) -> None:
         self._wiring, self._seed, self._passes = self._rewiring(), config.draw_seed(), 0
-        self._is_builtin = all(map(is_builtin, self.operations)) and not self.callbacks
+        self._is_builtin = are_self_contained(self.operations) and not self.callbacks
+        self._is_seeded, self._is_between_passes = config.is_seeded(), False
         self._caller = Caller(self.callbacks if self.run.has_epochs else [])
         self.run.listeners.append(self._caller)
 
+    def _worker_count(self) -> int:
+        return self.num_parallel_workers or config.get_num_parallel_workers()
+
     def rows(self) -> Iterator[Row]:
         if not self._is_builtin:
-            self._passes += 1
             return self._one_by_one()
         # Neighbouring maps make one task, so that a row stays on one thread.
         maps = [self]
         while isinstance(below := maps[0].children[0], MapDataset) and below._is_builtin:
             maps.insert(0, below)
-        for step in maps:
-            step._passes += 1
-        workers = max(step.num_parallel_workers or config.get_num_parallel_workers() for step in maps)
-        return self.run.spread(functools.partial(_through, maps), enumerate(below.rows()), workers)
+        workers = max(step._worker_count() for step in maps)
+        return map(_raised, self.run.spread(functools.partial(_through, maps), _dealt(maps, below.rows()), workers))
+
+    def _begin_pass(self) -> None:
+        if self._is_between_passes:
+            self._workers.pass_over_one()  # the end of a pass went to a worker too
+        else:  # the first pass; or the last was cut short, at a row that depends on how far we had read ahead
+            seed = self._seed + self._passes if self._is_seeded else None
+            self._workers = Workers(self.operations, self._worker_count(), seed)
+        self._passes, self._is_between_passes = self._passes + 1, False
 
     def _one_by_one(self) -> Iterator[Row]:
-        for number, row in enumerate(super().rows()):
+        for number, row, [turn] in _dealt([self], super().rows()):
             self._caller.step_begin()
-            transformed = self._transform(number, row)
+            transformed = self._transform(number, row, turn.operations)
             self._caller.step_end()
             yield transformed
 
-    def _transform(self, number: int, row: Row) -> Row:
+    def _transform(self, number: int, row: Row, operations: list[Callable[..., Any]]) -> Row:
         try:
             with drawing_for(self._seed, self._passes, number):
-                results = run_in_turn(self.operations, [row[column] for column in self._wiring.inputs])
+                results = run_in_turn(operations, [row[column] for column in self._wiring.inputs])
             return self._wiring.merge(row, list(map(np.asarray if self._is_builtin else from_user, results)))
         except Exception as error:
             names = ", ".join(getattr(one, "__name__", type(one).__name__) for one in self.operations)
             raise failure(f"map({names}), at row {number},", error) from error
 
 
-def _through(maps: list[MapDataset], numbered: tuple[int, Row]) -> Row:
-    number, row = numbered
+def _dealt(maps: list[MapDataset], rows: Iterator[Row]) -> Iterator[tuple[int, Row, list[Turn]]]:
+    """One pass of rows, each with its number and its turn at every map."""
     for step in maps:
-        row = step._transform(number, row)
+        step._begin_pass()
+    for number, row in enumerate(rows):
+        yield number, row, [step._workers.next_turn() for step in maps]
+    for step in maps:
+        step._is_between_passes = True
+
+
+def _through(maps: list[MapDataset], dealt: tuple[int, Row, list[Turn]]) -> Row | Exception:
+    """An error is returned, so that the thread goes on to its other rows, for which later ones may be waiting."""
+    number, row, turns = dealt
+    try:
+        for step, turn in zip(maps, turns):
+            if turn.before:
+                turn.before.wait()
+            row = step._transform(number, row, turn.operations)
+            if turn.done:
+                turn.done.set()
+    except Exception as error:  # noqa: BLE001
+        for turn in turns:
+            if turn.done:
+                turn.done.set()
+        return error
     return row
+
+
+def _raised(result: Row | Exception) -> Row:
+    if isinstance(result, Exception):
+        raise result
+    return result

@@ -113,7 +113,7 @@ class TakeDataset(Dataset):
         self.taken = None if count == -1 else count
 
     def rows(self) -> Iterator[Row]:
-        return itertools.islice(super().rows(), self.taken)
+        return itertools.islice(self.rows_of_child(), self.taken)
 
     def count(self) -> int:
         if self.taken and not self.children[0].knows_size():

@@ -7,7 +7,7 @@ import numpy as np
 from . import composition
 from .base import PyTensorOperation, not_random
 from .columns import OneHot
-from .composition import RandomApply, RandomChoice, RandomOrder
+from .composition import InPython, RandomOrder
 
 __all__ = ["Compose", "OneHotOp", "PyTensorOperation", "RandomApply", "RandomChoice", "RandomOrder", "not_random"]
 
@@ -19,8 +19,18 @@ class OneHotOp(OneHot):
         return self.smooth(self.encode(labels))
 
 
-class Compose(composition.Compose):
+class RandomApply(InPython, composition.RandomApply):
+    """All the transforms with probability `prob`, and otherwise none."""
+
+
+class RandomChoice(InPython, composition.RandomChoice):
+    """One of the transforms."""
+
+
+class Compose(InPython, composition.Compose):
     """Each transform in turn. A direct call returns a tuple, even of one result."""
+
+    is_random = False
 
     def __call__(self, *columns: Any) -> tuple[Any, ...]:
         results = self.run(*columns)

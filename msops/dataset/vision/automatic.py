@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from typing import Annotated
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Any
 
 import numpy as np
 
 from ...core.checks import Must, NonNegativeInt, checked
+from ...core.random.engines import Engine
+from ...core.settings import differences
 from . import opencv
 from .arguments import Fill, colour
 from .base import ImageTensorOperation
@@ -20,7 +22,8 @@ Bins = Annotated[int, Must("2 or more", lambda n: n >= 2)]
 
 _QUALITIES = {"Brightness": "brightness", "Color": "saturation", "Contrast": "contrast", "Sharpness": "sharpness"}
 _MOVES = ("ShearX", "ShearY", "TranslateX", "TranslateY")
-_OPERATIONS = ("Identity", *_MOVES, "Rotate", *_QUALITIES, "Posterize", "Solarize", "AutoContrast", "Equalize")
+_WITHOUT_STRENGTH = ("Identity", "AutoContrast", "Equalize")
+_OPERATIONS = sorted((*_WITHOUT_STRENGTH, *_MOVES, "Rotate", *_QUALITIES, "Posterize", "Solarize"))
 
 # From Cubuk et al., 2019. A policy is 25 pairs of steps; a step is an operation, its probability in tenths, and its
 # magnitude from 0 to 9.
@@ -56,14 +59,16 @@ _POLICIES = {
 class Automatic(ImageTensorOperation):
     """Runs the `steps` that a subclass draws. The attributes below are the effects at full strength."""
 
+    is_random = True
+
     shear, degrees, enhancement, bits_lost, threshold = 0.3, 30, 0.9, 4, 255
 
     @checked
     def __init__(self, interpolation: Inter, fill_value: Fill) -> None:
         self.interpolation, self.fill_value = interpolation, colour(fill_value)
 
-    def steps(self) -> Iterator[tuple[str, float]]:
-        """Operations, and their strengths from 0 to 1."""
+    def steps(self, draws: Engine) -> Iterator[tuple[str, float]]:
+        """Operations, and their strengths from -1 to 1."""
         raise NotImplementedError
 
     def reach(self, extent: int) -> float:
@@ -71,8 +76,8 @@ class Automatic(ImageTensorOperation):
 
     def apply(self, image: np.ndarray) -> np.ndarray:
         image = opencv.with_channels(image, 3)
-        for operation, strength in self.steps():
-            image = self._changed(image, operation, strength if self.rng.random() < 0.5 else -strength)
+        for operation, strength in self.steps(self.draws()):
+            image = self._changed(image, operation, strength)
         return image
 
     def _changed(self, image: np.ndarray, operation: str, amount: float) -> np.ndarray:
@@ -83,7 +88,8 @@ class Automatic(ImageTensorOperation):
             if operation.startswith("Shear"):
                 shear[axis] = math.degrees(amount * self.shear)
             else:
-                shift[axis] = int(amount * self.reach(image.shape[1 - axis]))
+                extent = image.shape[1 - axis]
+                shift[axis] = int(amount * self.reach(extent)) * (extent if differences.SHIFTS_BLANK_THE_IMAGE else 1)
             return opencv.affine(image, 0, shift, 1, shear, self.interpolation, self.fill_value)
         match operation:
             case "Rotate":
@@ -91,7 +97,7 @@ class Automatic(ImageTensorOperation):
             case "Posterize":
                 return opencv.posterize(image, 8 - round(abs(amount) * self.bits_lost))
             case "Solarize":
-                return opencv.solarize(image, int(self.threshold * (1 - abs(amount))), 255)
+                return opencv.solarize(image, math.ceil(round(self.threshold * (1 - abs(amount)), 4)), 255)
             case "AutoContrast":
                 return opencv.auto_contrast(image, 0, ())
             case "Equalize":
@@ -114,10 +120,17 @@ class AutoAugment(Automatic):
         super().__init__(interpolation, fill_value)
         self.pairs = [[step.split(":") for step in pair.split("+")] for pair in _POLICIES[policy].split()]
 
-    def steps(self) -> Iterator[tuple[str, float]]:
-        for operation, tenths, *magnitude in self.pairs[self.rng.integers(len(self.pairs))]:
-            if self.rng.integers(10) < int(tenths):
-                yield operation, int(magnitude[0]) / 9 if magnitude else 0
+    def steps(self, draws: Engine) -> Iterator[tuple[str, float]]:
+        pair = self.pairs[draws.below(len(self.pairs))]
+        chances, signs = [draws.uniform(0, 1) for _ in pair], [2 * draws.below(2) - 1 for _ in pair]
+        for (operation, tenths, *magnitude), chance, sign in zip(pair, chances, signs):
+            if chance < int(tenths) / 10:
+                yield operation, sign * int(magnitude[0]) / 9 if magnitude else 0
+
+
+def _pick(draws: Engine, options: Sequence[Any]) -> Any:
+    """MindSpore drew one number too many and wrapped it around, which doubles the chance of the first option."""
+    return options[draws.randint(0, len(options)) % len(options)]
 
 
 class RandAugment(Automatic):
@@ -139,9 +152,9 @@ class RandAugment(Automatic):
         super().__init__(interpolation, fill_value)
         self.num_ops, self.strength = num_ops, magnitude / (num_magnitude_bins - 1)
 
-    def steps(self) -> Iterator[tuple[str, float]]:
-        for operation in self.rng.choice(_OPERATIONS, self.num_ops):
-            yield operation, self.strength
+    def steps(self, draws: Engine) -> Iterator[tuple[str, float]]:
+        for _ in range(self.num_ops):
+            yield _pick(draws, _OPERATIONS), self.strength * _pick(draws, (1, -1))
 
 
 class TrivialAugmentWide(Automatic):
@@ -159,5 +172,7 @@ class TrivialAugmentWide(Automatic):
     def reach(self, extent: int) -> float:
         return 32
 
-    def steps(self) -> Iterator[tuple[str, float]]:
-        yield self.rng.choice(_OPERATIONS), int(self.rng.integers(self.bins)) / (self.bins - 1)
+    def steps(self, draws: Engine) -> Iterator[tuple[str, float]]:
+        operation = _pick(draws, _OPERATIONS)
+        level = 0 if operation in _WITHOUT_STRENGTH else _pick(draws, range(self.bins))
+        yield operation, level / (self.bins - 1) * _pick(draws, (1, -1))

@@ -21,10 +21,28 @@ def backend(image: Image) -> Any:
     return pillow if is_pil(image) else opencv
 
 
+class PicturesOnly(PyTensorOperation):
+    """A transform of Pillow images."""
+
+    def fill(self, fill_value: Any) -> Any:
+        """One number reached Pillow as it was, and in an RGB image that means a shade of red."""
+        return colour(fill_value) if isinstance(fill_value, tuple) else int(fill_value)
+
+    def run(self, *columns: Any) -> Any:
+        return self.apply(*map(pillow.picture, columns))
+
+    def __call__(self, *columns: Any) -> Any:
+        return self.run(*columns)
+
+
 class ImageTensorOperation(TensorOperation):
     """A transform of arrays. A Pillow image becomes an array first, unless the class `keeps_pictures`."""
 
     keeps_pictures = False
+
+    def __init_subclass__(cls) -> None:
+        if not issubclass(cls, PicturesOnly):
+            cls.in_python = None if cls.keeps_pictures else False
 
     def fill(self, fill_value: Any) -> Any:
         return colour(fill_value)
@@ -55,28 +73,16 @@ class EitherKind(ImageTensorOperation):
     keeps_pictures = True
 
 
-class PicturesOnly(PyTensorOperation):
-    """A transform of Pillow images."""
-
-    def fill(self, fill_value: Any) -> Any:
-        """One number reached Pillow as it was, and in an RGB image that means a shade of red."""
-        return colour(fill_value) if isinstance(fill_value, tuple) else int(fill_value)
-
-    def run(self, *columns: Any) -> Any:
-        return self.apply(*map(pillow.picture, columns))
-
-    def __call__(self, *columns: Any) -> Any:
-        return self.run(*columns)
-
-
 class Sometimes(EitherKind):
     """Put before another transform among a class's bases, this runs that one with probability `prob`."""
+
+    is_random = True
 
     @checked
     def __init__(self, prob: Probability = 0.5) -> None:
         self.prob = prob
 
     def apply(self, *images: Image) -> Any:
-        if self.rng.random() < self.prob:
+        if self.draws(images[0]).random() < self.prob:
             return super().apply(*images)
         return images[0] if len(images) == 1 else images

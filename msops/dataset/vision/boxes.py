@@ -77,6 +77,8 @@ class RandomVerticalFlipWithBBox(WithBoxes, geometry.RandomVerticalFlip):
 class BoundingBoxAugment(ImageTensorOperation):
     """Transforms the inside of each box with probability `ratio`."""
 
+    is_random = True
+
     @checked
     def __init__(self, transform: Transform, ratio: Probability = 0.3) -> None:
         self.transform, self.ratio = transform, ratio
@@ -84,12 +86,15 @@ class BoundingBoxAugment(ImageTensorOperation):
     def parts(self) -> Sequence[Callable[..., Any]]:
         return [self.transform]
 
+    def replace_parts(self, parts: list[Callable[..., Any]]) -> None:
+        [self.transform] = parts  # type: ignore[assignment]
+
     def apply(self, *columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         image, boxes = _image_and_boxes(columns)
-        image = image.copy()
+        image, own = image.copy(), self.running()
         for left, top, width, height in boxes[:, :4].astype(int).tolist():
-            if self.rng.random() < self.ratio and width and height:
+            if own.draws().uniform(0, 1) < self.ratio and width and height:
                 inside = opencv.crop(image, top, left, height, width)
-                [changed] = run_in_turn([self.transform], [inside])
+                [changed] = run_in_turn([own.transform], [inside])
                 inside[...] = opencv.resize(np.asarray(changed), (height, width), Inter.LINEAR)
         return image, boxes

@@ -16,7 +16,7 @@ from . import conversion, geometry, opencv, policies
 from .arguments import Length, Ratios, Scales, Size
 from .base import ImageTensorOperation
 from .decoding import JPEG, decode
-from .flavours import IN_BOTH_MODULES, restricted
+from .flavours import IN_BOTH_MODULES, RANDOM_IN_C, restricted
 from .utils import Inter
 
 __all__ = [
@@ -28,12 +28,16 @@ __all__ = [
 ]
 
 
-class ArraysOnly(ImageTensorOperation):
+class Restarting(Transform):
+    restarts = True
+
+
+class ArraysOnly(Restarting, ImageTensorOperation):
     keeps_pictures = False
 
 
-globals().update(restricted(ArraysOnly, __name__))
-__all__ += [kind.__name__ for kind in IN_BOTH_MODULES]
+globals().update(restricted(ArraysOnly, __name__), **restricted(Restarting, __name__, RANDOM_IN_C))
+__all__ += [kind.__name__ for kind in IN_BOTH_MODULES + RANDOM_IN_C]
 
 
 class Decode(conversion.Decode):
@@ -55,8 +59,10 @@ class RgbToBgr(ImageTensorOperation):
         return opencv.with_channels(image, 3)[..., ::-1]
 
 
-class UniformAugment(policies.UniformAugment):
+class UniformAugment(Restarting, policies.UniformAugment):
     """Picks `num_ops` of the transforms, and runs each with probability 1/2, in the order given."""
+
+    follows_parts = False
 
     @renamed(operations="transforms")
     @checked
@@ -64,9 +70,6 @@ class UniformAugment(policies.UniformAugment):
         if any(isinstance(transform, PyTensorOperation) for transform in transforms):
             raise TypeError("this UniformAugment takes only c_transforms; py_transforms has its own")
         super().__init__(transforms, num_ops)
-
-    def order(self, picked: list[int]) -> list[int]:
-        return sorted(picked)
 
 
 def _decode_jpeg(content: np.ndarray) -> np.ndarray:
@@ -85,7 +88,7 @@ class SoftDvppDecodeResizeJpeg(conversion.Decoding, geometry.Resize):
         return super().apply(_decode_jpeg(content))
 
 
-class SoftDvppDecodeRandomCropResizeJpeg(conversion.Decoding, geometry.RandomResizedCrop):
+class SoftDvppDecodeRandomCropResizeJpeg(Restarting, conversion.Decoding, geometry.RandomResizedCrop):
     """`Decode`, then `RandomResizedCrop`, likewise."""
 
     def __init__(

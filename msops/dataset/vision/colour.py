@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import random
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
@@ -130,6 +131,7 @@ class RandomAdjustSharpness(Sometimes, AdjustSharpness):  # type: ignore[misc]
 class RandomAdjustment(EitherKind):
     """Changes one `quality` by a factor that is uniform in `degrees`."""
 
+    is_random = True
     quality: str
 
     @checked
@@ -137,7 +139,7 @@ class RandomAdjustment(EitherKind):
         self.degrees = pair("degrees", degrees)
 
     def apply(self, image: Image) -> Image:
-        return adjusted(image, self.quality, self.rng.uniform(*self.degrees))
+        return adjusted(image, self.quality, self.draws(image).uniform(*self.degrees))
 
 
 class RandomColor(RandomAdjustment):
@@ -150,6 +152,8 @@ class RandomSharpness(RandomAdjustment):
 
 class RandomColorAdjust(EitherKind):
     """Four adjustments in a random order. Each has a range of factors, or the largest change."""
+
+    is_random = True
 
     @checked
     def __init__(
@@ -164,13 +168,15 @@ class RandomColorAdjust(EitherKind):
         self.ranges["hue"] = interval("hue", hue)
 
     def apply(self, image: Image) -> Image:
-        rng, qualities = self.rng, list(self.ranges)
-        rng.shuffle(qualities)
+        draws, qualities = self.draws(image), list(self.ranges)
+        # Python drew every factor before the order, and C++ only those in use after it.
+        factors = {name: draws.uniform(*self.ranges[name]) for name in qualities} if draws is random else {}
+        draws.shuffle(qualities)
         for quality in qualities:
             is_idle = self.ranges[quality] == ((0, 0) if quality == "hue" else (1, 1))
             # A Pillow image went to HSV and back even for no change of hue, and that rounds it.
-            if not is_idle or (quality == "hue" and backend(image) is pillow):
-                image = adjusted(image, quality, rng.uniform(*self.ranges[quality]))
+            if not is_idle or (quality == "hue" and factors):
+                image = adjusted(image, quality, factors[quality] if factors else draws.uniform(*self.ranges[quality]))
         return image
 
 
@@ -245,12 +251,14 @@ class Posterize(ImageTensorOperation):
 class RandomPosterize(ImageTensorOperation):
     """`Posterize`, with a number of bits from this range, ends included."""
 
+    is_random = True
+
     @checked
     def __init__(self, bits: BitRange | None = (8, 8)) -> None:
         self.bits = pair("bits", 8 if bits is None else bits)
 
     def apply(self, image: np.ndarray) -> np.ndarray:
-        return backend(image).posterize(image, int(self.rng.integers(self.bits[0], self.bits[1] + 1)))
+        return backend(image).posterize(image, self.draws().randint(*self.bits))
 
 
 class Solarize(ImageTensorOperation):
@@ -267,23 +275,30 @@ class Solarize(ImageTensorOperation):
 class RandomSolarize(ImageTensorOperation):
     """`Solarize`, between two random levels of this range."""
 
+    is_random = True
+
     @checked
     def __init__(self, threshold: ByteRange = (0, 255)) -> None:
         self.threshold = threshold
 
     def apply(self, image: np.ndarray) -> np.ndarray:
-        return opencv.solarize(image, *sorted(self.rng.integers(self.threshold[0], self.threshold[1] + 1, 2)))
+        draws = self.draws()
+        return opencv.solarize(image, *sorted(draws.randint(*self.threshold) for _ in range(2)))
 
 
 class RandomLighting(EitherKind):
     """AlexNet's noise: adds the principal colours, with weights from N(0, alpha²)."""
+
+    is_random = True
 
     @checked
     def __init__(self, alpha: Factor = 0.05) -> None:
         self.alpha = alpha
 
     def apply(self, image: Image) -> Image:
-        return backend(image).add_light(image, _COLOUR_AXES @ (self.rng.normal(0, self.alpha, 3) * _COLOUR_SPREADS))
+        draws = self.draws(image)
+        noise = np.random.normal(size=3) if draws is random else np.array([draws.normal() for _ in range(3)])
+        return backend(image).add_light(image, _COLOUR_AXES @ (self.alpha * noise * _COLOUR_SPREADS))
 
 
 class Grayscale(PicturesOnly):
@@ -298,12 +313,14 @@ class Grayscale(PicturesOnly):
 class RandomGrayscale(PicturesOnly):
     """With probability `prob`, makes the three channels equal."""
 
+    is_random = True
+
     @checked
     def __init__(self, prob: Probability = 0.1) -> None:
         self.prob = prob
 
     def apply(self, image: Picture) -> Picture:
-        return pillow.grayscale(image, 3) if self.rng.random() < self.prob and image.mode != "L" else image
+        return pillow.grayscale(image, 3) if random.random() < self.prob and image.mode != "L" else image
 
 
 class GaussianBlur(ImageTensorOperation):

@@ -67,7 +67,7 @@ class Decode(Decoding):
 
     @checked
     def __init__(self, to_pil: bool = False) -> None:
-        self.to_pil = to_pil
+        self.to_pil = self.in_python = to_pil
 
     def apply(self, content: np.ndarray) -> Any:
         return pillow.decode(content) if self.to_pil else decode(content)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import random
 from collections.abc import Sequence
 from typing import Annotated, Any
 
@@ -55,13 +56,14 @@ class Resize(Geometric):
 class RandomResize(Resize):
     """`Resize`, with a random interpolation."""
 
+    is_random = True
     keeps_pictures = False
 
     def __init__(self, size: Size) -> None:
         super().__init__(size)
 
     def move(self, scene: Scene) -> None:
-        scene.resize(self.size, (Inter.LINEAR, Inter.NEAREST, Inter.CUBIC, Inter.AREA)[self.rng.integers(4)])
+        scene.resize(self.size, (Inter.LINEAR, Inter.NEAREST, Inter.CUBIC, Inter.AREA)[self.draws().below(4)])
 
 
 class Crop(Geometric):
@@ -144,6 +146,8 @@ class PadToSize(Pad):
 class RandomCrop(Pad):
     """A random window of the padded image. With `pad_if_needed`, what is lacking is added on both sides."""
 
+    is_random = True
+
     @checked
     def __init__(
         self,
@@ -162,16 +166,22 @@ class RandomCrop(Pad):
             rows, columns = (max(wanted - own, 0) for wanted, own in zip(self.size, scene.size))
             scene.pad((columns, rows, columns, rows), self.fill_value, self.padding_mode)
         scene.require_room(self.size)
-        scene.crop(*random_corner(self.rng, scene.size, self.size), *self.size)
+        has_room = tuple(scene.size) != self.size  # without any, nothing was drawn
+        corner = random_corner(self.draws(scene.images[0]), scene.size, self.size) if has_room else (0, 0)
+        scene.crop(*corner, *self.size)
 
 
-def random_corner(rng: np.random.Generator, outer: Sequence[int], inner: Sequence[int]) -> tuple[int, int]:
-    """The (top, left) of a window that lies within an image."""
-    return int(rng.integers(outer[0] - inner[0] + 1)), int(rng.integers(outer[1] - inner[1] + 1))
+def random_corner(draws: Any, outer: Sequence[int], inner: Sequence[int]) -> tuple[int, int]:
+    """The (top, left) of a window that lies within an image. Python drew the top first, and C++ the left."""
+    axes = (0, 1) if draws is random else (1, 0)
+    corner = {axis: draws.randint(0, outer[axis] - inner[axis]) for axis in axes}
+    return corner[0], corner[1]
 
 
 class RandomResizedCrop(Geometric):
     """A random window, resized. Its share of the area is uniform in `scale`, and its shape log-uniform in `ratio`."""
+
+    is_random = True
 
     @checked
     def __init__(
@@ -185,15 +195,18 @@ class RandomResizedCrop(Geometric):
         self.size, self.scale, self.ratio = pair("size", size), pair("scale", scale), pair("ratio", ratio)
         self.interpolation, self.max_attempts = interpolation, max_attempts
 
-    def _window(self, rows: int, columns: int, rounded: Any) -> tuple[int, int, int, int]:
-        rng, (narrowest, widest) = self.rng, self.ratio
+    def _window(self, rows: int, columns: int, draws: Any) -> tuple[int, int, int, int]:
+        narrowest, widest = self.ratio
+        rounded: Any = round if draws is random else opencv.nearest
         for _ in range(self.max_attempts):
-            area = rows * columns * rng.uniform(*self.scale)
-            aspect = math.exp(rng.uniform(math.log(narrowest), math.log(widest)))
-            width = max(rounded(math.sqrt(area * aspect)), 1)
-            height = max(rounded(width / aspect), 1)
-            if height <= rows and width <= columns:
-                return *random_corner(rng, (rows, columns), (height, width)), height, width
+            area = rows * columns * draws.uniform(*self.scale)
+            aspect = math.exp(draws.uniform(math.log(narrowest), math.log(widest)))
+            width = rounded(math.sqrt(area * aspect))
+            height = rounded(width / aspect)
+            if draws is not random:
+                height, width = max(height, 1), max(width, 1)
+            if 0 < height <= rows and 0 < width <= columns:
+                return *random_corner(draws, (rows, columns), (height, width)), height, width
         # No attempt fitted: take the largest window of an allowed shape, from the middle.
         height = max(min(rows, rounded(columns / narrowest)), 1)
         width = max(min(columns, rounded(rows * widest)), 1)
@@ -201,7 +214,7 @@ class RandomResizedCrop(Geometric):
 
     def move(self, scene: Scene) -> None:
         rows, columns = scene.size
-        scene.crop(*self._window(rows, columns, opencv.nearest if isinstance(scene.images[0], np.ndarray) else round))
+        scene.crop(*self._window(rows, columns, self.draws(scene.images[0])))
         scene.resize(self.size, self.interpolation)
 
 
@@ -229,6 +242,7 @@ class VerticalFlip(Geometric):
 class RandomFlip(Geometric):
     """Flips with probability `prob`."""
 
+    is_random = True
     horizontally: bool
 
     @checked
@@ -236,7 +250,7 @@ class RandomFlip(Geometric):
         self.prob = prob
 
     def move(self, scene: Scene) -> None:
-        if self.rng.random() < self.prob:
+        if self.draws(scene.images[0]).random() < self.prob:
             scene.flip(self.horizontally)
 
 

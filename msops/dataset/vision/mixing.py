@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from typing import Any, Literal
+import random
+from collections.abc import Iterator, Sequence
+from typing import Literal
 
 import numpy as np
 
@@ -49,6 +50,8 @@ class Erase(ImageTensorOperation):
 class CutOut(ImageTensorOperation):
     """Blackens random squares, which may stick out of the image."""
 
+    is_random = True
+
     @checked
     def __init__(self, length: Length, num_patches: Length = 1, is_hwc: bool = True) -> None:
         self.length, self.num_patches, self.is_hwc = length, num_patches, is_hwc
@@ -59,14 +62,17 @@ class CutOut(ImageTensorOperation):
         if image.ndim != 3 or self.length > min(pixels.shape[:2]):
             layout = "(H, W, C)" if self.is_hwc else "(C, H, W)"
             raise RuntimeError(f"CutOut needs {layout} with sides of at least {self.length}, but got {image.shape}")
+        draws = self.draws()
         for _ in range(self.num_patches):
-            top, left = self.rng.integers(-self.length, pixels.shape[:2], endpoint=True)
+            top, left = (draws.randint(-self.length, extent) for extent in pixels.shape[:2])
             pixels[span(top, top + self.length), span(left, left + self.length)] = 0
         return result
 
 
 class RandomErasing(PyTensorOperation):
     """With probability `prob`, fills a random window of a (C, H, W) array; "random" fills it from N(0, 1)."""
+
+    is_random = True
 
     @checked
     def __init__(
@@ -90,17 +96,17 @@ class RandomErasing(PyTensorOperation):
         return image if self.inplace else erased
 
     def apply(self, image: np.ndarray) -> np.ndarray:
-        rng, (channels, rows, columns) = self.rng, array_of(image, 3).shape
-        if rng.random() >= self.prob:
+        channels, rows, columns = array_of(image, 3).shape
+        if random.random() >= self.prob:
             return image
         for _ in range(self.max_attempts):
-            area, aspect = rows * columns * rng.uniform(*self.scale), rng.uniform(*self.ratio)
+            area, aspect = rows * columns * random.uniform(*self.scale), random.uniform(*self.ratio)
             width = round(math.sqrt(area * aspect))
             height = round(width / aspect)
             if height < rows and width < columns:
-                top, left = random_corner(rng, (rows, columns), (height, width))
-                is_noise = self.value == "random"
-                fill = rng.normal(size=(channels, height, width)) if is_noise else np.reshape(self.value, (-1, 1, 1))
+                top, left = random_corner(random, (rows, columns), (height, width))
+                size = channels, height, width
+                fill = np.random.normal(size=size) if self.value == "random" else np.reshape(self.value, (-1, 1, 1))
                 image = image.copy()
                 image[:, top : top + height, left : left + width] = fill
                 break
@@ -117,8 +123,15 @@ def _batch(columns: Sequence[np.ndarray], *channel_axes: int) -> tuple[np.ndarra
     return columns[0], columns[1].astype(np.float32)
 
 
+def _beta(gammas: Iterator[float]) -> float:
+    first, second = next(gammas), next(gammas)
+    return first / (first + second) if first else 0.0
+
+
 class MixUpBatch(ImageTensorOperation):
     """λ · batch + (1 − λ) · the shuffled batch, for images and labels, with one λ from Beta(alpha, alpha)."""
+
+    is_random = True
 
     @checked
     def __init__(self, alpha: Positive = 1.0) -> None:
@@ -126,7 +139,8 @@ class MixUpBatch(ImageTensorOperation):
 
     def apply(self, *columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         images, labels = _batch(columns, 1, 3)
-        share, partners = self.rng.beta(self.alpha, self.alpha), self.rng.permutation(len(images))
+        draws = self.draws()
+        share, partners = _beta(draws.gammas(self.alpha)), draws.shuffle(list(range(len(images))))
         rows = images.reshape(len(images), -1)
         mixed = opencv.blend(rows, rows[partners], share).reshape(images.shape)
         return mixed, share * labels + (1 - share) * labels[partners]
@@ -135,12 +149,15 @@ class MixUpBatch(ImageTensorOperation):
 class CutMixBatch(ImageTensorOperation):
     """With probability `prob`, an image gets a window of another, and its label that share of the other's."""
 
+    is_random = True
+
     @checked
     def __init__(self, image_batch_format: ImageBatchFormat, alpha: Positive = 1.0, prob: Probability = 1.0) -> None:
         self.image_batch_format, self.alpha, self.prob = image_batch_format, alpha, prob
 
-    def _span(self, extent: int, share: float) -> slice:
-        middle, reach = self.rng.integers(extent + 1), int(extent * share) // 2
+    @staticmethod
+    def _span(middle: int, extent: int, share: float) -> slice:
+        reach = int(extent * share) // 2
         start, stop = np.clip([middle - reach, middle + reach], 0, extent - 1)
         return slice(start, max(stop, start + 1))
 
@@ -149,10 +166,13 @@ class CutMixBatch(ImageTensorOperation):
         images, labels = _batch(columns, axis)
         mixed_images, mixed_labels = images.copy(), labels.copy()
         sources, targets = np.moveaxis(images, axis, 3), np.moveaxis(mixed_images, axis, 3)
-        for own, partner in enumerate(self.rng.permutation(len(images))):
-            if self.rng.random() < self.prob:
-                side = 1 - self.rng.beta(self.alpha, self.alpha)  # the paper takes its root; MindSpore did not
-                window = tuple(self._span(extent, side) for extent in sources.shape[1:3])
+        draws, (height, width) = self.draws(), sources.shape[1:3]
+        gammas = draws.gammas(self.alpha)
+        for own, partner in enumerate(draws.shuffle(list(range(len(images))))):
+            side = 1 - _beta(gammas)  # the paper takes its root; MindSpore did not
+            if draws.random() < self.prob:
+                x, y = draws.randint(0, width), draws.randint(0, height)
+                window = self._span(y, height, side), self._span(x, width, side)
                 patch = targets[own][window] = sources[partner][window]
                 mixed_labels[own] += patch.size / sources[own].size * (labels[partner] - labels[own])
         return mixed_images, mixed_labels
@@ -161,20 +181,18 @@ class CutMixBatch(ImageTensorOperation):
 class MixUp(PyTensorOperation):
     """Mixes each image and label with the next in the batch, or without `is_single` with the last result."""
 
+    is_random = True
+
     @checked
     def __init__(self, batch_size: Length, alpha: Positive, is_single: bool = True) -> None:
         self.batch_size, self.alpha, self.is_single = batch_size, alpha, is_single
         self._last: tuple[np.ndarray, ...] = ()
 
-    def parts(self) -> Sequence[Any]:
-        """A plain function among the parts keeps the batches in order, which `_last` needs."""
-        return () if self.is_single else [self.apply]
-
     def apply(self, images: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, ...]:
         if (array_of(images, 4).shape[0], labels.shape[:1], labels.ndim) != (self.batch_size, (self.batch_size,), 2):
             found = f"{images.shape} and {labels.shape}"
             raise ValueError(f"MixUp takes {self.batch_size} images and their one-hot labels, but got {found}")
-        batch, shares = (images, labels), self.rng.beta(self.alpha, self.alpha, self.batch_size)
+        batch, shares = (images, labels), np.random.beta(self.alpha, self.alpha, self.batch_size)
         others = [np.roll(column, -1, axis=0) for column in batch] if self.is_single else self._last or batch
         mixed = tuple((shares * own.T + (1 - shares) * other.T).T for own, other in zip(batch, others))
         self._last = () if self.is_single else tuple(column.copy() for column in mixed)

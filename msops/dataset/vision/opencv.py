@@ -232,4 +232,5 @@ def solarize(image: np.ndarray, low: float, high: float) -> np.ndarray:
 
 
 def add_light(image: np.ndarray, light: np.ndarray) -> np.ndarray:
-    return np.clip(with_channels(image, 3) + light, 0, 255).astype(image.dtype)
+    lit = np.clip(with_channels(image, 3) + light, 0, 255)
+    return (lit if image.dtype.kind == "f" else np.rint(lit)).astype(image.dtype)

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import itertools
+import random
+from collections.abc import Callable, Iterator
 from typing import Annotated, Any
+
+import numpy as np
 
 from ...core.checks import Must, PositiveInt, Probability, checked, requirement
 from ..transforms.base import Transform
@@ -28,16 +32,19 @@ class UniformAugment(Composition):
         super().__init__(transforms)
         self.num_ops = num_ops
 
-    def order(self, picked: list[int]) -> list[int]:
-        return picked
-
-    def choose(self) -> Sequence[Callable[..., Any]]:
-        picked = self.order(self.rng.permutation(len(self.transforms))[: self.num_ops].tolist())
-        return [self.transforms[index] for index in picked if self.rng.random() < 0.5]
+    def choose(self, draws: Any) -> Iterator[Callable[..., Any]]:
+        if draws is not random:
+            yield from (one for one in draws.sample(self.transforms, self.num_ops) if not draws.below(2))
+            return
+        for index in np.random.choice(len(self.transforms), self.num_ops, replace=False):
+            if random.random() > random.random():
+                yield self.transforms[index]
 
 
 class RandomSelectSubpolicy(Composition):
     """Picks one list of (transform, probability), and runs each of its transforms with that probability."""
+
+    follows_parts = False
 
     @checked
     def __init__(self, policy: Policy) -> None:
@@ -48,6 +55,7 @@ class RandomSelectSubpolicy(Composition):
         super().__init__([transform for transform, _ in steps])
         self.policy = policy
 
-    def choose(self) -> Sequence[Callable[..., Any]]:
-        subpolicy = self.policy[self.rng.integers(len(self.policy))]
-        return [transform for transform, prob in subpolicy if self.rng.random() < prob]
+    def choose(self, draws: Any) -> Iterator[Callable[..., Any]]:
+        number = draws.below(len(self.policy))
+        transforms = itertools.islice(self.transforms, sum(map(len, self.policy[:number])), None)
+        return (one for one, (_, prob) in zip(transforms, self.policy[number]) if draws.random() < prob)

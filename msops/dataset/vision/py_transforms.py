@@ -8,6 +8,7 @@ Those that take arrays expect what `ToTensor` gives: (C, H, W), from 0 to 1.
 
 from __future__ import annotations
 
+import random
 from collections.abc import Sequence
 from typing import Annotated, Any
 
@@ -18,7 +19,7 @@ from ..transforms import composition
 from ..transforms.base import PyTensorOperation
 from ..transforms.py_transforms import *  # noqa: F403
 from . import *  # noqa: F403
-from . import conversion, pillow
+from . import conversion, pillow, policies
 from .arguments import Length
 from .base import PicturesOnly
 from .conversion import Precision, array_of
@@ -36,6 +37,7 @@ __all__ = [
     "NormalizePad",
     "RgbToBgr",
     "ToType",
+    "UniformAugment",
 ]
 
 Deviations = Sequence[Annotated[float, Must("above 0, and at most 1", lambda std: 0 < std <= 1)]]
@@ -46,8 +48,14 @@ globals().update(restricted(PicturesOnly, __name__))
 __all__ += [kind.__name__ for kind in IN_BOTH_MODULES]
 
 
-class ComposeOp(composition.Compose):
+class UniformAugment(composition.InPython, policies.UniformAugment):
+    """Picks `num_ops` of the transforms, and runs each with probability 1/2, in a random order."""
+
+
+class ComposeOp(composition.InPython, composition.Compose):
     """`Compose` as it was up to 0.7, when `map` was given the result of calling it with nothing."""
+
+    is_random = False
 
     def __call__(self, *columns: Any) -> Any:
         return self.run(*columns) if columns else self
@@ -110,6 +118,8 @@ class RgbToBgr(conversion.ColourSpace):
 class Cutout(PyTensorOperation):
     """Blackens squares whose middles are random points of the image."""
 
+    is_random = True
+
     @checked
     def __init__(self, length: Length, num_patches: Length = 1) -> None:
         self.length, self.num_patches = length, num_patches
@@ -119,6 +129,8 @@ class Cutout(PyTensorOperation):
             raise ValueError(f"'length' is {self.length}, but (C, H, W) is only {image.shape}")
         image, reach = image.copy(), self.length // 2
         for _ in range(self.num_patches):
-            y, x = self.rng.integers(image.shape[1:], endpoint=True)
-            image[:, span(y - reach, y + reach), span(x - reach, x + reach)] = 0
+            random.random(), random.random()  # for an area and a shape, which are given
+            if self.length < min(image.shape[1:]):
+                x, y = random.randint(0, image.shape[2]), random.randint(0, image.shape[1])
+                image[:, span(y - reach, y + reach), span(x - reach, x + reach)] = 0
         return image

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import random
 from collections.abc import Sequence
 from typing import Any
 
@@ -31,15 +32,18 @@ class Rotate(ImageTensorOperation):
         self.degrees, self.resample, self.expand, self.fill_value = degrees, resample, expand, colour(fill_value)
         self.center = requirement(tuple[float, ...] | None).enforce("center", center)
 
-    def angle(self) -> float:
+    def angle(self, image: Image) -> float:
         return self.degrees
 
     def apply(self, image: Image) -> Image:
-        return backend(image).rotate(image, self.angle(), self.resample, self.expand, self.center, self.fill_value)
+        angle = self.angle(image)
+        return backend(image).rotate(image, angle, self.resample, self.expand, self.center, self.fill_value)
 
 
 class RandomRotation(Rotate, EitherKind):
     """`Rotate`, by a uniform angle."""
+
+    is_random = True
 
     @checked
     def __init__(
@@ -53,8 +57,8 @@ class RandomRotation(Rotate, EitherKind):
         super().__init__(0, resample, expand, center, fill_value)
         self.angles = interval("degrees", degrees)
 
-    def angle(self) -> float:
-        return self.rng.uniform(*self.angles)
+    def angle(self, image: Image) -> float:
+        return self.draws(image).uniform(*self.angles)
 
 
 class Affine(ImageTensorOperation):
@@ -85,6 +89,8 @@ class RandomAffine(EitherKind):
     So is `translate` for an array. For a Pillow image, it is the largest shift along x and along y.
     """
 
+    is_random = True
+
     @checked
     def __init__(
         self,
@@ -99,6 +105,9 @@ class RandomAffine(EitherKind):
         self.translate = self._two_ranges("translate", translate)
         self.shear = self._two_ranges("shear", shear)
         self.resample, self.fill_value = resample, self.fill(fill_value)
+        # Which of the six parameters `py_transforms` drew. Every other kind drew them all, used or not.
+        has_y_shear = isinstance(shear, (list, tuple))
+        self._is_given = [True, *[translate is not None] * 2, scale is not None, shear is not None, has_y_shear]
 
     @staticmethod
     def _two_ranges(name: str, value: Any) -> np.ndarray:
@@ -109,10 +118,13 @@ class RandomAffine(EitherKind):
         shares = np.outer(np.abs(self.translate[0]), [-1, 1]) if is_pil(image) else self.translate
         if (shares[:, 0] > shares[:, 1]).any():
             raise RuntimeError(f"for an array, 'translate' holds ranges (low, high), but got {shares.tolist()}")
-        rng = self.rng
-        angle, scale, shear = rng.uniform(*self.degrees), rng.uniform(*self.scale), rng.uniform(*self.shear.T)
-        shift = np.multiply(rng.uniform(*shares.T), get_image_size(image)[::-1])
-        return backend(image).affine(image, angle, shift, scale, shear, self.resample, self.fill_value)
+        draws = self.draws(image)
+        ranges = [self.degrees, *shares * np.reshape(get_image_size(image)[::-1], (2, 1)), self.scale, *self.shear]
+        angle, x, y, scale, *shear = (
+            draws.uniform(*ends) if is_given or not self.in_python else ends[0]
+            for ends, is_given in zip(ranges, self._is_given)
+        )
+        return backend(image).affine(image, angle, (x, y), scale, shear, self.resample, self.fill_value)
 
 
 class Perspective(EitherKind):
@@ -136,6 +148,8 @@ class Perspective(EitherKind):
 class RandomPerspective(PicturesOnly):
     """With probability `prob`, moves each corner inwards by up to `distortion_scale` of the way to the middle."""
 
+    is_random = True
+
     @checked
     def __init__(
         self, distortion_scale: Probability = 0.5, prob: Probability = 0.5, interpolation: Inter = Inter.BICUBIC
@@ -143,9 +157,10 @@ class RandomPerspective(PicturesOnly):
         self.distortion_scale, self.prob, self.interpolation = distortion_scale, prob, interpolation
 
     def apply(self, image: Picture) -> Picture:
-        if self.rng.random() >= self.prob:
+        if random.random() >= self.prob:
             return image
         size, is_far = np.array(image.size), np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
-        moves = self.rng.integers((size / 2 * self.distortion_scale).astype(int), size=(4, 2), endpoint=True)
-        corners = is_far * (size - 1)
-        return pillow.perspective(image, corners, corners + np.where(is_far, -moves, moves), self.interpolation)
+        reach, corners = (size / 2 * self.distortion_scale).astype(int), is_far * (size - 1)
+        least = corners - is_far * reach
+        moved = [[random.randint(low, low + span) for low, span in zip(row, reach.tolist())] for row in least.tolist()]
+        return pillow.perspective(image, corners, moved, self.interpolation)

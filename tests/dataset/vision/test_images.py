@@ -7,9 +7,10 @@ from PIL import Image
 
 import msops.dataset as ds
 from msops.compat import vision_util
+from msops.core.random import seed
 from msops.core.settings import target
 from msops.dataset import vision as v
-from msops.dataset.transforms.base import drawing_for
+from msops.dataset.transforms.base import started
 from msops.dataset.vision import c_transforms as c
 from msops.dataset.vision import py_transforms as py
 from tests.dataset.vision.record import encoded
@@ -24,8 +25,10 @@ BATCH, LABELS = (
 
 
 def draws(transform, *columns, count=40):
-    with drawing_for(0):
-        return [transform(*columns) for _ in range(count)]
+    """What one worker of a seeded map makes of the same row, again and again."""
+    seed.set_data_seed(0)
+    worker = started(transform, 0)
+    return [worker(*columns) for _ in range(count)]
 
 
 @pytest.fixture

@@ -83,3 +83,10 @@ DIRECT_CALLS_START_AGAIN = Difference(
     otherwise="Draws on",
     names="RandomApply RandomChoice",
 )
+SHIFTS_BLANK_THE_IMAGE = Difference(
+    "A shift by n pixels in `AutoAugment`, `RandAugment` or `TrivialAugmentWide`",
+    When(since="1.9"),
+    then="Moves by n whole images, and leaves only the fill",
+    otherwise="Moves by n pixels",
+    names="AutoAugment RandAugment TrivialAugmentWide",
+)
