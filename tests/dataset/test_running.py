@@ -46,9 +46,9 @@ def test_the_workers_that_a_script_names_decide_its_draws_whatever_threads_do_th
 
 def test_an_error_does_not_leave_later_rows_waiting_for_their_turn():
     ds.config.set_seed(1)
-    rows = ds.GeneratorDataset([(np.zeros(1 + (row == 90)),) for row in range(400)], "x", shuffle=False)
+    rows = ds.GeneratorDataset([(np.array(int(row == 90)),) for row in range(400)], "x", shuffle=False)
     with pytest.raises(RuntimeError, match="at row 90"):
-        epochs(rows.map(transforms.RandomApply([transforms.PadEnd([1]), transforms.OneHot(1)], 1)))
+        epochs(rows.map(transforms.RandomApply([transforms.OneHot(1)], 1)))
 
 
 def test_a_function_that_shares_np_random_with_training_is_repeatable():

@@ -103,13 +103,12 @@ def next_seeds(purpose: str, own_seed: int | None) -> tuple[int, int]:
 
 def compiled_seeds(purpose: str, own_seed: int | None) -> tuple[int, int]:
     """`next_seeds`, except that a graph took its seeds once, when it was compiled, and kept them for every run."""
-    owner = getattr(state.graph, "owner", None)
-    if owner is None or (_seed is None and not own_seed):
+    if state.graph is None or (_seed is None and not own_seed):
         return next_seeds(purpose, own_seed)
     key = purpose, own_seed or 0
     place = 0 if differences.ONE_SEED_FOR_A_GRAPH else counted(key, state.graph)
     with _lock:
-        taken = _progress().notes.setdefault(owner, {})
+        taken = _progress().notes.setdefault(state.graph.compiled, {})
         if (key, place) not in taken:
             taken[key, place] = next_seeds(purpose, own_seed)
         return taken[key, place]
