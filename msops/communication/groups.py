@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import os
 from collections import defaultdict, deque
 from collections.abc import Hashable, Sequence
 from typing import Any
@@ -119,13 +118,12 @@ created: dict[str, tuple[int, ...]] = {}
 
 def place() -> launcher.Place:
     """This process's place in the job."""
-    if here := launcher.place():
+    here = launcher.place()
+    if here and here.rank >= here.size:
+        raise ValueError(f"this process is rank {here.rank}, but the ranks of a job of {here.size} count from 0")
+    if here:
         return here
-    if (size := os.environ.get("RANK_SIZE", "")).isdigit() and int(size) > 1:
-        raise RuntimeError(
-            f"RANK_SIZE is {size}, but no MPI launcher started this process, so it has no way to reach the others. "
-            f"Start all ranks at once with: mpirun -n {size} msops run train.py. To run alone, set RANK_SIZE=1"
-        )
+    launcher.require_a_known_launcher()
     return launcher.Place(0, 1, 0, 1)
 
 

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from ..communication.job import end_the_job_on_error
-from ..communication.launcher import rank_variables
+from ..communication.launcher import job_variables, rank_variables
 from ..core.settings import target
 from . import old_libraries
 from .facade import Facade, Finder
@@ -64,7 +64,8 @@ def start_tools() -> None:
 def environment() -> dict[str, str]:
     """The variables with which a new Python process installs msops as it starts."""
     search_path = [path for path in os.environ.get("PYTHONPATH", "").split(os.pathsep) if path and path != STARTUP]
-    return {"PYTHONPATH": os.pathsep.join([STARTUP, *search_path]), target.VARIABLE: target.chosen_release() or ""}
+    ours = {"PYTHONPATH": os.pathsep.join([STARTUP, *search_path]), target.VARIABLE: target.chosen_release() or ""}
+    return ours | job_variables()
 
 
 def _default_to_one_device() -> None:

@@ -1,5 +1,6 @@
 """What needs no MPI: the group of one, and what a launcher's variables mean."""
 
+import json
 import os
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from tests.helpers import assert_close, tensor, weight
 
 MPICH = {"PMI_RANK": "5", "PMI_SIZE": "8", "MPI_LOCALRANKID": "1", "MPI_LOCALNRANKS": "4"}
 OPEN_MPI = dict(zip([f"OMPI_COMM_WORLD_{name}" for name in ("RANK", "SIZE", "LOCAL_RANK", "LOCAL_SIZE")], "5814"))
+SRUN = {"SLURM_PROCID": "5", "SLURM_STEP_NUM_TASKS": "8", "SLURM_LOCALID": "1", "SLURM_STEP_TASKS_PER_NODE": "4(x2)"}
 
 
 @pytest.fixture(autouse=True)
@@ -51,10 +53,30 @@ ms.communication.init()"""
     assert 'pip install ".[mpi]"' in done.stderr
 
 
-def test_several_ranks_without_a_launcher_are_refused(monkeypatch):
-    monkeypatch.setenv("RANK_SIZE", "8")
-    with pytest.raises(RuntimeError, match="mpirun -n 8 msops run"):
+@pytest.mark.parametrize("variable", ["RANK_SIZE", "MS_WORKER_NUM", "WORLD_SIZE", "PMIX_RANK"])
+def test_several_ranks_without_a_launcher_are_refused(monkeypatch, variable):
+    monkeypatch.setenv(variable, "8")
+    with pytest.raises(RuntimeError, match=f"{variable} is .* mpirun -n . msops run"):
         communication.init()
+
+
+@pytest.mark.parametrize(
+    "variables, expected",
+    [
+        (SRUN, (5, 8, 1, 4)),
+        (SRUN | {"SLURM_PTY_PORT": "1"}, None),
+        ({"SLURM_PROCID": "0", "SLURM_NTASKS": "8"}, None),
+        ({"RANK_TABLE_FILE": "none.json", "RANK_ID": "1", "RANK_SIZE": "2"} | SRUN, (1, 2, 1, 2)),
+        ({"MINDSPORE_HCCL_CONFIG_PATH": "three.json", "RANK_ID": "1"}, (1, 3, 1, 3)),
+        ({"RANK_TABLE_FILE": "three.json", "RANK_ID": "0", "RANK_SIZE": "1"}, None),
+        ({"RANK_TABLE_FILE": "three.json", "RANK_ID": "0", "RANK_SIZE": "3"} | MPICH, (5, 8, 1, 4)),
+    ],
+)
+def test_the_place_that_a_launcher_gives(monkeypatch, tmp_path, variables, expected):
+    (tmp_path / "three.json").write_text(json.dumps({"server_list": [{"device": [{"device_id": "0"}] * 3}]}))
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(os, "environ", variables)
+    assert launcher.place() == expected
 
 
 @pytest.mark.parametrize("variables", [MPICH, OPEN_MPI])

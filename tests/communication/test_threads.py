@@ -3,6 +3,7 @@
 import os
 import queue
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
@@ -55,7 +56,9 @@ def on_two_ranks(monkeypatch):
     letters = {(sender, receiver): queue.Queue() for sender in (0, 1) for receiver in (0, 1)}
     shares, own = [queue.Queue(), queue.Queue()], threading.local()
     monkeypatch.setenv(job.OWNER, str(os.getpid()))
-    monkeypatch.setattr(job, "optional", lambda *_: own.mpi)
+    monkeypatch.setattr(job, "_start_mpi", lambda _: own.mpi)
+    monkeypatch.setattr(job, "_attendance", lambda _: None)
+    monkeypatch.setattr(job, "_LONG_SECONDS", 0.02)
     monkeypatch.setattr(job, "atexit", SimpleNamespace(register=lambda leave: setattr(own, "leave", leave)))
 
     def as_rank(rank, function):
@@ -107,3 +110,19 @@ def test_nobody_waits_for_a_rank_that_has_ended(on_two_ranks):
     waiting, _ = on_two_ranks(lambda group: group.rank or group.all_gather(np.zeros(1)))
     with pytest.raises(RuntimeError, match="rank 1 has ended"):
         waiting.result()
+
+
+def test_ranks_that_each_receive_first_are_told_so(on_two_ranks):
+    ranks = on_two_ranks(lambda group: group.receive(1 - group.rank, 7))
+    complaints = [str(rank.exception()) for rank in ranks]
+    assert any("in a circle" in text and "rank 0 waits for rank 1 to send" in text for text in complaints)
+
+
+def test_long_waits_in_turn_are_no_circle(on_two_ranks):
+    def slow_in_turn(group):
+        for step in range(4):
+            time.sleep(0.05 * (step % 2 == group.rank))
+            total = group.all_reduce(np.ones(1), "sum")
+        return total
+
+    assert [rank.result() for rank in on_two_ranks(slow_in_turn)] == [2, 2]
