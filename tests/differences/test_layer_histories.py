@@ -50,7 +50,14 @@ def test_folded_depthwise_weights():
     return conv.weight.shape
 
 
-@sides(rows.LAYER_NORM_IGNORES_EPSILON, then=[[-1, 1]], otherwise=[[-0.5, 0.5]])
+@sides(rows.SHAPE_FIELDS_ACT, then=(1, 1), otherwise=(1,))
+def test_a_field_that_is_assigned_afterwards():
+    total = ms.ops.ReduceSum()
+    total.keep_dims = True
+    return total(tensor([[1, 2]]), 1).shape
+
+
+@sides(rows.LAYER_NORM_IGNORES_EPSILON, then=[[-1, 1]], otherwise=[[-0.5, 0.5]], on=("CPU", "Ascend"))
 def test_layer_norm_epsilon():
     return nn.LayerNorm((2,), epsilon=3.0)(tensor([[0, 2]]))
 

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..checks import PositiveInt, checked
+from ..settings import differences
 
 
 class Attributes:
@@ -21,15 +22,22 @@ class Attributes:
     _twin: Any = None
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name[0] != "_" and hasattr(self, name) and self._twin is None and self._is_read_by_a_kernel(name):
-            assigner = sys._getframe(1).f_globals.get("__name__", "")
-            if not assigner.startswith("msops."):
-                self._twin = copy.copy(self)
+        if name[0] != "_" and hasattr(self, name):
+            by_a_script = not sys._getframe(1).f_globals.get("__name__", "").startswith("msops.")
+            if by_a_script and not self._was_read_in_python(name):
+                self._twin = self._twin or copy.copy(self)
+            elif self._twin:
+                setattr(self._twin, name, value)
         object.__setattr__(self, name, value)
 
-    def _is_read_by_a_kernel(self, name: str) -> bool:
-        """Users' own primitives, and the functions that a hook holds, ran in Python and saw the fields themselves."""
-        return type(self).__module__.startswith("msops.") and not callable(getattr(self, name))
+    def _was_read_in_python(self, name: str) -> bool:
+        """As in users' own primitives, in hooks, and where a field chose nothing but the shape of the result."""
+        if not type(self).__module__.startswith("msops.") or callable(getattr(self, name)):
+            return True
+        kind = type(self).__name__
+        if (kind, name) == ("Squeeze", "axis") or (kind.startswith("Reduce") and name == "keep_dims"):
+            return bool(differences.SHAPE_FIELDS_ACT)
+        return (kind, name) in (("ResizeBilinear", "size"), ("AdaptiveAvgPool2D", "output_size"))
 
     @property
     def attrs(self) -> dict[str, Any]:

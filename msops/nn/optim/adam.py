@@ -193,7 +193,8 @@ class AdamWeightDecay(DecoupledDecay):
         return gradients
 
     def _update(self, i: int, weight: Parameter, gradient: Tensor, rate: Any) -> None:
-        self.fused_opt(weight, *self._state(i, rate), gradient)
+        if self.optim_filter[i]:
+            self.fused_opt(weight, *self._state(i, rate), gradient)
 
 
 class AdamWeightDecayDynamicLR(AdamWeightDecay):

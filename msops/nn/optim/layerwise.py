@@ -180,10 +180,12 @@ class AdaFactor(PerWeight):
         if warmup_init and not relative_step:
             raise ValueError("For 'AdaFactor', 'warmup_init' needs 'relative_step=True'")
         super().__init__(0.0 if relative_step else learning_rate, params, weight_decay, loss_scale)
-        self.eps, self.clip_threshold, self.decay_rate, self.beta1 = single(eps), clip_threshold, decay_rate, beta1 or 0
+        self.eps, self.clip_threshold, self.beta1 = single(eps), single(clip_threshold), single(beta1 or 0)
+        self.decay_rate = single(-decay_rate)
         self.weight_decay = single(weight_decay)  # for every weight, whatever its name or group
         self.relative_step, self.warmup_init, self.compression = relative_step, warmup_init, compression
         self.scale_parameter = scale_parameter and isinstance(learning_rate, (int, float, type(None)))
+        self.scale_lr = relative_step
         self.step = Parameter(single([0]), name="afactor_step")
         self._make_averages()
         self.fused_ada_factor = op.FusedAdaFactor(self.scale_parameter, bool(beta1), bool(weight_decay))
@@ -208,10 +210,14 @@ class AdaFactor(PerWeight):
 
     def _start_step(self) -> Any:
         rate, step = self.get_lr(), float(self.assignadd(self.step, 1))
-        return min(1e-6 * step if self.warmup_init else 0.01, 1 / math.sqrt(step)) if self.relative_step else rate
+        return (
+            min(1e-6 * step if self.warmup_init else 0.01, 1 / math.sqrt(step))
+            if self.scale_lr and self.relative_step
+            else rate
+        )
 
     def _update(self, i: int, weight: Parameter, gradient: Tensor, rate: Any) -> None:
-        beta2 = 1 - float(self.step) ** -self.decay_rate
+        beta2 = 1 - float(self.step) ** float(self.decay_rate)
         constants = self.eps, self.clip_threshold, self.beta1, beta2, self.weight_decay, rate
         averages = self.exp_avg[i], self.exp_avg_sq_row[i], self.exp_avg_sq_col[i], self.exp_avg_sq[i]
         self.fused_ada_factor(*constants, gradient, weight, *averages)

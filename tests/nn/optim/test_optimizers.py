@@ -72,8 +72,9 @@ def test_lars_scales_and_decays_only_what_passes_its_filter(form):
     if form == "old":
         lars = nn.LARS(nn.Momentum([w, bias], 0.1, 0.0), 0.0, hyperpara=0.5, weight_decay=0.1, loss_scale=2.0)
     else:
-        lars = nn.LARS(nn.Momentum([w, bias], [0.1], 0.0, 0.1, 2.0), 0.0, 0.05 if form == "clipped" else 0.5)
-        lars.use_clip = lars.lars.use_clip = form == "clipped"
+        lars = nn.LARS(
+            nn.Momentum([w, bias], [0.1], 0.0, 0.1, 2.0), 0.0, *((0.05, True) if form == "clipped" else (0.5,))
+        )
     lars((g, g))
     assert_close(w, [3 - 0.1 * 0.3, 4 - 0.1 * 2.4])  # the trust is 0.5 · 5 / (2 + 0.1 · 5) = 1
     assert_close(bias, [3, 3.8])

@@ -32,6 +32,13 @@ CHOLESKY_IS_LOWER = Difference(
     otherwise="The upper factor, unless `lower` is set",
     names="Cholesky",
 )
+SHAPE_FIELDS_ACT = Difference(
+    "Assigning to a reduction's `keep_dims`, or to the `axis` of `Squeeze`",
+    When(until="1.6"),
+    then="Acts",
+    otherwise="No effect",
+    names=".keep_dims",
+)
 IM2COL_IS_THORS = Difference(
     "`Im2Col(3)`, by position",
     When(until="1.8"),

@@ -52,6 +52,11 @@ class Pooling(Primitive, family=True):
         self.kernel_size, self.strides = self._sizes("kernel_size", kernel_size), self._sizes("strides", strides)
         self.pad_mode, self.padding, self.data_format = pad_mode.upper(), padding, data_format.upper()
 
+    def add_prim_attr(self, name: str, value: Any) -> Any:
+        if name == "pad_mode" and value.lower() != "pad":
+            super().add_prim_attr("padding", value.lower())
+        return super().add_prim_attr(name, value)
+
     def _sizes(self, name: str, value: Any) -> Sides:
         """Gradient operators were given the forward one's attributes: (1, 1, h, w), or with an argmax (1, h, w, 1)."""
         if "Grad" in self.name and "Argmax" in self.name and np.shape(value) == (4,):
