@@ -1,4 +1,4 @@
-"""The runners' own logic, and the semantics suite. Nothing here needs MindSpore's sources or a real release."""
+"""The runners' own logic, and the suites `semantics` and `shapes`. Nothing here needs MindSpore's sources or a real release."""
 
 import copy
 import json
@@ -25,6 +25,11 @@ def run(name, *arguments, **variables):
 
 def test_msops_behaves_as_the_real_releases_did():
     done = run("semantics")
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_classes_have_the_shapes_of_the_real_ones():
+    done = run("shapes")
     assert done.returncode == 0, done.stdout + done.stderr
 
 
