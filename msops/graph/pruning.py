@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 from ..core.settings import differences
 from ..core.state import changed
 from ..core.tensor import Tensor
-from .syntax import bound_names, mutating_calls, read_names
+from .syntax import bound_names, ignored_items, mutating_calls, read_names
 
 Names = frozenset[str]
 _HARMLESS_CALLS = {"bool", "hasattr", "isinstance", "len", "range", "type"}
@@ -30,6 +30,7 @@ class Pruning:
         inner = [n for s in self.body for n in ast.walk(s) if isinstance(n, (ast.FunctionDef, ast.Lambda))]
         declared = [n.names for n in ast.walk(function) if isinstance(n, (ast.Global, ast.Nonlocal))]
         self._shared = frozenset().union(*map(read_names, inner), *declared)  # read at a time that we cannot tell
+        self._reads_underscore = "_" in read_names(function)
         self._assigned = [name for statement in self.body for name in bound_names(statement)]
         self._assigned += [name for statement in self.body for name, _ in mutating_calls(statement)]
         self._arguments = {argument.arg for argument in ast.walk(function.args) if isinstance(argument, ast.arg)}
@@ -50,7 +51,8 @@ class Pruning:
             if self._is_known(part)
         ]
         #: Assignments to a name that no path reads. The compiler kept those, in case they had an effect.
-        self.unused = _Liveness(self, {}, keeps=None).dead
+        as_written = _Liveness(self, {}, keeps=None)
+        self.unused, self._joined = as_written.dead, as_written.joined
         self._dead = functools.cache(self._find_dead)
 
     def _is_known(self, node: ast.expr) -> bool:
@@ -118,6 +120,9 @@ class _Liveness:
     def __init__(self, pruning: Pruning, verdicts: dict[ast.expr, Any], keeps: set[ast.stmt] | None) -> None:
         self.shared, self.verdicts, self.keeps = pruning._shared, verdicts, keeps
         self.dead: set[ast.stmt] = set()
+        #: Where paths meet, they handed on each name that one of them sets and that the text mentions later.
+        self.joined: dict[ast.stmt, Names] = {} if keeps is None else pruning._joined
+        self.drops_ignored = keeps is not None and not pruning._reads_underscore
         self.after_a_jump: Names = frozenset()  # what `break` and `continue` may lead to
         self.block(pruning.body, frozenset())
 
@@ -133,6 +138,8 @@ class _Liveness:
             case ast.Break() | ast.Continue():
                 return self.after_a_jump
             case ast.If(test, body, orelse):
+                if not any(isinstance(side[-1], (ast.Return, ast.Raise)) for side in (body, orelse) if side):
+                    live |= self.handed_on(node, live)
                 return self.either(test, self.block(body, live), self.block(orelse, live))
             case ast.For(iter=test) | ast.While(test=test):
                 return self.loop(node, test, live)
@@ -146,11 +153,17 @@ class _Liveness:
                 return (live - written) | self.reads(node) | (written if isinstance(node, ast.AugAssign) else set())
         return live | self.reads(node) | self.after_a_jump
 
+    def handed_on(self, node: ast.stmt, live: Names) -> Names:
+        if self.keeps is None:
+            self.joined[node] = live.intersection(bound_names(node))
+        return self.joined[node]
+
     def loop(self, node: Any, test: ast.expr, after: Names) -> Names:
         outer, without = self.after_a_jump, self.block(node.orelse, after)
         at_start: Names = frozenset()
         while True:
             self.after_a_jump = at_start | without | after | self.reads(test)
+            self.after_a_jump |= self.handed_on(node, self.after_a_jump)
             found = self.block(node.body, self.after_a_jump)
             found -= {*bound_names(node.target)} if isinstance(node, ast.For) else set()
             if found <= at_start:
@@ -163,6 +176,9 @@ class _Liveness:
             return self.either(node.test, self.reads(node.body), self.reads(node.orelse))
         if isinstance(node, ast.AugAssign):
             return frozenset(bound_names(node.target)) | self.reads(node.target) | self.reads(node.value)
+        if self.drops_ignored and (ignored := ignored_items(node)):
+            items = enumerate(node.value.elts)  # type: ignore[attr-defined]
+            return frozenset().union(*(self.reads(item) for n, item in items if n not in ignored))
         if isinstance(node, ast.Name):
             return frozenset() if isinstance(node.ctx, ast.Store) else frozenset([node.id])
         return frozenset().union(*map(self.reads, ast.iter_child_nodes(node)))

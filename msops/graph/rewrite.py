@@ -27,7 +27,17 @@ from ..core.settings import log
 from . import dialect, source
 from .bytecode import REWRITTEN, may_differ_in_a_graph, with_inner
 from .pruning import Pruning
-from .syntax import MUTATORS, assigned_items, bound_names, mutating_calls, own_nodes, read_names, root
+from .syntax import (
+    MUTATORS,
+    assigned_items,
+    bound_names,
+    ignored_items,
+    mutating_calls,
+    own_nodes,
+    read_names,
+    root,
+    unpacked,
+)
 
 _ARITHMETIC = {ast.Div: "divide", ast.Mod: "remainder", ast.Pow: "power"}
 _SHADOW, _MEMBER, _DEAD = "_in_graph", "_self_", "_needless"
@@ -87,14 +97,6 @@ def _assignment(name: str, value: ast.expr) -> ast.stmt:
 def _is_member(node: ast.AST) -> bool:
     """`self.name`, unless Python may mangle that name."""
     return isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == "self" and node.attr[:2] != "__"
-
-
-def _unpacked(node: ast.Assign) -> list[ast.expr]:
-    """a and b for `a, b = t`; nothing for any other kind of assignment, or with a starred name."""
-    target, *others = node.targets
-    if others or not isinstance(target, (ast.Tuple, ast.List)):
-        return []
-    return [] if any(isinstance(item, ast.Starred) for item in target.elts) else target.elts
 
 
 def _member_under(target: Any) -> str:
@@ -234,8 +236,10 @@ class _Transformer(ast.NodeTransformer):
             for name, depth in (*assigned_items(node), *mutating_calls(node))
             if name in self.locals
         ]
+        for position in ignored_items(node) if "_" not in self.read else ():
+            node.value.elts[position] = ast.Constant(None)
         self.generic_visit(node)
-        if isinstance(node, ast.Assign) and (targets := _unpacked(node)):
+        if isinstance(node, ast.Assign) and (targets := unpacked(node)):
             used = [n for n, item in enumerate(targets, 1) if not isinstance(item, ast.Name) or item.id in self.read]
             ignored = tuple(n for n, item in enumerate(targets) if getattr(item, "id", "") == "_")
             node.value = _helper("leading", node.value, len(targets), max(used, default=0), ignored, at=node.value)
