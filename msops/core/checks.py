@@ -25,6 +25,9 @@ class Must:
     def __init__(self, be: str, holds: Test) -> None:
         self.be, self.holds = be, holds
 
+    def __repr__(self) -> str:
+        return f"Must({self.be!r})"
+
 
 def one_of(*options: str) -> Must:
     """One of these words, in either case."""

@@ -20,12 +20,18 @@ class Elements:
     def __init__(self, kinds: str, needs: str) -> None:
         self.kinds, self.needs = kinds, needs
 
+    def __repr__(self) -> str:
+        return f"Elements({self.needs!r})"
+
 
 class Converted:
     """Marks an input as a Python value, which `convert` checks and brings into one form."""
 
     def __init__(self, convert: Callable[[Any], Any]) -> None:
         self.convert = convert
+
+    def __repr__(self) -> str:
+        return f"Converted({self.convert.__name__})"
 
 
 ANY = Elements("biufcSU", "a tensor")

@@ -6,6 +6,7 @@ import functools
 from typing import Any
 
 from ..core.checks import renamed
+from ..core.editors import shows_inputs
 from ..core.settings import context
 from ..core.state import changed, quietly, state
 from ..core.tape.gradients import with_gradient
@@ -58,6 +59,7 @@ class Cell(AmongRanks):
     def construct(self, *args: Any, **kwargs: Any) -> Any:
         raise NotImplementedError(f"{self.cls_name} cannot be called, since it does not define `construct`")
 
+    @shows_inputs
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if context.parallel.given:
             self._join_ranks()

@@ -8,7 +8,7 @@ from ..core.tensor import Tensor
 from ..core.tensor import dtype as mstype
 from ..ops.functional.formulas import log_of_sum
 from ._arguments import as_tensor, at_least_float32, cast, floating
-from ._ufuncs import Function, binary, primitive, unary
+from ._ufuncs import Unary, binary, primitive, unary
 
 __all__ = """
     arccos arccosh arcsin arcsinh arctan arctan2 arctanh cbrt cos cosh deg2rad exp exp2 expm1 hypot log log1p log2 log10
@@ -22,16 +22,28 @@ def _angle(value: Any) -> Tensor:
     return cast(x, mstype.float16) if x.itemsize == 1 else floating(x)
 
 
-def _trigonometric(name: str) -> Function:
-    return unary(primitive(name, name.replace("arc", "a")), _angle)
+def _trigonometric(name: str, meaning: str) -> Unary:
+    return unary(primitive(name, meaning, name.replace("arc", "a")), _angle)
 
 
-sin, cos, tan = map(_trigonometric, ("sin", "cos", "tan"))
-sinh, cosh, tanh = map(_trigonometric, ("sinh", "cosh", "tanh"))
-arcsin, arccos, arctan = map(_trigonometric, ("arcsin", "arccos", "arctan"))
-arcsinh, arccosh, arctanh = map(_trigonometric, ("arcsinh", "arccosh", "arctanh"))
-arctan2 = binary(primitive("arctan2", "atan2"), _angle)
-sqrt, exp, expm1, log, log1p = (unary(primitive(name)) for name in ("sqrt", "exp", "expm1", "log", "log1p"))
+sin = _trigonometric("sin", "The sine of x, which is in radians.")
+cos = _trigonometric("cos", "The cosine of x, which is in radians.")
+tan = _trigonometric("tan", "sin(x) / cos(x).")
+sinh = _trigonometric("sinh", "(exp(x) − exp(−x)) / 2.")
+cosh = _trigonometric("cosh", "(exp(x) + exp(−x)) / 2.")
+tanh = _trigonometric("tanh", "sinh(x) / cosh(x).")
+arcsin = _trigonometric("arcsin", "The inverse sine, from −π/2 to π/2.")
+arccos = _trigonometric("arccos", "The inverse cosine, from 0 to π.")
+arctan = _trigonometric("arctan", "The inverse tangent, between −π/2 and π/2.")
+arcsinh = _trigonometric("arcsinh", "log(x + √(x² + 1)).")
+arccosh = _trigonometric("arccosh", "log(x + √(x² − 1)), of x from 1 up.")
+arctanh = _trigonometric("arctanh", "log((1 + x) / (1 − x)) / 2.")
+arctan2 = binary(primitive("arctan2", "The angle of the point (x2, x1), from −π to π.", "atan2"), _angle)
+sqrt = unary(primitive("sqrt", "√x."))
+exp = unary(primitive("exp", "e to the power of x."))
+expm1 = unary(primitive("expm1", "exp(x) − 1, exact near 0."))
+log = unary(primitive("log", "The natural logarithm."))
+log1p = unary(primitive("log1p", "log(1 + x), exact near 0."))
 
 
 @unary

@@ -17,18 +17,18 @@ __all__ = """
     isscalar less less_equal logical_and logical_not logical_or logical_xor not_equal signbit sometrue
 """.split()  # noqa: SIM905
 
-equal = binary(primitive("equal"))
-not_equal = binary(primitive("not_equal"))
-less = binary(primitive("less"))
-less_equal = binary(primitive("less_equal", "le"))
-greater = binary(primitive("greater", "gt"))
-greater_equal = binary(primitive("greater_equal", "ge"))
-logical_and = binary(primitive("logical_and"))
-logical_or = binary(primitive("logical_or"))
-logical_xor = binary(primitive("logical_xor"))
-isfinite = unary(primitive("isfinite"))
-isinf = unary(primitive("isinf"))
-isnan = unary(primitive("isnan"))
+equal = binary(primitive("equal", "x1 == x2."))
+not_equal = binary(primitive("not_equal", "x1 != x2."))
+less = binary(primitive("less", "x1 < x2."))
+less_equal = binary(primitive("less_equal", "x1 <= x2.", "le"))
+greater = binary(primitive("greater", "x1 > x2.", "gt"))
+greater_equal = binary(primitive("greater_equal", "x1 >= x2.", "ge"))
+logical_and = binary(primitive("logical_and", "Whether both are true."))
+logical_or = binary(primitive("logical_or", "Whether at least one is true."))
+logical_xor = binary(primitive("logical_xor", "Whether exactly one is true."))
+isfinite = unary(primitive("isfinite", "Whether x is neither infinite nor NaN."))
+isinf = unary(primitive("isinf", "Whether x is infinite, with either sign."))
+isnan = unary(primitive("isnan", "Whether x is NaN."))
 
 
 def logical_not(a: Any, dtype: Any = None) -> Tensor:

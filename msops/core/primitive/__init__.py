@@ -11,6 +11,7 @@ import numpy as np
 
 from .. import registry
 from ..checks import checked, describe
+from ..editors import OwnSignature, shows_inputs
 from ..kinship import Kin
 from ..registry import op
 from ..state import changed, quietly, state
@@ -62,10 +63,11 @@ class Primitive(Attributes, metaclass=Kin):
     #: Whether a `to_float` cell casts weights and constants on their way in. Written inputs are never cast.
     follows_precision = True
 
-    kernel: Callable[..., Any]
-    compose: Callable[..., Any]
+    kernel: Any
+    compose: Any
     sample: Callable[[Draw], Call]
     name = "Primitive"
+    __signature__ = OwnSignature()
     _is_registered = False
     _plans: ClassVar[dict[tuple[Any, ...], Plan]] = {}
 
@@ -77,7 +79,7 @@ class Primitive(Attributes, metaclass=Kin):
         cls._is_registered = cls.__module__.startswith("msops.") and not family
         if cls.__module__.startswith("msops."):
             if "__init__" in vars(cls) and not hasattr(cls.__init__, "__wrapped__"):
-                cls.__init__ = checked(cls.__init__)  # type: ignore[method-assign]
+                setattr(cls, "__init__", checked(cls.__init__))  # noqa: B010  (an assignment would hide it from Jedi)
             if not family:
                 registry.register(cls, aliases, functions)
 
@@ -92,6 +94,7 @@ class Primitive(Attributes, metaclass=Kin):
         if name:
             self.name = name
 
+    @shows_inputs
     def __call__(self, *inputs: Any, **named: Any) -> Any:
         if self._twin is not None:
             return self._twin(*inputs, **named)

@@ -29,7 +29,10 @@ class Activation(Cell):
 
     _primitive_name = _attribute_name = ""
 
-    def __init__(self, *attributes: Any) -> None:
+    def __init__(self) -> None:
+        self._set_up()
+
+    def _set_up(self, *attributes: Any) -> None:
         super().__init__()
         base = next(cls for cls in type(self).__mro__ if cls.__module__ == __name__)
         name = self._primitive_name or base.__name__
@@ -99,7 +102,7 @@ class RReLU(Cell):
 
 class Exponential(Activation):
     def __init__(self, alpha: float = 1.0) -> None:
-        super().__init__(alpha)
+        self._set_up(alpha)
 
 
 class ELU(Exponential):
@@ -204,7 +207,7 @@ class Softsign(Activation):
 
 class Shrink(Activation):
     def __init__(self, lambd: float = 0.5) -> None:
-        super().__init__(lambd)
+        self._set_up(lambd)
 
 
 class HShrink(Shrink):
@@ -229,7 +232,7 @@ class Threshold(Cell):
 
 class AlongAxis(Activation):
     def __init__(self, axis: int = -1) -> None:
-        super().__init__(axis)
+        self._set_up(axis)
 
 
 class Softmax(AlongAxis):

@@ -3,6 +3,7 @@
 from typing import Any
 
 from ...core.checks import Probability, checked
+from ...core.editors import shown_as
 from ...core.registry import op
 from ...core.settings import differences
 from ...core.tensor import Tensor
@@ -23,6 +24,7 @@ class SoftmaxCrossEntropyWithLogits(LossBase):
     The result is the loss whatever `is_grad` says; that chose how the device got its gradient.
     """
 
+    @shown_as(lambda self, sparse=False, reduction="none", *old, **old_keywords: None)
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         is_old = (
             differences.CROSS_ENTROPY_TAKES_IS_GRAD

@@ -8,6 +8,7 @@ import sys
 from typing import Any
 
 from ...core.checks import Positive, Probability, checked
+from ...core.editors import shown_as
 from ...core.registry import op
 from ...core.settings import differences
 from ...core.tensor import Tensor
@@ -167,6 +168,7 @@ class Conv2dBnFoldQuantOneConv(Folded):
     As in MindSpore a bias is kept but never added: the normalisation would remove it.
     """
 
+    @shown_as(Folded.__init__)
     def __init__(self, *args: Any, **named: Any) -> None:
         super().__init__(*args, **named)
         self.momentum = self.momentum if differences.ONE_CONV_MOMENTUM_WEIGHS_THE_BATCH else 1 - self.momentum

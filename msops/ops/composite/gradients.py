@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ...core.checks import checked, describe
+from ...core.editors import shown_as
 from ...core.settings import context, differences
 from ...core.state import quietly, state
 from ...core.tape import Node, recording
@@ -41,6 +42,7 @@ class GradOperation:
 
     differentiates = True
 
+    @shown_as(lambda self, get_all=False, get_by_list=False, sens_param=False, *old, **old_keywords: None)
     def __init__(self, *args: Any, name: str = "", **flags: bool) -> None:
         if args and isinstance(args[0], str):  # a label, required up to 0.7
             name, args = args[0], args[1:]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from ....core.checks import NonNegative, NonNegativeInt, Probability, checked
+from ....core.editors import shown_as
 from ....core.operands import FloatTensor, as_axes, normal_axes, require_min_rank, require_rank, require_shape
 from ....core.primitive import Primitive
 from ....core.registry import op
@@ -45,6 +46,7 @@ class InstanceNorm(OverInstance):
     outputs = ("out", "used_mean", "used_inverse")
     own_dtype = outputs[1:]
 
+    @shown_as(lambda self, epsilon=1e-5, momentum=0.1, is_training=True: None)
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         if args and isinstance(args[0], bool):
             kwargs["is_training"], args = args[0], args[1:]

@@ -1,6 +1,6 @@
 """What an operator's seeds mean. Its first call gives the CPU kernel's values; later calls depend on the device."""
 
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from ....core.sampling import Call, Draw
 from ....core.state import state
 from ....core.tensor.dtype import DType
 from ..windows._geometry import in_either_form
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
 
 
 def _as_sample_shape(value: Any) -> tuple[int, ...]:
@@ -39,7 +42,7 @@ class Random(Primitive, family=True):
     def __init__(self, seed: NonNegativeInt = 0, seed2: NonNegativeInt = 0) -> None:
         self.seed, self.seed2 = seed, seed2
 
-    def __new__(cls, *args: Any, **kwargs: Any) -> Any:
+    def __new__(cls, *args: Any, **kwargs: Any) -> "Self":
         self = super().__new__(cls)
         self.is_temporary = state.running
         return self
