@@ -28,8 +28,8 @@ def concatenated_parts(size, folder):
 
 
 def csv_columns(size, folder):
-    (folder / "wide.csv").write_text((",".join(map(str, range(10 * size))) + "\n") * 2)
-    return lambda: read(ds.CSVDataset(folder / "wide.csv").map(np.copy))
+    (folder / f"wide{size}.csv").write_text((",".join(map(str, range(10 * size))) + "\n") * 2)
+    return lambda: read(ds.CSVDataset(folder / f"wide{size}.csv").map(np.copy))
 
 
 def graph_queries(size, folder):

@@ -272,6 +272,8 @@ def test_graph_data(tmp_path):
     assert graph.get_node_feature([3, -1], [1])[0].tolist() == [[3, 3], [0, 0]]
     assert graph.random_walk([1], [0, 0, 0]).tolist() == [[1, 2, 3, -1]]
     assert graph.graph_info()["edge_num"] == {5: 2}
+    with pytest.raises(RuntimeError, match="torn: an edge is at node 1"):
+        ds.GraphData(written(tmp_path / "torn", rows[1:], {**schema, "attribute": {"type": "string"}}))
 
 
 def test_block_reader_in_the_seventh_place_is_no_sampler(real):
