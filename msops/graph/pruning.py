@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 from ..core.settings import differences
 from ..core.state import changed
 from ..core.tensor import Tensor
-from .syntax import bound_names, ignored_items, mutating_calls, read_names
+from .syntax import bound_names, mutating_calls, read_names
 
 Names = frozenset[str]
 _HARMLESS_CALLS = {"bool", "hasattr", "isinstance", "len", "range", "type"}
@@ -30,7 +30,6 @@ class Pruning:
         inner = [n for s in self.body for n in ast.walk(s) if isinstance(n, (ast.FunctionDef, ast.Lambda))]
         declared = [n.names for n in ast.walk(function) if isinstance(n, (ast.Global, ast.Nonlocal))]
         self._shared = frozenset().union(*map(read_names, inner), *declared)  # read at a time that we cannot tell
-        self._reads_underscore = "_" in read_names(function)
         self._assigned = [name for statement in self.body for name in bound_names(statement)]
         self._assigned += [name for statement in self.body for name, _ in mutating_calls(statement)]
         self._arguments = {argument.arg for argument in ast.walk(function.args) if isinstance(argument, ast.arg)}
@@ -122,7 +121,6 @@ class _Liveness:
         self.dead: set[ast.stmt] = set()
         #: Where paths meet, they handed on each name that one of them sets and that the text mentions later.
         self.joined: dict[ast.stmt, Names] = {} if keeps is None else pruning._joined
-        self.drops_ignored = keeps is not None and not pruning._reads_underscore
         self.after_a_jump: Names = frozenset()  # what `break` and `continue` may lead to
         self.block(pruning.body, frozenset())
 
@@ -176,9 +174,6 @@ class _Liveness:
             return self.either(node.test, self.reads(node.body), self.reads(node.orelse))
         if isinstance(node, ast.AugAssign):
             return frozenset(bound_names(node.target)) | self.reads(node.target) | self.reads(node.value)
-        if self.drops_ignored and (ignored := ignored_items(node)):
-            items = enumerate(node.value.elts)  # type: ignore[attr-defined]
-            return frozenset().union(*(self.reads(item) for n, item in items if n not in ignored))
         if isinstance(node, ast.Name):
             return frozenset() if isinstance(node.ctx, ast.Store) else frozenset([node.id])
         return frozenset().union(*map(self.reads, ast.iter_child_nodes(node)))

@@ -19,6 +19,7 @@ from __future__ import annotations
 import ast
 import builtins
 import copy
+import functools
 import sys
 from types import CodeType, FunctionType
 from typing import Any
@@ -31,7 +32,6 @@ from .syntax import (
     MUTATORS,
     assigned_items,
     bound_names,
-    ignored_items,
     mutating_calls,
     own_nodes,
     read_names,
@@ -49,11 +49,16 @@ def rewritten(function: FunctionType) -> CodeType:
     """The dialect's version of a user's function."""
     old = function.__code__
     if definition := source.definition_of(old, function.__globals__):
-        new = _linked(definition.compiled(lambda node: _Transformer(node, old.co_freevars).visit(node)))
+        new = _linked(definition.compiled(functools.partial(_in_dialect, free=old.co_freevars)))
     else:
         new = _without_source(old)
     REWRITTEN.update({id(code): (code, code) for code in with_inner(new)} | {id(old): (old, new)})
     return new
+
+
+def _in_dialect(function: source.Function, free: tuple[str, ...]) -> ast.AST:
+    function = ast.fix_missing_locations(_OneAtATime().visit(function))
+    return _Transformer(function, free).visit(function)
 
 
 def _without_source(code: CodeType) -> CodeType:
@@ -119,6 +124,18 @@ class _StandIns(ast.NodeTransformer):
         if _is_member(node) and node.attr in self.members:
             return ast.copy_location(ast.Name(_MEMBER + node.attr, node.ctx), node)
         return self.generic_visit(node)
+
+
+class _OneAtATime(ast.NodeTransformer):
+    """`a, b = f(x), g(x)` as four assignments, since the compiler could drop either call and keep the other."""
+
+    def visit_Assign(self, node: ast.Assign) -> Any:
+        targets, values = unpacked(node), getattr(node.value, "elts", [])
+        are_names = all(isinstance(target, ast.Name) for target in targets)
+        if not (targets and are_names and len(targets) == len(values)) or ast.Starred in map(type, values):
+            return node
+        held = [_assignment(f"_item_{n}", value) for n, value in enumerate(values)]
+        return held + [ast.copy_location(ast.Assign([to], _name(f"_item_{n}")), to) for n, to in enumerate(targets)]
 
 
 class _Transformer(ast.NodeTransformer):
@@ -236,8 +253,6 @@ class _Transformer(ast.NodeTransformer):
             for name, depth in (*assigned_items(node), *mutating_calls(node))
             if name in self.locals
         ]
-        for position in ignored_items(node) if "_" not in self.read else ():
-            node.value.elts[position] = ast.Constant(None)
         self.generic_visit(node)
         if isinstance(node, ast.Assign) and (targets := unpacked(node)):
             used = [n for n, item in enumerate(targets, 1) if not isinstance(item, ast.Name) or item.id in self.read]

@@ -58,12 +58,3 @@ def unpacked(node: ast.Assign) -> list[ast.expr]:
     if others or not isinstance(target, (ast.Tuple, ast.List)):
         return []
     return [] if any(isinstance(item, ast.Starred) for item in target.elts) else target.elts
-
-
-def ignored_items(node: ast.AST) -> list[int]:
-    """The position of `g(x)` in `a, _ = f(x), g(x)`."""
-    if not (isinstance(node, ast.Assign) and isinstance(node.value, ast.Tuple)):
-        return []
-    if any(isinstance(item, ast.Starred) for item in node.value.elts):
-        return []
-    return [n for n, target in enumerate(unpacked(node)[: len(node.value.elts)]) if getattr(target, "id", "") == "_"]
