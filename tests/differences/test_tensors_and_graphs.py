@@ -1,7 +1,9 @@
+import contextlib
+
 import numpy as np
 
 import msops as ms
-from msops import nn, ops
+from msops import context, nn, ops
 from msops.core.settings import differences as rows
 from tests.differences.sides import sides
 from tests.helpers import tensor, weight
@@ -67,3 +69,46 @@ def test_two_equal_draws():
 @sides(rows.EQUAL_DROPOUTS_ARE_MERGED, then=True, otherwise=False)
 def test_two_equal_dropouts():
     return _agree(nn.Dropout(0.5).set_train())
+
+
+class Scaled(nn.Cell):
+    def construct(self, x, factor):
+        return x * factor
+
+
+class Gradients(nn.Cell):
+    def __init__(self, net):
+        super().__init__()
+        self.net, self.grad = net, ops.GradOperation(get_all=True)
+
+    def construct(self, x, factor):
+        return self.grad(self.net)(x, factor)
+
+
+@sides(rows.SCALARS_HAVE_GRADIENTS, then=2, otherwise=1)
+def test_the_gradient_of_a_scalar():
+    context.set_context(mode=context.GRAPH_MODE)
+    return len(Gradients(Scaled())(tensor([3]), 2.0))
+
+
+class Counting(nn.Cell):
+    def construct(self, x):
+        return x + 1, len(x.shape)
+
+
+@sides(rows.GRAPHS_RETURN_TENSORS, then=True, otherwise=False)
+def test_a_scalar_result():
+    context.set_context(mode=context.GRAPH_MODE)
+    return isinstance(Counting()(tensor([3]))[1], ms.Tensor)
+
+
+class Forgetful(nn.Cell):
+    def construct(self, x):
+        return x * 2 if self.past is None else x
+
+
+@sides(rows.UNSET_ATTRIBUTES_ARE_NONE, then=[6], otherwise=None)
+def test_an_attribute_that_was_never_set():
+    context.set_context(mode=context.GRAPH_MODE)
+    with contextlib.suppress(AttributeError):
+        return Forgetful()(tensor([3]))

@@ -23,10 +23,10 @@ GRAPHS_RETURN_TENSORS = Difference(
     names="ms_function",
 )
 UNSET_ATTRIBUTES_ARE_NONE = Difference(
-    "`self.x` in a graph, if it was never set", When(until="1.7"), then="None", otherwise="An error", names="x"
+    "`self.x` in a graph, if it was never set", When(until="1.7"), then="None", otherwise="An error", names="Cell"
 )
 CHAINED_ASSIGNMENT_IS_LOST = Difference(
-    "`x[0][0] = v` outside a graph", When(until="1.5"), then="No effect", otherwise="Writes through", names=""
+    "`x[0][0] = v` outside a graph", When(until="1.5"), then="No effect", otherwise="Writes through", names="Tensor"
 )
 FUNCTIONS_ARE_NOT_KEPT = Difference(
     "What keeps the graph of an `ms_function`, and of a cell's gradient",

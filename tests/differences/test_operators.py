@@ -1,0 +1,50 @@
+import numpy as np
+
+import msops as ms
+from msops import ops
+from msops.core.settings import differences as rows
+from tests.differences.sides import sides
+from tests.helpers import tensor, weight
+
+LOWER = np.array([[2, 0], [1, 4]])
+
+
+@sides(rows.STATELESS_BATCH_NORM, then=[0], otherwise=[0.2])
+def test_the_statistics_given_to_batch_norm():
+    mean = weight([0], "mean")
+    ops.BatchNorm(True)(tensor([[[[1, 3]]]]), weight([1], "gamma"), weight([0], "beta"), mean, weight([1]))
+    return mean
+
+
+@sides(rows.PATCHES_ARE_NHWC, then=(1, 2, 1, 8), otherwise=(1, 4, 1, 4))
+def test_patches_whose_sizes_fit_both_layouts():
+    return ops.ExtractImagePatches([1, 1, 2, 1], [1, 1, 1, 1], [1, 1, 1, 1])(tensor(np.ones((1, 2, 2, 4)))).shape
+
+
+@sides(rows.RESIZE_WIDENS_FLOAT16, then=ms.float32, otherwise=ms.float16)
+def test_resizing_float16():
+    return ops.ResizeBilinear((2, 2))(tensor([[[[1]]]], np.float16)).dtype
+
+
+@sides(rows.KL_LABELS_HAVE_GRADIENTS, then=[3, 0], otherwise=[0, 0])
+def test_the_gradient_of_the_labels_of_kl_divergence():
+    return ops.GradOperation(get_all=True)(ops.KLDivLoss("sum"))(tensor([-2, -2]), tensor([1, 0]))[1]
+
+
+def factor():
+    return ops.Cholesky()(tensor(LOWER @ LOWER.T)).asnumpy()
+
+
+@sides(rows.CHOLESKY_INVERTS, then=[0.5, 0.25], otherwise=[2, 4])
+def test_whether_cholesky_inverts():
+    return factor().diagonal().tolist()
+
+
+@sides(rows.CHOLESKY_IS_LOWER, then=[False, True], otherwise=[True, False])
+def test_the_triangle_of_cholesky():
+    return [factor()[0, 1] != 0, factor()[1, 0] != 0]
+
+
+@sides(rows.IM2COL_IS_THORS, then=(2, 2, 2, 1, 2, 2), otherwise=(1, 8, 2, 2))
+def test_the_two_operators_named_im2col():
+    return ops.Im2Col(2)(tensor(np.ones((1, 2, 3, 3)))).shape
