@@ -16,9 +16,18 @@ def test_the_statistics_given_to_batch_norm():
     return mean
 
 
-@sides(rows.PATCHES_ARE_NHWC, then=(1, 2, 1, 8), otherwise=(1, 4, 1, 4))
-def test_patches_whose_sizes_fit_both_layouts():
-    return ops.ExtractImagePatches([1, 1, 2, 1], [1, 1, 1, 1], [1, 1, 1, 1])(tensor(np.ones((1, 2, 2, 4)))).shape
+def patches(sizes):
+    return ops.ExtractImagePatches(sizes, [1, 1, 1, 1], [1, 1, 1, 1])
+
+
+@sides(rows.PATCHES_ARE_NHWC, then=(1, 2), otherwise=(2, 1))
+def test_patch_sizes_that_fit_both_layouts():
+    return patches([1, 1, 2, 1]).kernel_size[2:]
+
+
+@sides(rows.PATCHES_MIX_LAYOUTS, then=(1, 8, 1, 1), otherwise=(1, 1, 1, 8))
+def test_the_layout_of_patches():
+    return patches([1, 2, 2, 1])(tensor(np.ones((1, 2, 2, 2)))).shape
 
 
 @sides(rows.RESIZE_WIDENS_FLOAT16, then=ms.float32, otherwise=ms.float16)

@@ -28,7 +28,7 @@ MNIST_IS_BLACK_AND_WHITE = Difference(
 )
 FILE_SHUFFLE_IS_WIDE = Difference(
     "The buffer that shuffles text and TFRecord rows",
-    When(until="1.7"),
+    When(until="1.9"),
     then="Four files, at least 10,000 rows",
     otherwise="At most 10,000 rows",
     names="TextFileDataset TFRecordDataset CSVDataset CLUEDataset",
@@ -52,7 +52,7 @@ PADDING_PAIR_IS_X_Y = Difference(
 )
 STRINGS_ARE_BYTES = Difference(
     "A data set's strings, as NumPy arrays",
-    When(until="1.7"),
+    When(until="1.8"),
     then="`bytes_`",
     otherwise="`str_`",
     names=".decode dataset.text TextFileDataset CSVDataset CLUEDataset",

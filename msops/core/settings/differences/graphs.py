@@ -23,7 +23,7 @@ GRAPHS_RETURN_TENSORS = Difference(
     names="ms_function",
 )
 UNSET_ATTRIBUTES_ARE_NONE = Difference(
-    "`self.x` in a graph, if it was never set", When(until="1.7"), then="None", otherwise="An error", names="Cell"
+    "`self.x` in a graph, if it was never set", When(until="1.8"), then="None", otherwise="An error", names="Cell"
 )
 CHAINED_ASSIGNMENT_IS_LOST = Difference(
     "`x[0][0] = v` outside a graph", When(until="1.5"), then="No effect", otherwise="Writes through", names="Tensor"

@@ -152,7 +152,7 @@ QUANTISED_OPERATORS_NAMED_BY_TYPE = Difference(
 )
 CONVERSION_DOES_NOT_FOLD = Difference(
     "The defaults of `convert_quant_network`",
-    When(until="0.5"),
+    When(until="0.6"),
     then="`bn_fold=False, freeze_bn=0`",
     otherwise="`True`, `10000000`",
     names="convert_quant_network",
@@ -194,7 +194,7 @@ QUANTISED_ACTIVATIONS_AVERAGE = Difference(
 )
 QUANTISED_WEIGHTS_ARE_INT8 = Difference(
     "A quantised layer's weight, without `quant_dtype`",
-    When(until="1.5"),
+    When(until="1.7"),
     then="INT8",
     otherwise="As `quant_config`",
     names="Conv2dQuant(quant_config=) DenseQuant(quant_config=) Conv2dBnFoldQuant(quant_config=)",

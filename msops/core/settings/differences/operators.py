@@ -10,10 +10,17 @@ STATELESS_BATCH_NORM = Difference(
     names="BatchNorm",
 )
 PATCHES_ARE_NHWC = Difference(
-    "`ExtractImagePatches`, if its sizes fit both",
+    "The sizes of `ExtractImagePatches`, if they fit both",
     When(until="1.0"),
     then="NHWC",
     otherwise="NCHW",
+    names="ExtractImagePatches",
+)
+PATCHES_MIX_LAYOUTS = Difference(
+    "The images of `ExtractImagePatches`",
+    When(since="1.0.1", until="1.0.1"),
+    then="NCHW, although its sizes are NHWC",
+    otherwise="In the layout of its sizes",
     names="ExtractImagePatches",
 )
 RESIZE_WIDENS_FLOAT16 = Difference(

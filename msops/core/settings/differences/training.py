@@ -59,7 +59,7 @@ LAMB_TRUST_IGNORES_FILTER = Difference(
 
 O2_KEEPS_ONLY_BATCH_NORM = Difference(
     "`LayerNorm` and `BatchNorm3d` at level O2",
-    When(until="1.8"),
+    When(until="1.7"),
     then="float16",
     otherwise="float32",
     names="LayerNorm BatchNorm3d",
@@ -80,7 +80,7 @@ SCALE_IS_NAMED_LOSS_SCALE = Difference(
 )
 REDUCER_AVERAGES = Difference(
     "`DistributedGradReducer` without `mean`",
-    When(until="1.7"),
+    When(until="1.9"),
     then="Averages",
     otherwise="As `gradients_mean`",
     names="DistributedGradReducer",

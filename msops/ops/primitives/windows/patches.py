@@ -64,6 +64,8 @@ class ExtractImagePatches(Patches):
         self.dilation = self.spatial("rates", rates)
         kernel_size, steps = self.spatial("ksizes", ksizes), self.spatial("strides", strides)
         self.configure(kernel_size, steps, padding, padding.lower(), self.data_format)
+        if differences.PATCHES_MIX_LAYOUTS:
+            self.data_format = "NCHW"
 
     @classmethod
     def sample_attributes(cls, draw: Draw) -> dict[str, Any]:
