@@ -29,6 +29,7 @@ def main() -> int:
     for path in stale:
         print("stale:" if options.check else "wrote", path.relative_to(ROOT))
         if not options.check:
+            path.parent.mkdir(exist_ok=True)
             path.write_text(files[path], "utf-8", newline="\n")
     if options.check and stale:
         print("run: python tools/regenerate.py")

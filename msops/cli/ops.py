@@ -68,7 +68,7 @@ def reference() -> str:
     ours = [cls for cls in registry.primitives() if cls.__module__.startswith("msops.")]
     for module, family in groupby(sorted(ours, key=lambda cls: cls.__module__), lambda cls: cls.__module__):
         lines += [f"## {': '.join(module.split('.')[-2:]).replace('_', ' ').capitalize()}", ""]
-        lines += [_first_paragraph(sys.modules[module].__doc__), ""]
+        lines += [first_paragraph(sys.modules[module].__doc__), ""]
         lines += ["| Operator | Computes | Gradient | Also named |", "| --- | --- | --- | --- |"]
         for cls in family:
             cells = f"`{_usage(cls)}`", _summary(cls), _gradient(cls), ", ".join(_other_names(cls))
@@ -92,12 +92,12 @@ def _usage(cls: type[Primitive]) -> str:
     return f"{cls.name}({'' if cls.__init__ is Primitive.__init__ else listed(cls.__init__)})({listed(call)})"
 
 
-def _first_paragraph(text: str | None) -> str:
+def first_paragraph(text: str | None) -> str:
     return " ".join((text or "").partition("\n\n")[0].split())
 
 
 def _summary(cls: type[Primitive]) -> str:
-    return _first_paragraph(inspect.getdoc(cls))
+    return first_paragraph(inspect.getdoc(cls))
 
 
 def _gradient(cls: type[Primitive]) -> str:

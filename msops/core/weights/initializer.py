@@ -22,7 +22,7 @@ from .deferred import Deferred, Recipe, Values
 
 __all__ = """
     Constant Dirac HeNormal HeUniform Identity Initializer Normal One Orthogonal Sparse TruncatedNormal Uniform
-    VarianceScaling XavierUniform Zero _assignment _calculate_fan_in_and_fan_out _truncated_normal initializer
+    VarianceScaling XavierUniform Zero _assignment _calculate_fan_in_and_fan_out initializer
 """.split()  # noqa: SIM905
 
 
