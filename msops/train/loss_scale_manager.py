@@ -58,6 +58,7 @@ class DynamicLossScaleManager(LossScaleManager):
         self, init_loss_scale: Scale = 2**24, scale_factor: Positive = 2, scale_window: PositiveInt = 2000
     ) -> None:
         self.loss_scale, self.scale_factor, self.scale_window = init_loss_scale, scale_factor, scale_window
+        self.increase_ratio, self.decrease_ratio = scale_factor, 1 / scale_factor
         self.cur_iter, self.last_overflow_iter, self.bad_step = 1, 0, 0
 
     def get_loss_scale(self) -> float:
@@ -68,9 +69,9 @@ class DynamicLossScaleManager(LossScaleManager):
         if self.bad_step > self.bad_step_max:
             raise RuntimeError(f"the gradients have overflowed for {self.bad_step} steps in a row, at any loss scale")
         if overflow:
-            self.loss_scale, self.last_overflow_iter = max(self.loss_scale / self.scale_factor, 1), self.cur_iter
+            self.loss_scale, self.last_overflow_iter = max(self.loss_scale * self.decrease_ratio, 1), self.cur_iter
         elif (self.cur_iter - self.last_overflow_iter) % self.scale_window == 0:
-            self.loss_scale *= self.scale_factor
+            self.loss_scale *= self.increase_ratio
         self.cur_iter += 1
 
     def get_drop_overflow_update(self) -> bool:

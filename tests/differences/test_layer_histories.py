@@ -57,6 +57,12 @@ def test_a_field_that_is_assigned_afterwards():
     return total(tensor([[1, 2]]), 1).shape
 
 
+@sides(rows.FANS_COUNT_TWO_SIDES, then=1.0, otherwise=0.5)
+def test_the_bound_of_a_3d_filter():
+    weight = nn.Conv3d(1, 100, (2, 3, 4), weight_init="HeUniform").weight  # the bound is √(6 / fan in)
+    return round(float(weight.asnumpy().max()), 1)
+
+
 @sides(rows.LAYER_NORM_IGNORES_EPSILON, then=[[-1, 1]], otherwise=[[-0.5, 0.5]], on=("CPU", "Ascend"))
 def test_layer_norm_epsilon():
     return nn.LayerNorm((2,), epsilon=3.0)(tensor([[0, 2]]))

@@ -78,7 +78,7 @@ def _quick_normal(seed: int, size: int, sigma: float, mean: float) -> np.ndarray
 def _calculate_fan_in_and_fan_out(shape: Sequence[int]) -> tuple[int, int]:
     if len(shape) < 2:
         raise ValueError(f"this initializer needs a weight of rank 2 or more, but the shape is {shape}")
-    window = math.prod(shape[2:])
+    window = math.prod(shape[2:4] if differences.FANS_COUNT_TWO_SIDES else shape[2:])
     return shape[1] * window, shape[0] * window
 
 

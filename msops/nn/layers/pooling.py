@@ -26,6 +26,8 @@ __all__ = [
 
 
 class _Pool(Cell):
+    kernel_size: Any
+    stride: Any
     _primitive_name: str
     _attribute: str
 
@@ -80,7 +82,7 @@ class AvgPool1d(_Pool1d):
 
     def construct(self, x: Tensor) -> Tensor:
         require_rank("x", x, 3)
-        (_, size), (_, stride) = self.kernel_size, self.stride
+        size, stride = self.kernel_size[1], self.stride[1]
         if 0 <= x.shape[2] - size < stride:
             return op.ReduceMean(keep_dims=True)(x[:, :, :size], 2)
         return super().construct(x)
@@ -90,7 +92,7 @@ class _AdaptivePool(Cell):
     @checked
     def __init__(self, output_size: OutputSize) -> None:
         super().__init__()
-        self.output_size = output_size
+        self.output_size: Any = output_size
 
 
 class AdaptiveAvgPool1d(_AdaptivePool):

@@ -152,6 +152,7 @@ class ConvReparam(Bayesian, _Forward):
         bias_posterior_fn: Callable[..., Cell] = NormalPosterior,
     ) -> None:
         super().__init__(in_channels, out_channels, kernel_size, stride, pad_mode, padding, dilation, group, has_bias)
+        self.shape = list(self.weight.shape)
         for unused in self.trainable_params():
             unused.requires_grad = False
         self._add_beliefs("weight", self.weight.shape, weight_prior_fn, weight_posterior_fn)

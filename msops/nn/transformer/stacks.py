@@ -44,6 +44,8 @@ class Stack(Cell):
 
 
 class TransformerEncoder(Stack):
+    """`num_layers` of TransformerEncoderLayer in a row."""
+
     @checked
     def __init__(
         self,
@@ -79,6 +81,8 @@ class TransformerEncoder(Stack):
 
 
 class TransformerDecoder(Stack):
+    """`num_layers` of TransformerDecoderLayer in a row."""
+
     @checked
     def __init__(
         self,

@@ -18,6 +18,7 @@ _REASONS = {
         _OWN_FORMULAS + r" (attribute \w+: \S+ / absent|effect \w+: \S+ / =|children)",
         r"^nn\.(RNN|GRU|LSTM) (children|\w+ (rnn|reverse|reverse_sequence):)",
         r"^nn\.(PipelineCell|MicroBatchInterleaved) (children|attribute \w+_inputs)",
+        r"^nn\.(Jvp|FeedForward|MultiHeadAttention|Transformer\w+Layer) (children|attribute \w+: \S+ / absent)",
         r"^nn\.\w+LR \w+ math_(pi|e):",
         r"^nn\.Embedding (effect o(n|ff)_value|attribute init_tensor)",
     ],

@@ -1,7 +1,7 @@
 """Describes the public classes of whatever `import mindspore` gives, a line of JSON for each. It runs on Python 3.7.
 
-probe.py              every class that the modules have, each in a process of its own, since kernels can crash
-probe.py RECORDING    the classes and the attributes that a recording names
+probe.py --new PREFIX...    the classes that the modules have, each in a process of its own, since kernels can crash
+probe.py RECORDING          the classes that a recording names
 """
 
 import enum
@@ -24,6 +24,7 @@ from PIL import Image
 OTHER_WORDS = {"mean": "sum", "sum": "mean", "none": "sum", "same": "valid", "valid": "same", "pad": "valid"}
 OTHER_WORDS.update(VALID="SAME", CONSTANT="REFLECT", REFLECT="SYMMETRIC", SUM="MEAN", tanh="relu", fan_in="fan_out")
 SKIPPED = object()
+BRITTLE = "ops.", "nn.Adam"  # an edit can crash these, so each use gets a process
 IS_RECORDING = sys.argv[1] == "--new"
 
 
@@ -191,7 +192,7 @@ def effects(path, arguments, inputs, values):
 
     Under "" stands the outcome without any change.
     """
-    before = apart(lambda: outcome(path, arguments, inputs), path.startswith("ops."))
+    before = apart(lambda: outcome(path, arguments, inputs), path.startswith(BRITTLE))
     found = {} if before is None else {"": summary(before)}
     for name, value in {} if before is None else values.items():
         setters = {name: setattr}
@@ -202,7 +203,7 @@ def effects(path, arguments, inputs, values):
             def edit(instance, name=name, setter=setter):
                 setter(instance, name, other_value(name, getattr(instance, name)))
 
-            after = apart(lambda: outcome(path, arguments, inputs, edit), path.startswith("ops."))
+            after = apart(lambda: outcome(path, arguments, inputs, edit), path.startswith(BRITTLE))
             is_same = after is not None and np.isclose(after, before, rtol=1e-6, atol=0, equal_nan=True)
             found[label] = "=" if is_same else "raises" if after is None else summary(after)
     return found
@@ -268,7 +269,7 @@ def main():
             continue
         parents = [other for other, parent in classes.items() if parent is not cls and issubclass(cls, parent)]
         cases = {
-            arguments: apart(functools.partial(described, path, arguments, inputs), not path.startswith("ops."))
+            arguments: apart(functools.partial(described, path, arguments, inputs), not path.startswith(BRITTLE))
             for arguments, inputs in cases_of(path)
         }
         line = [path, parents, {arguments: found for arguments, found in cases.items() if found is not None}]

@@ -57,6 +57,13 @@ DEPTHWISE_FILTERS_IN_ONE_ROW = Difference(
     otherwise="`(C, 1, kh, kw)`",
     names="Conv2d(group=) Conv2dBnAct(group=) Conv2dBnWithoutFoldQuant(group=)",
 )
+FANS_COUNT_TWO_SIDES = Difference(
+    "The fans of a 3-D filter, in the He and Xavier initializers",
+    When(since="1.1", until="1.3"),
+    then="Count its depth and height",
+    otherwise="Count all three sides",
+    names="Conv3d Conv3dTranspose",
+)
 LAYER_NORM_IGNORES_EPSILON = Difference(
     "The `epsilon` of `nn.LayerNorm`",
     When(until="1.1"),
