@@ -13,34 +13,45 @@ import numpy as np
 
 from ..core.checks import checked
 from ..core.tensor import dtype as mstype
-from ..formats.atomic import replacing
+from ..formats.atomic import write_text
 from .base import Dataset
-from .files import read_json
+from .files import blaming, read_json
 from .recorded import Recorded
 from .schema import Schema
 
 __all__ = ["compare", "deserialize", "serialize", "show"]
 
 _PACKAGE = "msops.dataset."
+_MOST_BYTES = 2**30  # of a file; arrays in memory are written into it
 _SET_LATER = ("sampler", "child_sampler", "seed", "reshuffle_each_epoch", "offset", "_fixed_seed")
 
 
 @checked
 def serialize(dataset: Dataset, json_filepath: str | os.PathLike | None = "") -> dict[str, Any]:
     """The pipeline as a dict, which is also written to the file if one is named."""
-    tree = _encoded(dataset)
-    if json_filepath:
-        with replacing(json_filepath) as file:
-            file.write(json.dumps(tree, indent=2).encode())
+    with blaming(json_filepath or "the pipeline"):
+        tree = _encoded(dataset)
+        if json_filepath:
+            text = json.dumps(tree, indent=2)
+            if len(text) > _MOST_BYTES:
+                raise ValueError(f"it would be past the limit of {_MOST_BYTES // 2**20:,} MiB")
+            write_text(json_filepath, text)
     return tree
 
 
 def deserialize(input_dict: dict[str, Any] | None = None, json_filepath: str | None = None) -> Dataset:
     """Build the pipeline again. One that held the user's own functions or objects cannot be."""
-    tree = input_dict or (read_json(json_filepath) if json_filepath else None)
+    tree = input_dict or (read_json(json_filepath, _MOST_BYTES) if json_filepath else None)
+    source = "the dict" if input_dict or not json_filepath else json_filepath
     if not isinstance(tree, dict) or "module" not in tree:
-        raise RuntimeError("deserialize needs a dict or a file that msops's own serialize made")
-    return _decoded(tree)
+        raise RuntimeError(f"deserialize needs what msops's own serialize made, and {source} is not that")
+    try:
+        return _decoded(tree)
+    except (LookupError, AttributeError, ImportError, OverflowError, RecursionError, MemoryError) as error:
+        raise RuntimeError(f"{source} is damaged, too deep or too large: {error!r}") from None
+    except (ValueError, TypeError, RuntimeError) as error:  # such as a data file that has moved
+        kind = next(kind for kind in (ValueError, TypeError, RuntimeError) if isinstance(error, kind))
+        raise kind(f"cannot build the pipeline of {source}: {error}") from None
 
 
 def show(dataset: Dataset, indentation: int = 2) -> None:
@@ -73,7 +84,11 @@ def _encoded(value: Any, children: Iterator[Dataset] | None = None) -> Any:
 
 def _plain(value: Any) -> Any:
     if isinstance(value, (np.ndarray, np.generic)):
-        return {"array": value.tolist(), "dtype": value.dtype.name if value.dtype.kind != "U" else "str"}
+        if value.dtype.kind == "S":
+            return {"array": np.char.decode(value, "latin-1").tolist(), "dtype": "bytes"}
+        if value.dtype.kind in "biufU":
+            dtype = value.dtype.name if value.dtype.kind != "U" else "str"
+            return {"array": value.tolist(), "dtype": dtype} | ({} if value.size else {"shape": list(value.shape)})
     if isinstance(value, np.dtype) or (isinstance(value, type) and issubclass(value, np.generic)):
         return {"dtype": np.dtype(value).name}
     if isinstance(value, mstype.DType):
@@ -99,8 +114,11 @@ def _decoded(value: Any) -> Any:
             return tuple(_decoded(items))
         case {"dict": pairs}:
             return dict(_decoded(pairs))
+        case {"array": items, "dtype": "bytes"}:
+            return np.char.encode(np.array(items, str), "latin-1")[()]
         case {"array": items, "dtype": dtype}:
-            return np.array(items, dtype)[()]
+            array = np.array(items, dtype)
+            return array.reshape(value.get("shape", array.shape))[()]
         case {"dtype": dtype}:
             return np.dtype(dtype).type
         case {"mstype": dtype}:

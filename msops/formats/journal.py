@@ -53,7 +53,8 @@ def publish(folder: Path, files: Sequence[Draft], heads: Sequence[Draft] = ()) -
     journal = Draft(folder / _NAME)
     try:
         journal.create()
-        journal.path.write_text(json.dumps([[one.path.name, one.name, one in heads] for one in (*heads, *files)]))
+        entries = [[one.path.name, one.name, drafts is heads] for drafts in (heads, files) for one in drafts]
+        journal.path.write_text(json.dumps(entries))
         for draft in *heads, *files, journal:
             draft.seal()
         atomic.replace(journal.path, journal.target)

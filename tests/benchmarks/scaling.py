@@ -1,6 +1,6 @@
 """What ten times the size costs in time and in peak memory: python -m tests.benchmarks.scaling"""
 
-from tests.benchmarks import data_scaling
+from tests.benchmarks import data_scaling, growth
 from tests.benchmarks.measuring import measure
 from tests.conformance.subject import Subject
 
@@ -25,3 +25,4 @@ if __name__ == "__main__":
         ratios = (f"{figure} ×{large[figure] / small[figure]:5.2f} " for figure in ("step", "memory"))
         print(f"{workload:24} {size:10}", *ratios, flush=True)
     data_scaling.main()
+    growth.main()

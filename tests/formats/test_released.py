@@ -1,8 +1,10 @@
 """Files that a release of msops wrote must open for good.
 
 To add a release, run this module under it: `python tests/formats/test_released.py tests/formats/released/NAME.zip`.
+Beside that, `NAME-parts.txt` has a line for each module of `dataset`, with its pipeline classes and enums.
 """
 
+import importlib
 import os
 import sys
 import tempfile
@@ -84,6 +86,13 @@ def test_mindrecord(unpacked):
 def test_a_serialized_pipeline(unpacked):
     pipeline = ds.deserialize(json_filepath="pipeline.json")
     assert [batch.asnumpy().tolist() for (batch,) in pipeline] == [[[0, 1], [1, 0]]] * 2
+
+
+@pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: path.stem)
+def test_each_class_that_a_serialized_pipeline_may_name_is_still_found_there(archive):
+    for module, *names in map(str.split, archive.with_name(f"{archive.stem}-parts.txt").read_text().splitlines()):
+        found = importlib.import_module(f"msops.dataset.{module}")
+        assert [name for name in names if not hasattr(found, name)] == []
 
 
 if __name__ == "__main__":
