@@ -1,17 +1,16 @@
-"""Real ranks, on this machine's loopback. MSOPS_TEST_MPIRUN names a launcher other than the one on PATH."""
+"""Real ranks, on this machine's loopback. They take a while, so they run only if MSOPS_TEST_MPIRUN names a launcher."""
 
 import importlib.util
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-MPIRUN = os.environ.get("MSOPS_TEST_MPIRUN") or shutil.which("mpirun")
+MPIRUN = os.environ.get("MSOPS_TEST_MPIRUN")
 RANKS = Path(__file__).with_name("ranks.py")
 CHECKS = re.findall(r"^def (check_\w+)", RANKS.read_text(encoding="utf-8"), re.M)
 LOOPBACK = "lo" if sys.platform == "linux" else "lo0"
@@ -27,7 +26,7 @@ SETTINGS = {
     "PYTHONPATH": str(Path(__file__).parents[2]),
 }
 
-pytestmark = pytest.mark.skipif(not (MPIRUN and importlib.util.find_spec("mpi4py")), reason="needs mpirun and mpi4py")
+pytestmark = pytest.mark.skipif(not (MPIRUN and importlib.util.find_spec("mpi4py")), reason="needs MSOPS_TEST_MPIRUN")
 
 
 def launch(size, *arguments):

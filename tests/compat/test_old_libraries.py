@@ -41,12 +41,48 @@ CASES = {
     "argparse.ArgumentParser().add_argument('--top', help='the best 5%').dest": "'top'",
     "multiprocessing.get_start_method() == 'fork'": str(sys.platform == "linux"),
     "distutils.util.strtobool('Yes'), imp.new_module('m').__name__": "(1, 'm')",
+    "np.ones(1).astype('Float32').dtype.name, np.dtype('UInt8').name, np.zeros(1, 'Bool')[0]": (
+        "('float32', 'uint8', False)"
+    ),
+    "numpy.lib.shape_base.expand_dims([1], 0).shape, np.lib.arraysetops.in1d([1], [1])[0]": "((1, 1), True)",
+    "numpy.core.numeric.Inf, numpy.core.fromnumeric.product([2, 3])": "(inf, 6)",
+    "np.asarray([[1], [2, 3]]).shape, np.array([-1, 256], np.uint8).tolist()": "((2,), [255, 0])",
+    "np.vstack(map(abs, [-1, 2])).tolist(), np.stack(x for x in [1, 2]).tolist()": "([[1], [2]], [1, 2])",
+    "np.reshape([1], newshape=(1, 1)).shape, np.percentile([1, 2], 50, interpolation='lower')": "((1, 1), 1)",
+    "np.sctypes['float'][1].__name__, np.cast['int32'](2.5).tolist()": "('float32', 2)",
+    "scipy.sqrt(-1), scipy.isinf(1)": "(1j, False)",
+    "random.shuffle(items, random=lambda: 0.4), items": "(None, [3, 1, 4, 2])",
+    "PIL.ImageOps.__name__, hasattr(PIL, 'Nothing'), logging.handlers.__name__": (
+        "('PIL.ImageOps', False, 'logging.handlers')"
+    ),
+    "table.append({'k': 3, 'v': 0.5}, ignore_index=True).iloc[-1].tolist(), len(table)": "([3.0, 0.5], 3)",
+    "table.append([table, table]).index.tolist(), table.k.append(table.k).sum()": "([0, 1, 2, 0, 1, 2, 0, 1, 2], 8)",
+    "pd.DataFrame(columns=['v']).append({'v': 0.5}, ignore_index=True).v.dtype": "dtype('float64')",
+    "table.append(pd.Series({'k': 1}, name='last')).index[-1]": "'last'",
+    "table.append({'k': 3})": "TypeError",
+    "table.fillna(method='ffill').v.tolist(), list(table.drop('k', 1)), pd.concat([table] * 2, 1).shape": (
+        "([0.5, 0.5, 2.0], ['v'], (3, 4))"
+    ),
+    "table.groupby('k').apply(lambda rows: rows.k.sum()).tolist(), table.applymap(str).k[0]": "([2, 2], '1')",
+    "pd.read_csv(io.StringIO('1  2\\n3 4 5'), delim_whitespace=True, error_bad_lines=False, header=None).shape": (
+        "(1, 2)"
+    ),
+    "table.k.astype('Int64').dtype": "Int64Dtype()",
+    "np.save(saved := io.BytesIO(), [[1], [2, 3]]), b'|O' in saved.getvalue()": "(None, True)",
+    "display.set_matplotlib_formats('svg')": "None",
+    # It changed the table. Where it no longer does, it must not pass in silence.
+    "table['v'].fillna(0, inplace=True), table.v.tolist()": ("(None, [0.5, 0.0, 2.0])", "RuntimeError"),
 }
 PROGRAM = """
-import argparse, base64, distutils.util, fractions, imp, inspect, json, multiprocessing, pickle, random, sys
+import argparse, base64, distutils.util, fractions, imp, inspect, io, json, logging, multiprocessing, pickle
+import random, sys
 from xml.etree import ElementTree
 import mindspore, numpy as np, scipy.linalg, scipy.sparse, yaml
+import numpy.core.fromnumeric, numpy.core.numeric, numpy.lib.shape_base, pandas as pd, PIL
+from IPython import display
 from PIL import Image, ImageDraw, ImageFont
+
+items, table = [1, 2, 3, 4], pd.DataFrame({"k": [1, 1, 2], "v": [0.5, None, 2]})
 
 def outcome(code):
     try:

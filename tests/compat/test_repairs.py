@@ -4,6 +4,7 @@ import importlib
 import random
 import sys
 import types
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -30,7 +31,8 @@ def repaired(name, *classes):
 def old_np(monkeypatch):
     monkeypatch.setattr(promotion, "restore", lambda: None)  # it changes NumPy's own classes
     copy = copy_of("numpy", "ndarray")
-    copy.lib, copy.zeros = types.SimpleNamespace(), lambda shape: np.zeros(shape).view(copy.ndarray)
+    copy.lib, copy.zeros = Mock(), lambda shape: np.zeros(shape).view(copy.ndarray)
+    copy.sctypeDict = {}
     with np.printoptions():
         patching.REPAIRS["numpy"](copy)
     return copy

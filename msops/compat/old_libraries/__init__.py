@@ -9,11 +9,12 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
-from . import arrays, libraries, standard
+from . import arrays, libraries, standard, tables
 from .patching import REPAIRS
-from .standard import REMOVED_MODULES
 
-__all__ = ["REMOVED_MODULES", "arrays", "libraries", "restore", "standard"]
+__all__ = ["REMOVED_MODULES", "arrays", "libraries", "restore", "standard", "tables"]
+
+REMOVED_MODULES = standard.REMOVED_MODULES | arrays.REMOVED_MODULES
 
 
 def restore() -> None:

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import functools
+import importlib
+import inspect
 import math
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, ValuesView
 from typing import Any
 
-from .patching import alias, assign, is_library, repairs, supply, wrap
+from .callers import wrap_function
+from .patching import alias, assign, repairs, supply, wrap
 
 _RENAMED = {
     **dict.fromkeys(["Inf", "Infinity", "infty", "PINF"], "inf"),
@@ -32,13 +35,45 @@ _RENAMED = {
     "mat": "asmatrix",
     "row_stack": "vstack",
 }
+_INNER_MODULES = (
+    "arraypad arraysetops function_base histograms index_tricks nanfunctions polynomial shape_base twodim_base "
+    "type_check ufunclike utils"
+)
+
+
+def _inner_module(name: str) -> dict[str, Any]:
+    """Editors completed a name with the module that defined it. NumPy 2 made those private."""
+    private = importlib.import_module(f"numpy.lib._{name}_impl")
+    names = {name: value for name, value in vars(private).items() if name == "__all__" or not name.startswith("__")}
+    return {**names, "__getattr__": functools.partial(_from_numpy, None)}
+
+
+def _from_numpy(own: Callable[[str], Any] | None, name: str) -> Any:
+    """For an inner module's `__getattr__`: whatever we have put back in `numpy` itself."""
+    if not name.startswith("_") and name in vars(np := sys.modules["numpy"]):
+        return vars(np)[name]
+    if own is None:
+        raise AttributeError(f"NumPy has no {name!r}")
+    return own(name)
+
+
+REMOVED_MODULES = {f"numpy.lib.{name}": functools.partial(_inner_module, name) for name in _INNER_MODULES.split()}
+
+
+def _offer_old_names(module: Any) -> None:
+    module.__getattr__ = functools.partial(_from_numpy, vars(module).get("__getattr__"))
+
+
+for _inner in "core", "core.numeric", "core.fromnumeric", "core.umath", "lib.npyio", "lib.stride_tricks":
+    repairs(f"numpy.{_inner}")(_offer_old_names)
 
 
 @repairs("numpy")
 def _numpy(np: Any) -> None:
     _restore_names(np)
     _restore_methods(np)
-    _restore_ragged_arrays(np)
+    _restore_dtype_names(np)
+    _restore_arguments(np)
     _restore_plane_cross(np)
     wrap(np, "fromstring", functools.partial(_from_bytes_too, np))
     if int(np.__version__.partition(".")[0]) >= 2:
@@ -63,6 +98,9 @@ def _restore_names(np: Any) -> None:
         if hasattr(np.exceptions, name):
             supply(np, **{name: getattr(np.exceptions, name)})
     supply(np.lib, pad=np.pad)
+    for name in _INNER_MODULES.split():
+        if not hasattr(np.lib, name):
+            supply(np.lib, **{name: importlib.import_module(f"numpy.lib.{name}")})
 
 
 def _restore_methods(np: Any) -> None:
@@ -93,25 +131,68 @@ def _restore_methods(np: Any) -> None:
             wrap(np.ndarray, name, lambda convert, x: convert(np.asarray(x).reshape(()) if x.size == 1 else x))
 
 
-def _restore_ragged_arrays(np: Any) -> None:
-    """Rows of unequal length made an array of objects, and `copy=False` copied if it had to."""
-    strict = np.array
+def _restore_dtype_names(np: Any) -> None:
+    families = {"int": (8, 16, 32, 64), "uint": (8, 16, 32, 64), "float": (16, 32, 64), "complex": (64, 128)}
+    types = {family: [getattr(np, f"{family}{bits}") for bits in sizes] for family, sizes in families.items()}
+    supply(np, sctypes={**types, "others": [bool, object, bytes, str, np.void]}, cast=_Casts(np))
+    alias(np, typeDict="sctypeDict")
+    for kind in (np.bool_, *types["int"], *types["uint"], *types["float"]):  # "Complex64" counted its bits otherwise
+        name = np.dtype(kind).name.capitalize()
+        np.sctypeDict.update({name: kind, name.replace("Uint", "UInt"): kind})
 
-    @functools.wraps(strict)
-    def array(*args: Any, **kwargs: Any) -> Any:
-        try:
-            return strict(*args, **kwargs)
-        except ValueError as error:
-            if is_library(sys._getframe(1).f_code.co_filename):  # today's libraries count on the error
-                raise
-            if "avoid copy" in str(error):
-                return strict(*args, **{**kwargs, "copy": None})
-            if "inhomogeneous" not in str(error) or len(args) > 1 or kwargs.get("dtype") is not None:
-                raise
-        warnings.warn("rows of unequal length make an array of objects", np.VisibleDeprecationWarning, stacklevel=2)
-        return strict(*args, **{**kwargs, "dtype": object})
 
-    np.array = array
+class _Casts:
+    """`np.cast["float32"](x)`."""
+
+    def __init__(self, np: Any) -> None:
+        self.np = np
+
+    def __getitem__(self, dtype: Any) -> Callable[[Any], Any]:
+        return lambda x: self.np.asarray(x).astype(dtype)
+
+
+def _restore_arguments(np: Any) -> None:
+    def from_an_iterator(stack: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+        return stack(*[list(x) if isinstance(x, (Iterator, ValuesView)) else x for x in args], **kwargs)
+
+    def saving(save: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        def as_array(x: Any) -> Any:
+            return _lenient_array(np, np.asanyarray, x) if isinstance(x, (list, tuple)) else x
+
+        return save(*map(as_array, args), **{name: as_array(x) for name, x in kwargs.items()})
+
+    def renaming(old: str, new: str) -> Callable[..., Any]:
+        return lambda call, *args, **kwargs: call(*args, **{new if k == old else k: v for k, v in kwargs.items()})
+
+    for name in "stack", "hstack", "vstack", "dstack", "column_stack":
+        wrap_function(np, name, from_an_iterator)
+    for name in "percentile", "quantile", "nanpercentile", "nanquantile":
+        wrap_function(np, name, renaming("interpolation", "method"))
+    if "shape" in inspect.signature(np.reshape).parameters:
+        wrap_function(np, "reshape", renaming("newshape", "shape"))
+    for name in "save", "savez", "savez_compressed":
+        wrap_function(np, name, saving)
+    for name in "array", "asarray":
+        wrap_function(np, name, functools.partial(_lenient_array, np))
+
+
+def _lenient_array(
+    np: Any, strict: Callable[..., Any], object: Any, dtype: Any = None, *args: Any, **kwargs: Any
+) -> Any:
+    """Rows of unequal length made an array of objects, `copy=False` copied if it had to, and an int wrapped round."""
+    try:
+        return strict(object, dtype, *args, **kwargs)
+    except OverflowError:
+        if dtype is None or (wide := strict(object, None, *args, **kwargs)).dtype.kind not in "iu":
+            raise
+        return wide.astype(dtype)
+    except ValueError as error:
+        if "avoid copy" in str(error):
+            return strict(object, dtype, *args, **{**kwargs, "copy": None})
+        if "inhomogeneous" not in str(error) or dtype is not None:
+            raise
+    warnings.warn("rows of unequal length make an array of objects", np.VisibleDeprecationWarning, stacklevel=3)
+    return strict(object, "O", *args, **kwargs)
 
 
 def _restore_plane_cross(np: Any) -> None:

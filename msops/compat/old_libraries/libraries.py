@@ -1,12 +1,13 @@
-"""SciPy, Pillow, PyYAML and pandas as they were in 2020."""
+"""SciPy, Pillow, PyYAML, IPython and Matplotlib as they were in 2020."""
 
 from __future__ import annotations
 
+import importlib
 import sys
 from collections.abc import Callable
 from typing import Any
 
-from .patching import alias, repairs, supply, wrap
+from .patching import alias, import_on_use, repairs, supply, wrap
 
 
 @repairs("scipy")
@@ -14,7 +15,11 @@ def _scipy(scipy: Any) -> None:
     """It repeated NumPy's namespace."""
     np = sys.modules["numpy"]
     names = "array asarray arange linspace zeros ones dot mean sum exp floor ceil interp pi inf nan float32 float64"
+    names += (
+        " absolute argmax argmin argsort average concatenate cos diag errstate eye isinf isnan median sin std where"
+    )
     supply(scipy, **{name: getattr(np, name) for name in names.split()})
+    supply(scipy, **{name: getattr(np.emath, name) for name in ("sqrt", "log", "log2", "log10", "power")})
 
 
 @repairs("scipy.sparse")
@@ -43,6 +48,7 @@ def _linalg(linalg: Any) -> None:
 @repairs("PIL")
 def _pillow(pillow: Any) -> None:
     alias(pillow, PILLOW_VERSION="__version__")
+    import_on_use(pillow, "Image", "ImageColor", "ImageDraw", "ImageEnhance", "ImageFile", "ImageFilter", "ImageOps")
 
 
 @repairs("PIL.Image")
@@ -86,7 +92,22 @@ def _yaml(yaml: Any) -> None:
     wrap(yaml, "load_all", with_default_loader)
 
 
-@repairs("pandas")
-def _pandas(pandas: Any) -> None:
-    for table in pandas.DataFrame, pandas.Series:
-        alias(table, iteritems="items")
+@repairs("IPython.display")
+def _notebook_display(display: Any) -> None:
+    def moved(name: str) -> Callable[..., Any]:
+        def call(*args: Any, **kwargs: Any) -> None:
+            if sys.modules["IPython"].get_ipython():  # they set up a notebook's figures, and a script has none
+                getattr(importlib.import_module("matplotlib_inline.backend_inline"), name)(*args, **kwargs)
+
+        return call
+
+    supply(display, **{name: moved(name) for name in ("set_matplotlib_formats", "set_matplotlib_close")})
+    names = "display clear_output update_display set_matplotlib_formats"
+    supply(sys.modules["IPython.core.display"], **{name: getattr(display, name) for name in names.split()})
+
+
+@repairs("matplotlib.pyplot")
+def _pyplot(pyplot: Any) -> None:
+    supply(pyplot.cm, get_cmap=pyplot.get_cmap)
+    styles = pyplot.style.library
+    styles.update({name.replace("-v0_8", ""): styles[name] for name in styles if name.startswith("seaborn-v0_8")})

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import functools
-import os
+import importlib
 import sys
 from collections.abc import Callable
 from typing import Any
-
-from ..tracebacks import PACKAGE
 
 Repair = Callable[[Any], None]
 
@@ -21,13 +19,6 @@ def repairs(module: str) -> Callable[[Repair], Repair]:
     return lambda repair: REPAIRS.setdefault(module, repair)
 
 
-@functools.cache
-def is_library(file: str) -> bool:
-    """Whether code from this file is installed, and so written for today's libraries, rather than the project's own."""
-    standard = os.path.dirname(os.__file__) + os.sep
-    return file.startswith((PACKAGE, standard, "<frozen")) or "site-packages" in file or "dist-packages" in file
-
-
 def supply(owner: Any, **names: Any) -> None:
     """Give a module or class those of the names that it lacks."""
     for name, value in names.items():
@@ -38,6 +29,17 @@ def supply(owner: Any, **names: Any) -> None:
 def alias(owner: Any, **new_names: str) -> None:
     """Bring old names back for what still exists: `alias(np, product="prod")`."""
     supply(owner, **{old: getattr(owner, new) for old, new in new_names.items() if hasattr(owner, new)})
+
+
+def import_on_use(package: Any, *modules: str) -> None:
+    """MindSpore imported these, so a script that imports only their package found them there."""
+
+    def __getattr__(name: str) -> Any:
+        if name not in modules:
+            raise AttributeError(f"module {package.__name__!r} has no attribute {name!r}")
+        return importlib.import_module(f"{package.__name__}.{name}")
+
+    supply(package, __getattr__=__getattr__)
 
 
 def wrap(owner: Any, name: str, wrapper: Callable[..., Any]) -> None:

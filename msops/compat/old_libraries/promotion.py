@@ -1,23 +1,20 @@
 """NumPy 1's promotion, for the project's own code: `0 + np.float16(x)` is float64, and `bytes + 300` is uint16.
 
 NumPy's operators, and its functions of two operands, get a second version, which first casts the scalars so that
-NumPy 2 arrives at NumPy 1's dtype. Which version a look-up finds depends on the file that it is made in. So no source
-is rewritten, Python's own arithmetic is untouched, and a library calls NumPy's code with no frame of ours in between.
+NumPy 2 arrives at NumPy 1's dtype. So no source is rewritten, and Python's own arithmetic is untouched.
 """
 
 from __future__ import annotations
 
 import functools
-import importlib
 import re
 import sys
 from collections.abc import Callable, Sequence
-from types import MethodType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from .patching import assign, is_library
+from .callers import StandIn, caller_at, drop_own_frames, replace_method, wrap_function
 
 _ARITHMETIC = "add sub mul truediv floordiv mod divmod pow lshift rshift and or xor"
 _METHODS = [f"__{side}{name}__" for name in _ARITHMETIC.split() for side in ("", "r", "i")]
@@ -40,17 +37,14 @@ def restore() -> None:
         return
     kinds = (np.ndarray, *_SCALAR_TYPES)
     _originals.update({(kind, name): getattr(kind, name) for kind in kinds for name in _METHODS if hasattr(kind, name)})
-    for (kind, name), original in _originals.items():
-        assign(kind, name, _Method(original, _old_operator(kind, name)))
-    assign(np.ndarray, "clip", _Method(np.ndarray.clip, _OldFunction(np.ndarray.clip, slice(3))))
+    for kind, name in _originals:
+        replace_method(kind, name, _old_operator(kind, name))
+    replace_method(np.ndarray, "clip", StandIn(np.ndarray.clip, _old_function("clip", slice(3))))
 
-    binary = [f for f in vars(np).values() if isinstance(f, np.ufunc) and f.nin == 2 and not f.signature]
-    old = {id(ufunc): _OldFunction(ufunc, slice(2)) for ufunc in binary if ufunc is not np.ldexp}
-    old |= {id(np.where): _OldFunction(np.where, slice(1, 3)), id(np.clip): _OldFunction(np.clip, slice(3))}
-    for name, value in vars(np).items():
-        if id(value) in old:
-            setattr(_NumPy, name, _Function(name, old[id(value)]))
-    np.__class__ = _NumPy  # type: ignore[attr-defined]
+    ufuncs = {name: value for name, value in vars(np).items() if isinstance(value, np.ufunc) and name != "ldexp"}
+    operands = {name: slice(2) for name, ufunc in ufuncs.items() if ufunc.nin == 2 and not ufunc.signature}
+    for name, positions in (operands | {"where": slice(1, 3), "clip": slice(3)}).items():
+        wrap_function(np, name, _old_function(name, positions))
 
 
 # The rules
@@ -139,103 +133,26 @@ def _old_operator(kind: type, name: str) -> Callable[..., Any]:
                 self = self.astype(np.result_type(self, other))
         method = _originals.get((type(self), name), original)
         try:
-            return _caller_of_this()(method, self, other, *modulus)
+            return caller_at(sys._getframe().f_back)(method, self, other, *modulus)
         except BaseException as error:
-            _drop_own_frames(error)
+            drop_own_frames(error)
             raise
 
     return operator
 
 
-class _OldFunction:
-    """Stands in for a function of NumPy's in every way, down to `np.add.reduce` and `isinstance`."""
+def _old_function(name: str, operands: slice) -> Callable[..., Any]:
+    keeps_unsigned = bool(_KEEP_UNSIGNED.fullmatch(name))
 
-    def __init__(self, original: Any, operands: slice) -> None:
-        self.__wrapped__, self._operands, self.__doc__ = original, operands, original.__doc__
-        self._keeps_unsigned = bool(_KEEP_UNSIGNED.fullmatch(original.__name__))
-
-    def __call__(self, *given: Any, **named: Any) -> Any:
+    def promoting(function: Callable[..., Any], /, *given: Any, **named: Any) -> Any:
         args = list(given)
-        if named.get("dtype") is None and "signature" not in named:
-            bounds = [name for name in named if name in _BOUNDS]
-            promoted = list(as_promoted([*args[self._operands], *map(named.get, bounds)], self._keeps_unsigned))
-            named.update({name: promoted.pop() for name in reversed(bounds)})
-            args[self._operands] = promoted
-        try:
-            return _caller_of_this()(self.__wrapped__, *args, **named)
-        except BaseException as error:
-            _drop_own_frames(error)
-            raise
+        if not named:
+            args[operands] = as_promoted(args[operands], keeps_unsigned)
+        elif named.get("dtype") is None and "signature" not in named:
+            bounds = [bound for bound in named if bound in _BOUNDS]
+            promoted = list(as_promoted([*args[operands], *map(named.get, bounds)], keeps_unsigned))
+            named.update({bound: promoted.pop() for bound in reversed(bounds)})
+            args[operands] = promoted
+        return function(*args, **named)
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.__wrapped__, name)
-
-    @property  # type: ignore[misc]
-    def __class__(self) -> type:  # type: ignore[override]
-        return type(self.__wrapped__)
-
-    def __eq__(self, other: object) -> bool:
-        return other is self or other is self.__wrapped__
-
-    def __hash__(self) -> int:
-        return hash(self.__wrapped__)
-
-    def __repr__(self) -> str:
-        return repr(self.__wrapped__)
-
-    def __reduce_ex__(self, protocol: Any) -> Any:
-        return getattr, (np, self.__name__)
-
-
-def _caller_of_this() -> Callable[..., Any]:
-    """A function that makes a call as if from the project's line, which is the one that NumPy's warnings must name."""
-    frame = sys._getframe(1).f_back or sys._getframe(1)
-    return _caller_at(frame.f_code.co_filename, frame.f_lineno or 1, frame.f_globals.get("__name__"))
-
-
-@functools.cache
-def _caller_at(file: str, line: int, module: str | None) -> Callable[..., Any]:
-    call = eval("lambda function, /, *args, **named: function(*args, **named)", {"__name__": module})
-    call.__code__ = call.__code__.replace(co_filename=file, co_firstlineno=line)
-    return call
-
-
-def _drop_own_frames(error: BaseException) -> None:
-    """So that a traceback, and a debugger, end at the project's line."""
-    ours = error.__traceback__
-    error.__traceback__ = ours and ours.tb_next and ours.tb_next.tb_next
-
-
-# Who finds which
-
-
-class _Method:
-    def __init__(self, original: Any, old: Callable[..., Any]) -> None:
-        self.bind_original, self.old = original.__get__, old
-
-    def __get__(self, instance: Any, owner: type) -> Any:
-        frame = sys._getframe().f_back
-        if instance is None or frame is None or is_library(frame.f_code.co_filename):
-            return self.bind_original(instance, owner)
-        return MethodType(self.old, instance)
-
-
-class _Function:
-    def __init__(self, name: str, old: _OldFunction) -> None:
-        self.name, self.original, self.old, self.namespace = name, old.__wrapped__, old, vars(np)
-
-    def __get__(self, module: ModuleType | None, owner: type) -> Any:
-        frame, found = sys._getframe().f_back, self.namespace[self.name]
-        if frame is None or is_library(frame.f_code.co_filename) or found is not self.original:
-            return found
-        return self.old
-
-    def __set__(self, module: ModuleType, value: Any) -> None:
-        self.namespace[self.name] = self.original if value is self.old else value
-
-
-class _NumPy(ModuleType):
-    """The class of the module `numpy`, since only a class can hold descriptors."""
-
-    def __reduce__(self) -> Any:  # cloudpickle knows plain modules only
-        return importlib.import_module, (self.__name__,)
+    return promoting

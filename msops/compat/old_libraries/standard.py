@@ -8,15 +8,20 @@ import math
 import re
 import sys
 from collections.abc import Callable
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
-from .patching import alias, repairs, supply, wrap
+from .patching import alias, import_on_use, repairs, supply, wrap
 
 
 @repairs("collections")
 def _collections(module: Any) -> None:
     supply(module, **{name: getattr(collections.abc, name) for name in collections.abc.__all__ if name != "ByteString"})
+
+
+repairs("logging")(lambda package: import_on_use(package, "handlers"))
+repairs("urllib")(lambda package: import_on_use(package, "error", "parse", "request"))
+repairs("concurrent")(lambda package: import_on_use(package, "futures"))
 
 
 @repairs("time")
@@ -84,6 +89,7 @@ def _argparse(argparse: Any) -> None:
 @repairs("random")
 def _random(random: Any) -> None:
     wrappers: dict[str, Callable[..., Any]] = {"sample": _sample_of_a_set, "seed": _seed_by_hash}
+    wrappers["shuffle"] = _shuffle_by_a_function
     if sys.version_info >= (3, 12):
         wrappers |= dict.fromkeys(["randrange", "randint"], _with_whole_floats)
     for name, wrapper in wrappers.items():
@@ -94,6 +100,11 @@ def _random(random: Any) -> None:
 def _sample_of_a_set(sample: Callable[..., Any], generator: Any, population: Any, *args: Any, **kwargs: Any) -> Any:
     is_set = isinstance(population, collections.abc.Set)
     return sample(generator, tuple(population) if is_set else population, *args, **kwargs)
+
+
+def _shuffle_by_a_function(shuffle: Callable[..., None], generator: Any, x: Any, random: Any = None) -> None:
+    """`random` gave each draw, as a share of the items that were left."""
+    shuffle(generator if random is None else SimpleNamespace(_randbelow=lambda count: int(random() * count)), x)
 
 
 def _seed_by_hash(seed: Callable[..., None], generator: Any, a: Any = None, version: int = 2) -> None:
