@@ -14,6 +14,8 @@ from pathlib import Path
 
 from .cache import cached
 
+REPOSITORIES = {"MINDSPORE_GIT": "MindSpore", "MODELS_GIT": "mindspore-ai/models"}
+
 
 def unpacked(tag: str) -> Path:
     """The folder with the tag's `tests` and `model_zoo`. Other processes read it too: copy what you will run."""
@@ -24,16 +26,22 @@ def copy_of_model(tag: str, folder: str, scratch: Path) -> Path:
     return shutil.copytree(unpacked(tag) / "model_zoo" / folder, scratch / Path(folder).name)
 
 
-def unpack(tag: str, folder: Path) -> None:
+def copy_of_later_model(commit: str, folder: str, scratch: Path) -> Path:
+    """From 1.5 the model zoo had a repository of its own."""
+    unpack(commit, scratch, "MODELS_GIT", (folder,))
+    return scratch / folder
+
+
+def unpack(tag: str, folder: Path, variable: str = "MINDSPORE_GIT", parts: tuple = ("tests", "model_zoo")) -> None:
     """Read blob by blob, since `git archive` stops at the first large file that a partial clone lacks."""
-    clone = os.environ.get("MINDSPORE_GIT")
+    clone = os.environ.get(variable)
     if not clone:
-        sys.exit(f"Set MINDSPORE_GIT to a git clone of MindSpore that has the tag {tag}.")
+        sys.exit(f"Set {variable} to a git clone of {REPOSITORIES[variable]} that has the tag {tag}.")
     git = ["git", "-C", clone]
-    listing = subprocess.run([*git, "ls-tree", "-rz", tag, "tests", "model_zoo"], capture_output=True, text=True)
+    listing = subprocess.run([*git, "ls-tree", "-rz", tag, *parts], capture_output=True, text=True)
     if not listing.stdout:
-        cause = listing.stderr.strip() or "it has no tests and no model zoo"
-        sys.exit(f"Cannot read the tag {tag} from MINDSPORE_GIT={clone}: {cause}")
+        cause = listing.stderr.strip() or f"it has no {' and no '.join(parts)}"
+        sys.exit(f"Cannot read the tag {tag} from {variable}={clone}: {cause}")
     with subprocess.Popen([*git, "cat-file", "--batch"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as blobs:
         for entry in listing.stdout.rstrip("\0").split("\0"):
             description, path = entry.split("\t", 1)

@@ -111,15 +111,10 @@ class Engine:
         return value
 
     def gammas(self, alpha: float) -> Iterator[float]:
-        """The gamma distribution of scale 1, by the method of Marsaglia and Tsang."""
-        middle, self._spare = alpha + (alpha < 1) - 1 / 3, None
+        """The gamma distribution of scale 1."""
+        self._spare = None
         while True:
-            normal = self.normal()
-            if (cube := (1 + normal / math.sqrt(9 * middle)) ** 3) <= 0:
-                continue
-            chance, limit = self.uniform(0, 1), normal**2 / 2 + middle * (1 - cube + math.log(cube))
-            if chance <= 1 - 0.0331 * normal**4 or chance <= math.exp(limit):
-                yield middle * cube * (self.uniform(0, 1) ** (1 / alpha) if alpha < 1 else 1)
+            yield marsaglia_tsang(alpha, self.normal, lambda: self.uniform(0, 1))
 
     def shuffle(self, items: list[Item]) -> list[Item]:
         """Swap each item with one at or before it, in place."""
@@ -149,6 +144,18 @@ class Engine:
             if lots.pop(0) < count - len(chosen):
                 chosen.append(item)
         return chosen
+
+
+def marsaglia_tsang(alpha: float, next_normal: Callable[[], float], next_fraction: Callable[[], float]) -> float:
+    """A value from the gamma distribution of scale 1."""
+    middle = alpha + (alpha < 1) - 1 / 3
+    while True:
+        normal = next_normal()
+        if (cube := (1 + normal / math.sqrt(9 * middle)) ** 3) <= 0:
+            continue
+        chance, limit = next_fraction(), normal**2 / 2 + middle * (1 - cube + math.log(cube))
+        if chance <= 1 - 0.0331 * normal**4 or chance <= math.exp(limit):
+            return middle * cube * (next_fraction() ** (1 / alpha) if alpha < 1 else 1)
 
 
 class Twister(Engine):

@@ -17,9 +17,9 @@ _WORD = 2**32 - 1
 _PIECE = 1 << 16  # values at a time, so that the ten rounds stay in the cache
 
 
-def words(key: int, stream: int, start: int, count: int) -> np.ndarray:
-    """`count` rows of four words. Row i depends only on the key and its counter, which is (start + i, stream)."""
-    counters = np.arange(start, start + count, dtype=np.uint64)
+def words(key: int, stream: int, counters: np.ndarray) -> np.ndarray:
+    """A row of four words for each counter. It depends on the key, the stream and that counter alone."""
+    counters, count = counters.astype(np.uint64), len(counters)
     a, b = counters.astype(np.uint32), (counters >> np.uint64(32)).astype(np.uint32)
     c, d = (np.full(count, half, np.uint32) for half in (stream & _WORD, stream >> 32))
     for turn in range(_ROUNDS):
@@ -44,7 +44,7 @@ def _filled(seed: int, size: int, convert: Callable[[np.ndarray], np.ndarray]) -
 
     def fill(start: int) -> None:
         piece = values[start : start + _PIECE]
-        piece[:] = convert(words(seed, seed, start // 4, -(-len(piece) // 4)).ravel())[: len(piece)]
+        piece[:] = convert(words(seed, seed, np.arange(start, start + len(piece), 4) // 4).ravel())[: len(piece)]
 
     each(fill, range(0, size, _PIECE))
     return values

@@ -46,16 +46,18 @@ class Project:
             settings[key] = {**settings[key], **value} if isinstance(value, dict) else value
         path.write_text(yaml.safe_dump_all([settings, *help_texts]))
 
+    def environment(self) -> dict[str, str]:
+        return {name: value for name, value in self.options.under.environment.items() if name not in SET_BY_LAUNCHERS}
+
     def run(self, *script: object, **flags: object) -> str:
         """Run a script with `--name=value` flags, leaving out those that are None, and return all that it printed."""
         under, timeout = self.options.under, self.options.timeout
         title = shlex.join(map(str, script))
         command = [*under.command, *map(str, script)]
         command += [f"--{name}={value}" for name, value in flags.items() if value is not None]
-        variables = {name: value for name, value in under.environment.items() if name not in SET_BY_LAUNCHERS}
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True, "errors": "replace"}
         try:
-            done = subprocess.run(command, cwd=self.root, env=variables, timeout=timeout, **streams)
+            done = subprocess.run(command, cwd=self.root, env=self.environment(), timeout=timeout, **streams)
         except subprocess.TimeoutExpired:
             raise Failure(f"{title} did not end in {timeout} s") from None
         if self.options.verbose:

@@ -59,6 +59,16 @@ def write_image_folder(folder, count, seed):
         Image.fromarray(image).save(folder / f"class_{label}" / f"{index}.JPEG")
 
 
+def write_captchas(folder, count):
+    """Images named after their four digits, each of which is a band of its own grey."""
+    from PIL import Image
+
+    folder.mkdir(parents=True)
+    for index, text in enumerate(np.random.RandomState(1).randint(0, 10, (count, 4))):
+        bands = np.kron(25 * text[None, :, None], np.ones((64, 8, 3), int))
+        Image.fromarray(bands.astype(np.uint8)).save(folder / f"{index}-{''.join(map(str, text))}.png")
+
+
 def clicks(count, seed):
     """Labels, 13 counts and 26 categories of five values. The first two categories decide most labels."""
     random = np.random.RandomState(seed)

@@ -86,8 +86,8 @@ twice(msd.Geometric(0.2).sample, (9,))
 twice(msd.Logistic(1.0, 2.0).sample, (5,))
 twice(msd.Cauchy(1.0, 2.0).sample, (5,))
 twice(msd.Gumbel(1.0, 2.0).sample, (5,))
-twice(msd.Categorical([0.2, 0.5, 0.3]).sample, (9,))
-twice(msd.Categorical([[0.2, 0.5, 0.3], [0.6, 0.2, 0.2]]).sample, (9,))
+twice(newest(msd.Categorical)([0.2, 0.5, 0.3]).sample, (9,))
+twice(newest(msd.Categorical)([[0.2, 0.5, 0.3], [0.6, 0.2, 0.2]]).sample, (9,))
 
 rows(numbers(sampler=ds.WeightedRandomSampler([0.1, 0.5, 1, 2, 0.3, 0.9, 3, 0.2, 1], 7)))
 rows(numbers(sampler=ds.WeightedRandomSampler([0.1, 0.5, 1, 2, 0.3, 0.9, 3, 0.2, 1], 7, False)))
@@ -96,7 +96,7 @@ rows(ds.zip((numbers(shuffle=False).shuffle(4), numbers(shuffle=False).take(5).r
 rows(records(shuffle=True))
 rows(records(shuffle=True, num_shards=2, shard_id=1))
 rows(records(shuffle=True, num_shards=2, shard_id=1, num_samples=4))
-rows(records(sampler=ds.RandomSampler(num_samples=5 if IS_NEWEST else None)))
+rows(records(sampler=newest(ds.RandomSampler)(num_samples=5)))
 rows(records(sampler=ds.SubsetRandomSampler([1, 3, 4, 8, 9, 11])))
 rows(records(shuffle=False).split([8, 4])[0])
 rows(records(shuffle=True).split([8, 4])[1])
@@ -104,8 +104,8 @@ rows(records(shuffle=True).split([8, 4], False)[0])
 
 mapped(c.RandomCrop(8, 2))
 mapped(c.RandomCrop((20, 30), pad_if_needed=True))
-mapped(c.RandomCrop(8), workers=2, count=5)
-mapped([c.RandomCrop(14), lambda image: image, c.RandomCrop(8)], workers=2, count=5)
+newest(mapped)(c.RandomCrop(8), workers=2, count=5)
+newest(mapped)([c.RandomCrop(14), lambda image: image, c.RandomCrop(8)], workers=2, count=5)
 mapped([c.RandomCrop(14), c.RandomVerticalFlip(0.3), c.RandomHorizontalFlip()])
 mapped(c.RandomResizedCrop(8, (0.5, 1.5), max_attempts=2))
 mapped(c.RandomResize((9, 13)))
@@ -172,6 +172,12 @@ IS_NEWEST = ms.__version__.startswith("1.10")
 FOLDER = tempfile.TemporaryDirectory()
 
 
+def newest(function):
+    if not IS_NEWEST:
+        raise NotImplementedError("in earlier releases this was not repeatable, or not right")
+    return function
+
+
 def floats(*values):
     return Tensor(np.array(values, np.float32))
 
@@ -235,8 +241,6 @@ def rows(data):
 
 
 def mapped(operations, workers=1, count=4, boxes=False):
-    if workers > 1 and not IS_NEWEST:
-        raise NotImplementedError("the workers raced")
     columns = {"image": [PICTURE] * count, **({"boxes": [BOXES] * count} if boxes else {})}
     data = ds.NumpySlicesDataset({name: np.stack(column) for name, column in columns.items()}, shuffle=False)
     data = data.map(operations=operations, input_columns=list(columns), num_parallel_workers=workers)

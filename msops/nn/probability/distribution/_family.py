@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Callable
 from typing import Any, ClassVar
 
@@ -12,6 +13,7 @@ from ....core.random.seed import stream
 from ....core.registry import op
 from ....core.tensor import Tensor
 from ....core.tensor import dtype as mstype
+from ....ops.functional import sampling
 from ..parameters import check_distribution_name, check_greater_zero, check_type
 from .base import Distribution
 
@@ -78,11 +80,28 @@ class Family(Distribution):
     def _operand(self, value: Any, name: str) -> Tensor:
         return op.cast(self.checktensor(value, name), self.parameter_type)
 
+    def normal(self, shape: tuple[int, ...]) -> Tensor:
+        """Standard normal values, the ones that `ops.normal` would draw next."""
+        return self._as_parameter(sampling.normal(_whole(shape), 0.0, 1.0, self.seed), shape)
+
+    def fractions(self, shape: tuple[int, ...]) -> Tensor:
+        """Values above 0 and below 1, the ones that `ops.uniform` would draw next."""
+        ends = Tensor(np.finfo(np.float32).tiny), Tensor(1, mstype.float32)
+        return self._as_parameter(sampling.uniform(_whole(shape), *ends, self.seed), shape)
+
+    def _as_parameter(self, values: Tensor, shape: tuple[int, ...]) -> Tensor:
+        return Tensor(values.array[: math.prod(shape)].reshape(shape), self.parameter_type)
+
     def drawn(self, method: str, shape: tuple[int, ...], *parameters: Tensor) -> Tensor:
-        """Draws by a method of NumPy's generator. They are constants to the tape."""
+        """Draws by a method of NumPy's generator, where no CPU ran MindSpore's. They are constants to the tape."""
         draw = getattr(stream(self._get_dist_type(), self.seed), method)
         values = draw(*(x.array for x in parameters), size=shape)
         return Tensor(np.asarray(values), self.parameter_type)
+
+
+def _whole(shape: tuple[int, ...]) -> tuple[int]:
+    """An operator draws at least one value."""
+    return (max(math.prod(shape), 1),)
 
 
 Formula = Callable[..., Tensor]

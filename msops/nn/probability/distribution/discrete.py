@@ -9,6 +9,7 @@ from ....core.registry import op
 from ....core.tensor import Tensor
 from ....core.tensor import dtype as mstype
 from ....core.tensor.dtype import DType
+from ....ops.functional import sampling
 from ..parameters import check_prob, check_rank, check_sum_equal_one, clamp_probs
 from ._family import Family
 
@@ -61,7 +62,7 @@ class Bernoulli(OfProbabilities):
         return _coin_divergence(q, p)
 
     def _sample(self, shape: Shape, p: Tensor) -> Tensor:
-        return self.drawn("random", shape) < p
+        return self.fractions(shape) < p
 
 
 class Geometric(OfProbabilities):
@@ -89,7 +90,7 @@ class Geometric(OfProbabilities):
         return _coin_divergence(q, p) / p
 
     def _sample(self, shape: Shape, p: Tensor) -> Tensor:
-        return self.drawn("geometric", shape, p) - 1
+        return op.floor(op.log(self.fractions(shape)) / op.log1p(-p))
 
 
 def _begin_with_logits(args: tuple[Any, ...]) -> bool:
@@ -145,7 +146,9 @@ class Categorical(OfProbabilities):
         return op.reduce_sum(op.keep_where(self._category(x) >= self._indices(p), p), -1)
 
     def _sample(self, shape: Shape, p: Tensor) -> Tensor:
-        return op.Argmax()(op.log(p) + self.drawn("gumbel", shape))
+        rows, count = op.reshape(p, (-1, p.shape[-1])), math.prod(shape[: -p.ndim])
+        classes = sampling.multinomial(op.stop_gradient(rows), max(count, 1), seed=self.seed)
+        return Tensor(classes.array.T[:count].reshape(shape[:-1]))
 
 
 class Poisson(Family):

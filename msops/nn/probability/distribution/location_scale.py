@@ -62,7 +62,7 @@ class Normal(Family):
         return _normal_divergence(*parameters)
 
     def _sample(self, shape: Shape, mean: Tensor, sd: Tensor) -> Tensor:
-        return mean + sd * self.drawn("standard_normal", shape)
+        return mean + sd * self.normal(shape)
 
 
 class LocationScale(Family):
@@ -102,7 +102,7 @@ class LogNormal(LocationScale):
         return _normal_divergence(*parameters)
 
     def _sample(self, shape: Shape, loc: Tensor, scale: Tensor) -> Tensor:
-        return op.exp(loc + scale * self.drawn("standard_normal", shape))
+        return op.exp(loc + scale * self.normal(shape))
 
 
 class Logistic(LocationScale):
@@ -128,7 +128,8 @@ class Logistic(LocationScale):
         return -op.Softplus()((x - loc) / scale)
 
     def _sample(self, shape: Shape, loc: Tensor, scale: Tensor) -> Tensor:
-        return loc + scale * self.drawn("logistic", shape)
+        chances = self.fractions(shape)
+        return loc + scale * (op.log(chances) - op.log1p(-chances))
 
 
 class Cauchy(LocationScale):
@@ -152,7 +153,7 @@ class Cauchy(LocationScale):
         return op.log((op.square(scale + scale_b) + op.square(loc - loc_b)) / (4 * scale * scale_b))
 
     def _sample(self, shape: Shape, loc: Tensor, scale: Tensor) -> Tensor:
-        return loc + scale * self.drawn("standard_cauchy", shape)
+        return loc + scale * op.tan(math.pi * (self.fractions(shape) - 0.5))
 
 
 class Gumbel(LocationScale):
@@ -186,7 +187,7 @@ class Gumbel(LocationScale):
         return shift - op.log(ratio) + np.euler_gamma * (ratio - 1) + op.expm1(op.lgamma(ratio + 1) - shift)
 
     def _sample(self, shape: Shape, loc: Tensor, scale: Tensor) -> Tensor:
-        return loc + scale * self.drawn("gumbel", shape)
+        return loc - scale * op.log(-op.log(self.fractions(shape)))
 
 
 class Uniform(Family):
@@ -219,4 +220,4 @@ class Uniform(Family):
         return op.select(is_inside, op.log((high_b - low_b) / (high - low)), math.inf)
 
     def _sample(self, shape: Shape, low: Tensor, high: Tensor) -> Tensor:
-        return low + (high - low) * self.drawn("random", shape)
+        return low + (high - low) * self.fractions(shape)

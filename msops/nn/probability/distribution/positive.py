@@ -46,7 +46,7 @@ class Exponential(Family):
         return rate_b / rate - op.log(rate_b / rate) - 1
 
     def _sample(self, shape: Shape, rate: Tensor) -> Tensor:
-        return self.drawn("standard_exponential", shape) / rate
+        return -op.log(self.fractions(shape)) / rate
 
 
 class Gamma(Family):

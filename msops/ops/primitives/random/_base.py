@@ -10,6 +10,7 @@ from ....core.primitive import Primitive
 from ....core.random.engines import Engine, Unmatched
 from ....core.random.seed import ancestry, counted, stream
 from ....core.sampling import Call, Draw
+from ....core.settings import context
 from ....core.state import state
 from ....core.tensor.dtype import DType
 from ..windows._geometry import in_either_form
@@ -52,9 +53,14 @@ class Random(Primitive, family=True):
         """Kernels used the last seed that is not 0. With none, they were never repeatable."""
         return abs(self.seed2 or self.seed)
 
+    @property
+    def starts_again(self) -> bool:
+        """A script that names no device may have run on any, and frozen noise would quietly spoil its training."""
+        return bool(self.repeats) and "device_target" in context.general.given
+
     def progress(self, seed: int, step: int = 1) -> int:
         """How far earlier calls have moved this operator's stream, which moves on by `step`."""
-        return 0 if self.repeats else counted((self.name, seed), None if self.is_temporary else self, step)
+        return 0 if self.starts_again else counted((self.name, seed), None if self.is_temporary else self, step)
 
     def _generator(self, seed: int, progress: int) -> np.random.Generator:
         return np.random.default_rng([seed, progress, *ancestry()]) if seed else stream(self.name)

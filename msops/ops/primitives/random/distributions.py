@@ -7,6 +7,7 @@ import numpy as np
 
 from ....core.checks import Must, NonNegativeInt, PositiveInt
 from ....core.operands import Array, Bools, Floats, Ints, Reals, require_rank, require_shape
+from ....core.random import rejection
 from ....core.random.engines import Minimal, SplitMinimal, Twister, Unmatched
 from ....core.random.seed import stream
 from ....core.sampling import Call, Draw
@@ -140,7 +141,11 @@ class RandomGamma(OneParameter):
 
     def kernel(self, shape: SampleShape, alpha: Floats) -> Array:
         _require_positive("alpha", alpha)
-        return self.generator.standard_gamma(alpha, shape + alpha.shape)
+        if not (self.kernel_seed and alpha.size):
+            return self.generator.standard_gamma(alpha, shape + alpha.shape)
+        count = math.prod(shape)
+        skip = self.progress(self.kernel_seed, count * alpha.size)
+        return rejection.gammas(self.seed, self.seed2, alpha, count, skip).reshape(shape + alpha.shape)
 
 
 class Poisson(OneParameter):
@@ -154,13 +159,19 @@ class Poisson(OneParameter):
 class RandomPoisson(OneParameter):
     """A block of `shape` from the Poisson distribution for each element of `rate`, whose axes come last."""
 
+    repeats = differences.SEEDED_SAMPLERS_REPEAT
+
     def __init__(self, seed: NonNegativeInt = 0, seed2: NonNegativeInt = 0, dtype: DType = mstype.int64) -> None:
         super().__init__(seed, seed2)
         self.dtype = dtype
 
     def kernel(self, shape: SampleShape, rate: Reals) -> Array:
         _require_positive("rate", rate, or_zero=True)
-        return self.generator.poisson(rate, shape + rate.shape).astype(self.dtype.numpy)
+        if self.kernel_seed and self.starts_again and np.isfinite(rate).all():
+            counts = rejection.poissons(self.seed or self.seed2, rate, math.prod(shape))
+        else:
+            counts = self.generator.poisson(rate, shape + rate.shape)
+        return counts.reshape(shape + rate.shape).astype(self.dtype.numpy)
 
 
 class TruncatedNormal(Random):
@@ -269,7 +280,7 @@ class RandomCategorical(Multinomial):
     def kernel(self, logits: Floats, num_sample: PositiveInt, seed: int = 0) -> Array:  # type: ignore[override]
         require_rank("logits", logits, 2)
         weights = np.exp(logits - logits.max(-1, keepdims=True))
-        rows = 1 if seed and self.repeats else len(logits)  # the CPU's kernel used the same numbers for every row
+        rows = 1 if seed and self.starts_again else len(logits)  # the CPU's kernel used the same numbers for every row
         fractions = self.engine(Minimal, abs(seed)).doubles(rows * num_sample).reshape(rows, num_sample)
         return _categories(weights, fractions).astype(self.dtype.numpy)
 
