@@ -236,6 +236,7 @@ class RNNCellBase(Recurrence):
         super().__init__()
         self.input_size, self.hidden_size, self.has_bias = input_size, hidden_size, has_bias
         rows, uniform = self._gates * hidden_size, Uniform(1 / math.sqrt(hidden_size))
+        np.random.randn(rows, input_size + hidden_size + 2 * has_bias)  # MindSpore drew these, and replaced them
         self.weight_ih = Parameter(initializer(uniform, [rows, input_size]))
         self.weight_hh = Parameter(initializer(uniform, [rows, hidden_size]))
         self.bias_ih = Parameter(initializer(uniform, [rows])) if has_bias else None
