@@ -1,4 +1,4 @@
-"""The runners' own logic, and the suites `semantics` and `shapes`. Nothing here needs MindSpore's sources or a real release."""
+"""The runners' own logic, and two suites, `semantics` and `shapes`. Nothing here needs a clone or a real release."""
 
 import copy
 import json

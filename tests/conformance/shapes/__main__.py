@@ -4,7 +4,7 @@
     python -m tests.conformance.shapes nn.Conv nn.Dense
     python -m tests.conformance.shapes --under 1.10.0 --record
 
-Objects are probed in PyNative mode. `cases.py` says how each is made and used, and `allowed.py` what is known to differ.
+Objects are probed in PyNative mode. `cases.py` says how each is used, and `allowed.py` what is known to differ.
 """
 
 import json
