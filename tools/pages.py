@@ -43,15 +43,8 @@ def _section(title: str, rows: Iterable[tuple[str, Any]], about: str = "") -> st
 
 
 def _usage(name: str, value: Any, skipped: int = 0) -> str:
-    try:
-        parameters = list(inspect.signature(value).parameters.values())[skipped:]
-    except ValueError:  # one of Python's own functions
-        return f"{name}(...)"
-    return name + str(inspect.Signature([_plain(parameter) for parameter in parameters]))
-
-
-def _plain(parameter: inspect.Parameter) -> inspect.Parameter:
-    return parameter.replace(annotation=parameter.empty)
+    parameters = list(inspect.signature(value).parameters.values())[skipped:]
+    return name + str(inspect.Signature([parameter.replace(annotation=parameter.empty) for parameter in parameters]))
 
 
 def _families(package: ModuleType) -> Iterator[str]:

@@ -34,6 +34,8 @@ _BACKEND_OF = {"Ascend": "hccl", "GPU": "nccl", "CPU": "mccl"}
 
 
 class GlobalComm:
+    """The backend and the world's group, and whether `init` has been called."""
+
     BACKEND, WORLD_COMM_GROUP = DEFAULT_BACKEND, DEFAULT_WORLD_COMM_GROUP
     INITED, CHECK_ENVS = False, True
 
@@ -55,11 +57,13 @@ def release() -> None:
 
 @checked
 def get_rank(group: str = DEFAULT_WORLD_COMM_GROUP) -> int:
+    """This process's number within the group, from 0."""
     return groups.find(group).rank
 
 
 @checked
 def get_group_size(group: str = DEFAULT_WORLD_COMM_GROUP) -> int:
+    """How many processes the group has."""
     return groups.find(group).size
 
 
@@ -71,6 +75,7 @@ def get_local_rank(group: str = DEFAULT_WORLD_COMM_GROUP) -> int:
 
 @checked
 def get_local_rank_size(group: str = DEFAULT_WORLD_COMM_GROUP) -> int:
+    """How many of the group's processes run on this machine."""
     return len(groups.find(group).neighbours())
 
 
@@ -84,12 +89,14 @@ def create_group(group: str, rank_ids: Sequence[int]) -> None:
 
 @checked
 def destroy_group(group: str) -> None:
+    """Forget a group that `create_group` made."""
     if groups.created.pop(group, None) is None:
         raise ValueError(f"{group!r} is not a group that create_group made")
 
 
 @checked
 def get_world_rank_from_group_rank(group: str, group_rank_id: int) -> int:
+    """The number in the whole job of a process that has this number within the group."""
     ranks = groups.members(group)
     if not 0 <= group_rank_id < len(ranks):
         raise ValueError(f"group {group!r} has {len(ranks)} ranks, so none is number {group_rank_id}")
@@ -98,6 +105,7 @@ def get_world_rank_from_group_rank(group: str, group_rank_id: int) -> int:
 
 @checked
 def get_group_rank_from_world_rank(world_rank_id: int, group: str) -> int:
+    """The number within the group of a process that has this number in the whole job."""
     ranks = groups.members(group)
     if world_rank_id not in ranks:
         raise ValueError(f"rank {world_rank_id} is not in group {group!r}, which has {list(ranks)}")

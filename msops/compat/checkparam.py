@@ -155,6 +155,8 @@ def _all_alike(test: Callable[[_Argument, Any], _Argument]) -> Any:
 
 
 class Validator:
+    """Checks of arguments. Each raises a TypeError or a ValueError, and most give back what passed."""
+
     check_is_int, check_is_float = _number(int), _number(float)
     check_positive_int, check_positive_float = _number(int, Rel.GT), _number(float, Rel.GT)
     check_negative_int, check_negative_float = _number(int, Rel.LT), _number(float, Rel.LT)
@@ -224,6 +226,7 @@ check_int_positive, check_int_non_negative = Validator.check_positive_int, Valid
 
 def _repeating(count: int) -> Callable[[Any], tuple[int, ...]]:
     def repeated(value: Any) -> tuple[int, ...]:
+        """A tuple of ints of this function's length, as it is or from one int."""
         items = value if isinstance(value, tuple) else (value,) * count
         holds = len(items) == count and all(type(item) is int for item in items)
         _Argument(value).must(holds, f"an int or a tuple of {count}", TypeError)
@@ -246,4 +249,5 @@ def check_input_data(*data: Any, data_class: Any) -> None:
 
 
 def check_output_data(data: Any) -> None:
+    """Refuse None."""
     _Argument(data, "output").must(data is not None, "a result", RuntimeError)

@@ -54,21 +54,29 @@ class OnStack(Primitive, family=True):
 
 
 class StackInit(OnStack, family=True):
+    """Starts an empty stack."""
+
     def kernel(self) -> None:
         _stacks[self.index] = []
 
 
 class StackDestroy(OnStack, family=True):
+    """Discards the stack."""
+
     def kernel(self) -> None:
         _stacks.pop(self.index, None)
 
 
 class StackPush(OnStack, family=True):
+    """Puts a tensor on top of the stack."""
+
     def kernel(self, x: Array) -> None:
         self.items().append(x)
 
 
 class StackPop(OnStack, family=True):
+    """Takes the top tensor off the stack. It must have this shape."""
+
     def __init__(
         self, index: int = 1, shape: Sequence[PositiveInt] = (1,), dtype: mstype.DType = mstype.float32
     ) -> None:

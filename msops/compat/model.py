@@ -44,6 +44,7 @@ def _send_data(dataset: Any, epoch_num: int = -1) -> None:
 
 
 def has_dynamic_shape(dataset_shapes: Sequence[Sequence[int]]) -> bool:
+    """Whether any side is unknown, which −1 marks."""
     return any(-1 in shape for shape in dataset_shapes)
 
 

@@ -40,6 +40,7 @@ def mutable(input_data: Any) -> Any:
 
 
 def ms_memory_recycle() -> None:
+    """Collect Python's garbage."""
     gc.collect()
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from ..core.editors import described
 from ..dataset.vision import pillow, py_transforms
 from ..dataset.vision.utils import Border, is_pil
 
@@ -41,15 +42,17 @@ __all__ = ["augment_error_message", "decode", "is_pil", "random_crop", "to_pil",
 
 
 def random_crop(img: Any, size: Any, padding: Any, pad_if_needed: bool, fill_value: Any, padding_mode: str) -> Any:
+    """`RandomCrop`, applied once."""
     return py_transforms.RandomCrop(size, padding, pad_if_needed, fill_value, Border(padding_mode))(img)
 
 
 def _on_a_picture(function: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda img, *args, **kwargs: function(pillow.picture(img), *args, **kwargs)
+    meaning = f"{function.__name__.replace('_', ' ').capitalize()}, on a Pillow image."
+    return described(meaning, lambda img, *args, **kwargs: function(pillow.picture(img), *args, **kwargs))
 
 
 def _called_once(kind: type) -> Callable[..., Any]:
-    return lambda img, *args, **kwargs: kind(*args, **kwargs)(img)
+    return described(f"`{kind.__name__}`, applied once.", lambda img, *args, **kwargs: kind(*args, **kwargs)(img))
 
 
 globals().update({name: _on_a_picture(getattr(pillow, name)) for name in _ON_PICTURES})

@@ -59,6 +59,12 @@ def shown_as(model: Function) -> Callable[[Callable[..., Any]], Function]:
     return decorate
 
 
+def described(meaning: str, function: Function) -> Function:
+    """Give a docstring to a function that no `def` has made."""
+    function.__doc__ = meaning
+    return function
+
+
 class OwnSignature:
     """As `__signature__`: a class shows its `__init__` even if it has a `__new__`, and a primitive shows its inputs."""
 

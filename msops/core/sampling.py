@@ -38,9 +38,11 @@ class Draw:
         self._chosen: dict[str, np.dtype] = {}
 
     def boolean(self) -> bool:
+        """True or False."""
         return bool(self.integer(0, 1))
 
     def choice(self, *options: T) -> T:
+        """One of the options."""
         return options[self.integer(0, len(options) - 1)]
 
     def number(self, low: float, high: float) -> float:
@@ -48,6 +50,7 @@ class Draw:
         return float(f"{low + (high - low) * self.integer(0, 16) / 16:.6g}")
 
     def permutation(self, length: int) -> tuple[int, ...]:
+        """The numbers below `length`, in some order."""
         rest = list(range(length))
         return tuple(rest.pop(self.integer(0, len(rest) - 1)) for _ in range(length))
 
@@ -56,12 +59,15 @@ class Draw:
         return 0 if low == 0 and self.integer(0, 15) == 15 else self.integer(max(low, 1), high)
 
     def shape(self, min_rank: int = 0, max_rank: int = 3, min_side: int = 0, max_side: int = 4) -> tuple[int, ...]:
+        """A small shape. By default it may have no axes, or no elements."""
         return tuple(self.side(min_side, max_side) for _ in range(self.integer(min_rank, max_rank)))
 
     def broadcastable_to(self, shape: Sequence[int]) -> tuple[int, ...]:
+        """A shape that broadcasts to this one."""
         return tuple(self.choice(n, n, 1) for n in shape[self.choice(0, self.integer(0, len(shape))) :])
 
     def broadcastable(self, count: int = 2) -> list[tuple[int, ...]]:
+        """Shapes that broadcast together."""
         shape = self.shape()
         return [self.broadcastable_to(shape) for _ in range(count)]
 
@@ -70,6 +76,7 @@ class Draw:
         return self.integer(0, rank - 1) - rank * self.boolean()
 
     def axes(self, rank: int) -> tuple[int, ...]:
+        """Some different axes, each counted from either end."""
         return tuple(axis - rank * self.boolean() for axis in self.permutation(rank)[: self.integer(0, rank)])
 
     def dtype(self, kinds: str = "f") -> np.dtype:
@@ -97,9 +104,11 @@ class Draw:
         return values if values.dtype.kind == "u" else np.where(self.bools(shape), -values, values)
 
     def ints(self, shape: Sequence[int], low: int, high: int, dtype: Any = np.int32) -> np.ndarray:
+        """An array of integers in a range."""
         return self._values(shape, np.dtype(dtype), low, high)
 
     def bools(self, shape: Sequence[int]) -> np.ndarray:
+        """An array of bools."""
         return self._values(shape, np.dtype(bool), None, None)
 
     def indices(self, below: int, shape: Sequence[int] | None = None, unique: bool = False) -> np.ndarray:

@@ -59,6 +59,7 @@ class Dataset(Node):
         max_rowsize: int = 16,
         offload: bool | None = None,
     ) -> Dataset:
+        """Run the operations in turn on `input_columns` of each row, whose results become `output_columns`."""
         columns = input_columns, output_columns, column_order
         workers = num_parallel_workers, python_multiprocessing
         mapped = ds.MapDataset(self, operations, *columns, *workers, callbacks=callbacks)
@@ -77,6 +78,7 @@ class Dataset(Node):
         python_multiprocessing: bool = False,
         max_rowsize: int = 16,
     ) -> Dataset:
+        """Stack each `batch_size` rows into one. `drop_remainder` drops a shorter last batch."""
         if isinstance(output_columns, dict):  # up to 0.7, `pad_info` stood here
             output_columns, pad_info = None, output_columns
         batch_size = 1 if batch_size is True else batch_size
@@ -93,36 +95,46 @@ class Dataset(Node):
         pad_to_bucket_boundary: bool = False,
         drop_remainder: bool = False,
     ) -> Dataset:
+        """Batch rows of similar length together, with a batch size for each range of lengths."""
         buckets = column_names, bucket_boundaries, bucket_batch_sizes, element_length_function
         return ds.BucketBatchByLengthDataset(self, *buckets, pad_info, pad_to_bucket_boundary, drop_remainder)
 
     def shuffle(self, buffer_size: int) -> Dataset:
+        """Give the rows in a random order, drawn from a buffer of so many."""
         return ds.ShuffleDataset(self, buffer_size)
 
     def repeat(self, count: int | None = None) -> Dataset:
+        """Go through the rows `count` times; with None or −1, without end."""
         return ds.RepeatDataset(self, count)
 
     def skip(self, count: int) -> Dataset:
+        """Leave out the first `count` rows."""
         return ds.SkipDataset(self, count)
 
     def take(self, count: int = -1) -> Dataset:
+        """Only the first `count` rows; with −1, all."""
         return ds.TakeDataset(self, count)
 
     def filter(self, predicate: Any, input_columns: Any = None, num_parallel_workers: int | None = None) -> Dataset:
+        """Only the rows for whose `input_columns` the predicate is true."""
         return ds.FilterDataset(self, predicate, input_columns, num_parallel_workers)
 
     def project(self, columns: Any) -> Dataset:
+        """Only these columns, in this order."""
         return ds.ProjectDataset(self, columns)
 
     def rename(self, input_columns: Any, output_columns: Any) -> Dataset:
+        """Give columns new names."""
         return ds.RenameDataset(self, input_columns, output_columns)
 
     @checked
     def zip(self, datasets: Dataset | tuple[Dataset, ...]) -> Dataset:
+        """Put the columns of other data sets beside these, until one of them ends."""
         return ds.ZipDataset([self, *listed(datasets)])
 
     @checked
     def concat(self, datasets: Dataset | Sequence[Dataset]) -> Dataset:
+        """These rows, then those of the other data sets."""
         return ds.ConcatDataset([self, *listed(datasets)])
 
     __add__ = concat
@@ -165,6 +177,7 @@ class Dataset(Node):
         return whole.skip(start).take(count)
 
     def sync_wait(self, condition_name: str, num_batch: int = 1, callback: Any = None) -> Dataset:
+        """Pause after each `num_batch` batches, until `sync_update` names this condition."""
         return ds.SyncWaitDataset(self, condition_name, num_batch, callback)
 
     def sync_update(self, condition_name: str, num_batch: int | None = None, data: Any = None) -> None:
@@ -188,18 +201,23 @@ class Dataset(Node):
         save(self.one_pass(), self.get_col_names(), os.fspath(file_name), num_files)
 
     def build_vocab(self, *options: Any, **named_options: Any) -> Any:
+        """`text.Vocab.from_dataset` on this data set."""
         return ds.text.Vocab.from_dataset(self, *options, **named_options)
 
     def build_sentencepiece_vocab(self, columns: Any, *options: Any, **named_options: Any) -> Any:
+        """`text.SentencePieceVocab.from_dataset` on this data set."""
         return ds.text.SentencePieceVocab.from_dataset(self, columns, *options, **named_options)
 
     def to_json(self, filename: str = "") -> dict[str, Any]:
+        """`serialize` this pipeline, and write it to the file if one is named."""
         return ds.serialize(self, filename)
 
     def to_device(self, send_epoch_end: Any = True, create_data_info_queue: bool = False, **tuning: Any) -> Any:
+        """The step that fed a device's queue."""
         return ds.TransferDataset(self, send_epoch_end, create_data_info_queue)
 
     def device_que(self, *tuning: Any, **named_tuning: Any) -> Any:
+        """`to_device`, under its other name."""
         return ds.TransferDataset(self)
 
     @checked
@@ -210,10 +228,12 @@ class Dataset(Node):
         output_numpy: bool | None = False,
         do_copy: bool = True,
     ) -> TupleIterator:
+        """Iterate over the rows, each a sequence of tensors; with `output_numpy`, of arrays."""
         return TupleIterator(self if columns is None else self.project(columns), num_epochs, bool(output_numpy))
 
     @checked
     def create_dict_iterator(self, num_epochs: CountOrAll = -1, output_numpy: bool | None = False) -> DictIterator:
+        """Iterate over the rows, each a dict by column name of tensors; with `output_numpy`, of arrays."""
         return DictIterator(self, num_epochs, bool(output_numpy))
 
     def __iter__(self) -> TupleIterator:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Annotated, Any
 
 from ..core.checks import Must, NonNegativeInt, checked, requirement
+from ..core.editors import described
 from ..core.random import seed as seeds
 
 Count = Annotated[int, Must("from 1 to 2147483647", lambda n: 0 < n < 2**31)]
@@ -22,6 +23,7 @@ def set_seed(seed: Seed) -> None:
 
 
 def get_seed() -> int:
+    """The seed of `set_seed`, or 5489 if there is none."""
     seed = seeds.get_data_seed()
     return _NO_SEED if seed is None else seed
 
@@ -42,7 +44,8 @@ def _setting(name: str, keyword: str, kind: Any, default: Any) -> tuple[Callable
             raise TypeError(f"set_{name} takes only '{keyword}', but got {', '.join(named)}")
         _values[name] = requirement(kind).enforce(keyword, value)
 
-    return setter, lambda: _values.get(name, default)
+    described(f"Set `{name}` for every pipeline. It starts as {default}.", setter)
+    return setter, described(f"The value of `set_{name}`.", lambda: _values.get(name, default))
 
 
 set_prefetch_size, get_prefetch_size = _setting("prefetch_size", "size", Count, 16)
@@ -68,10 +71,12 @@ set_multiprocessing_timeout_interval, get_multiprocessing_timeout_interval = _se
 
 @checked
 def set_enable_autotune(enable: bool, filepath_prefix: str | None = None) -> None:
+    """It let MindSpore tune a running pipeline. Here it is only reported back."""
     _values.update(autotune=enable, autotune_prefix=filepath_prefix)
 
 
 def get_enable_autotune() -> bool:
+    """What `set_enable_autotune` was last given."""
     return _values.get("autotune", False)
 
 

@@ -148,17 +148,21 @@ class GraphData:
 
     @checked
     def get_all_nodes(self, node_type: int) -> np.ndarray:
+        """The numbers of the nodes of this type."""
         return np.array(self._nodes.of_type(node_type), np.int32)
 
     @checked
     def get_all_edges(self, edge_type: int) -> np.ndarray:
+        """The numbers of the edges of this type."""
         return np.array(self._edges.of_type(edge_type), np.int32)
 
     @checked
     def get_nodes_from_edges(self, edge_list: Ids) -> np.ndarray:
+        """The start and the end of each edge."""
         return np.array([self._ends[edge] for edge in self._edges.known(edge_list)], np.int32)
 
     def get_edges_from_nodes(self, node_list: Sequence[Sequence[int]]) -> np.ndarray:
+        """The edge for each pair (start, end), or −1."""
         self._nodes.known(node_list)
         return np.array([self._between.get((start, end), _NO_NODE) for start, end in node_list], np.int32)
 
@@ -166,6 +170,7 @@ class GraphData:
     def get_all_neighbors(
         self, node_list: Ids, neighbor_type: int, output_format: OutputFormat = OutputFormat.NORMAL
     ) -> Any:
+        """The neighbours of this type of each node, laid out as `output_format` says."""
         self._nodes.of_type(neighbor_type)
         nodes = self._nodes.known(node_list)
         found = [self._neighbors(node, neighbor_type) for node in nodes]
@@ -222,13 +227,16 @@ class GraphData:
 
     @checked
     def get_node_feature(self, node_list: list | np.ndarray, feature_types: Ids) -> list[np.ndarray]:
+        """For each feature, an array of its values at these nodes."""
         return [self._nodes.gather(node_list, feature) for feature in feature_types]
 
     @checked
     def get_edge_feature(self, edge_list: list | np.ndarray, feature_types: Ids) -> list[np.ndarray]:
+        """For each feature, an array of its values on these edges."""
         return [self._edges.gather(edge_list, feature) for feature in feature_types]
 
     def graph_info(self) -> dict[str, Any]:
+        """The types, counts and features of the nodes and the edges."""
         return {**self._nodes.summary(), **self._edges.summary()}
 
     @checked

@@ -64,12 +64,15 @@ class Iterator:
         return columns
 
     def get_next(self) -> Any:
+        """The next row."""
         return next(self)
 
     def get_col_names(self) -> list[str]:
+        """The names of the columns, in order."""
         return list(self._names)
 
     def stop(self) -> None:
+        """End the run of the pipeline."""
         self._run.stop()
         _forget(weakref.ref(self))
 

@@ -97,6 +97,7 @@ class Node(Recorded):
         self.dataset_size = value
 
     def get_col_names(self) -> list[str]:
+        """The names of the columns, in order."""
         return self.children[0].get_col_names()
 
     def _example(self) -> Row:
@@ -105,6 +106,7 @@ class Node(Recorded):
         return self._first_row
 
     def output_types(self) -> list[np.dtype]:
+        """The NumPy dtype of each column."""
         return [column.dtype for column in self._example()]
 
     def output_shapes(self, estimate: bool = False) -> list[list[Any]]:
@@ -121,6 +123,7 @@ class Node(Recorded):
         self._dynamic_columns = columns
 
     def dynamic_min_max_shapes(self) -> tuple[list[list[int]], list[list[int]]]:
+        """The least and the greatest shape of each column, after `set_dynamic_columns`."""
         if not self._dynamic_columns:
             raise RuntimeError("no column is dynamic; call set_dynamic_columns first")
         names, bounds = self.get_col_names(), self._shape_bounds()
@@ -149,27 +152,34 @@ class Node(Recorded):
     # What the steps below have done
 
     def get_batch_size(self) -> int:
+        """The number of rows in a batch, or 1."""
         return self.children[0].get_batch_size() if self.children else 1
 
     def get_repeat_count(self) -> int:
+        """The count that `repeat` was given, or 1."""
         return self.children[0].get_repeat_count() if self.children else 1
 
     def num_classes(self) -> int | None:
+        """The number of classes, if the source knows it."""
         return self.children[0].num_classes() if self.children else None
 
     def get_class_indexing(self) -> dict[str, Any]:
+        """The label of each class by its name, if the source has names."""
         return self.children[0].get_class_indexing() if self.children else {}
 
     def is_shuffled(self) -> bool:
+        """Whether the source or any step puts the rows in a random order."""
         return any(child.is_shuffled() for child in self.children)
 
     def is_sharded(self) -> bool:
+        """Whether the source gives only one device's share of the rows."""
         return any(child.is_sharded() for child in self.children)
 
     def get_sync_notifiers(self) -> dict[str, Callable[..., None]]:
         return self.children[0].get_sync_notifiers() if self.children else {}
 
     def is_sync(self) -> bool:
+        """Whether the pipeline has a `sync_wait`."""
         return bool(self.get_sync_notifiers())
 
     @property

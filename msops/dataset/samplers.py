@@ -75,20 +75,25 @@ class BuiltinSampler(Recorded):
             offered = next(offers)
 
     def add_child(self, sampler: BuiltinSampler | None) -> None:
+        """Choose from what another sampler has chosen."""
         if not isinstance(sampler, BuiltinSampler | None):
             raise TypeError(f"the child of a sampler must be a sampler, but got {describe(sampler)}")
         self.child_sampler = sampler
 
     def get_child(self) -> BuiltinSampler | None:
+        """The sampler of `add_child`, or None."""
         return self.child_sampler
 
     def is_shuffled(self) -> bool:
+        """Whether its order, or its child's, is random."""
         return self.shuffle or bool(self.child_sampler and self.child_sampler.is_shuffled())
 
     def is_sharded(self) -> bool:
+        """Whether it gives only one device's share of the rows."""
         return bool(self.child_sampler and self.child_sampler.is_sharded())
 
     def get_num_samples(self) -> int | None:
+        """The most rows that it gives, or None if it has no limit."""
         limits = self.num_samples, self.child_sampler.get_num_samples() if self.child_sampler else None
         return min((limit for limit in limits if limit is not None), default=None)
 

@@ -57,6 +57,7 @@ class Schema:
     def add_column(
         self, name: Annotated[str, Must("not empty", bool)], de_type: Any, shape: Sequence[int] | None = None
     ) -> None:
+        """Declare a column. A side of −1 may have any length."""
         if name in self.columns:
             raise RuntimeError(f"the schema has two columns named {name!r}")
         if shape and (len(shape) > _MOST_AXES or min(shape) < -1):
@@ -78,6 +79,7 @@ class Schema:
             raise RuntimeError(f"each column needs a name and a known type: {error}") from None
 
     def from_json(self, json_obj: dict[str, Any]) -> None:
+        """Take the columns and the number of rows from a parsed schema file."""
         if not isinstance(json_obj, dict) or not json_obj.get("columns"):
             raise RuntimeError("a schema needs 'columns'")
         self.dataset_type, self.num_rows = json_obj.get("datasetType", ""), json_obj.get("numRows", 0)
@@ -86,6 +88,7 @@ class Schema:
         self.parse_columns(json_obj["columns"])
 
     def to_json(self) -> str:
+        """The text of a schema file."""
         columns = []
         for name, (dtype, shape, may_be_scalar) in self.columns.items():
             extent = {"rank": 0 if may_be_scalar else 1} if shape is None else {"rank": len(shape), "shape": shape}

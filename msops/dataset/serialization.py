@@ -55,6 +55,7 @@ def deserialize(input_dict: dict[str, Any] | None = None, json_filepath: str | N
 
 
 def show(dataset: Dataset, indentation: int = 2) -> None:
+    """Print what `serialize` gives."""
     print(json.dumps(serialize(dataset), indent=indentation))
 
 

@@ -25,6 +25,8 @@ _DEVICE_OPTIONS = {"aicore_metrics", "ascend_job_id", "l2_cache", "profile_commu
 
 
 class ProfileOption(enum.Enum):
+    """What `Profiler.profile` can count."""
+
     trainable_parameters = 0
 
 
@@ -59,11 +61,13 @@ class Profiler:
             self.start()
 
     def start(self) -> None:
+        """Start timing operators."""
         if self._costs in state.observers:
             raise RuntimeError("the profiler has already started; pass start_profile=False to start it later")
         attach(self._costs)
 
     def stop(self) -> None:
+        """Stop timing operators."""
         if self._costs not in state.observers:
             raise RuntimeError("the profiler is not running, so it cannot be stopped")
         detach(self._costs)
@@ -96,6 +100,7 @@ class Profiler:
 
     @staticmethod
     def profile(network: Any = None, profile_option: ProfileOption | None = None) -> dict[str, int]:
+        """Count a network's trainable parameters."""
         if profile_option is not ProfileOption.trainable_parameters:
             raise ValueError(f"'profile_option' must be a ProfileOption, but got {describe(profile_option)}")
         return {"trainable_parameters": Profiler.trainable_parameters(network)}

@@ -25,16 +25,19 @@ def _are_ints(a: Any, b: Any) -> bool:
 
 
 def divide(a: Any, b: Any) -> Any:
+    """a / b. Of two ints, an int, rounded towards zero."""
     if _are_ints(a, b):
         return -(-a // b) if (a < 0) != (b < 0) else a // b
     return a / b
 
 
 def remainder(a: Any, b: Any) -> Any:
+    """a % b. Of two ints, with the sign of a."""
     return a - b * divide(a, b) if _are_ints(a, b) else a % b
 
 
 def power(a: Any, b: Any) -> Any:
+    """a to the power of b. Of two ints, an int."""
     return int(int(a) ** int(b)) if _are_ints(a, b) else a**b
 
 

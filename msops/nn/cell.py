@@ -57,6 +57,7 @@ class Cell(AmongRanks):
         self.add_flags(**flags or {})
 
     def construct(self, *args: Any, **kwargs: Any) -> Any:
+        """The computation, which a subclass defines. Call the cell, and not this method."""
         raise NotImplementedError(f"{self.cls_name} cannot be called, since it does not define `construct`")
 
     @shows_inputs
@@ -111,9 +112,11 @@ class Cell(AmongRanks):
 
     @property
     def cls_name(self) -> str:
+        """The name of the cell's class."""
         return type(self).__name__
 
     def set_train(self, mode: bool = True) -> Any:
+        """Switch this cell and all below it to training, or to inference. Dropout and batch norm act on that."""
         self._phase = "train" if mode else "predict"
         return self.add_flags_recursive(training=mode)
 
@@ -146,12 +149,14 @@ class Cell(AmongRanks):
         return self
 
     def add_flags_recursive(self, **flags: Any) -> Any:
+        """`add_flags` on this cell and all below it."""
         self.add_flags(**flags)
         for cell in self.cells():
             cell.add_flags_recursive(**flags)
         return self
 
     def get_flags(self) -> dict[str, Any]:
+        """The flags that `add_flags` has set."""
         return self.__flags
 
     def register_forward_pre_hook(self, hook_fn: Hook) -> HookHandle:
@@ -184,6 +189,7 @@ class Cell(AmongRanks):
         return state.graph.memory.of(self).__forward(*args, **kwargs)
 
     def cast_inputs(self, inputs: Any, dst_type: mstype.DType) -> tuple[Any, ...]:
+        """The inputs, with their float tensors in this dtype."""
         return mixed_precision_cast(dst_type, tuple(inputs))
 
     def init_parameters_data(self, auto_parallel_mode: bool = False) -> dict[Parameter, Parameter]:
@@ -191,6 +197,7 @@ class Cell(AmongRanks):
         return {parameter: parameter for parameter in self.get_parameters()}
 
     def extend_repr(self) -> str:
+        """What a subclass wants to show about itself when it is printed."""
         return ""
 
     def __repr__(self) -> str:

@@ -20,6 +20,7 @@ class CompilerHints(CellTree):
             add_spares(cls)
 
     def _accepting(self, *advice: Any, **named_advice: Any) -> Any:
+        """Advice for the compiler or the devices, which changes no number."""
         return self
 
     set_auto_parallel = set_data_parallel = set_broadcast_flag = set_param_ps = set_jit_config = _accepting
@@ -27,6 +28,7 @@ class CompilerHints(CellTree):
 
     @checked
     def set_comm_fusion(self, fusion_type: NonNegativeInt, recurse: bool = True) -> Any:
+        """Number the bundle in which these weights' gradients travelled. That changes no result."""
         for parameter in self.trainable_params(recurse):
             parameter.comm_fusion = fusion_type
         return self
@@ -60,4 +62,5 @@ class CompilerHints(CellTree):
             cell.param_prefix = path
 
     def update_cell_type(self, cell_type: str) -> None:
+        """Keep a label as `cell_type`."""
         self.cell_type = cell_type  # type: ignore[assignment]

@@ -38,4 +38,5 @@ class AmongRanks(CompilerHints):
             vars(cell)["parameter_broadcast_done"] = True
 
     def parameters_broadcast_dict(self, recurse: bool = True) -> dict[str, Any] | None:
+        """By name, the parameters that all ranks share; None if there are none."""
         return {name: p for name, p in self.parameters_dict(recurse).items() if not p.layerwise_parallel} or None

@@ -121,6 +121,7 @@ class CellTree:
     def insert_param_to_cell(
         self, param_name: str, param: Parameter | None, check_name: bool = True, check_name_contain_dot: bool = True
     ) -> None:
+        """Add a parameter as the attribute `param_name`."""
         self.__require_free(param_name, self._params, dots=not (check_name and check_name_contain_dot))
         if not isinstance(param, (Parameter, type(None))):
             raise TypeError(f"'param' must be a Parameter, but got {describe(param)}")
@@ -146,6 +147,7 @@ class CellTree:
         return OrderedDict((name, cell) for cell, name in first_names.items() if cell is not None)
 
     def cells(self) -> ValuesView[Any]:
+        """The cells directly below this one."""
         return self.name_cells().values()
 
     def cells_and_names(self, cells: set[Any] | None = None, name_prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -168,22 +170,28 @@ class CellTree:
                     yield _path(path, name), parameter
 
     def get_parameters(self, expand: bool = True) -> Iterator[Parameter]:
+        """Each parameter once; without `expand`, only the cell's own."""
         return (parameter for _, parameter in self.parameters_and_names(expand=expand))
 
     def trainable_params(self, recurse: bool = True) -> list[Parameter]:
+        """The parameters that have `requires_grad`."""
         return [parameter for parameter in self.get_parameters(recurse) if parameter.requires_grad]
 
     def untrainable_params(self, recurse: bool = True) -> list[Parameter]:
+        """The parameters that lack `requires_grad`."""
         return [parameter for parameter in self.get_parameters(recurse) if not parameter.requires_grad]
 
     def parameters_dict(self, recurse: bool = True) -> OrderedDict[str, Parameter]:
+        """The parameters by name."""
         return OrderedDict((parameter.name, parameter) for parameter in self.get_parameters(recurse))
 
     def update_parameters_name(self, prefix: str = "", recurse: bool = True) -> None:
+        """Rename each parameter: the prefix, then its path from this cell."""
         for path, parameter in self.parameters_and_names(expand=recurse):
             parameter.name = prefix + path
 
     def check_names(self) -> None:
+        """Raise if two parameters have one name."""
         names = set()
         for path, parameter in self.parameters_and_names():
             if parameter.name in names:

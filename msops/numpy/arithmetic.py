@@ -35,20 +35,24 @@ invert = bitwise_not = unary(primitive("invert", "~x: every bit flipped."))
 
 
 def positive(a: Any, dtype: Any = None) -> Tensor:
+    """+a, as a new tensor."""
     return cast(op.identity(as_tensor(a)), dtype)
 
 
 def negative(a: Any, dtype: Any = None) -> Tensor:
+    """−a."""
     return cast(-as_tensor(a), dtype)
 
 
 @unary
 def absolute(x: Tensor) -> Tensor:
+    """|x|."""
     return x if x.dtype is mstype.bool_ else op.abs(x)
 
 
 @unary
 def reciprocal(x: Tensor) -> Tensor:
+    """1 / x."""
     return 1 / x
 
 
@@ -71,6 +75,7 @@ def fmod(x1: Tensor, x2: Tensor) -> Tensor:
 
 
 def divmod(x1: Any, x2: Any, dtype: Any = None) -> tuple[Tensor, Tensor]:
+    """`floor_divide` and `remainder`, as a pair."""
     return floor_divide(x1, x2, dtype), remainder(x1, x2, dtype)
 
 
@@ -100,10 +105,12 @@ def _extremum(better: Function, x1: Tensor, x2: Tensor, dtype: Any) -> Tensor:
 
 
 def maximum(x1: Any, x2: Any, dtype: Any = None) -> Tensor:
+    """The larger of x1 and x2, element by element."""
     return _extremum(op.maximum, as_tensor(x1), as_tensor(x2), dtype)
 
 
 def minimum(x1: Any, x2: Any, dtype: Any = None) -> Tensor:
+    """The smaller of x1 and x2, element by element."""
     return _extremum(op.minimum, as_tensor(x1), as_tensor(x2), dtype)
 
 
@@ -122,6 +129,7 @@ def fix(x: Any) -> Tensor:
 
 
 def trunc(x: Any, dtype: Any = None) -> Tensor:
+    """Round towards zero."""
     return cast(fix(x), dtype)
 
 

@@ -20,6 +20,7 @@ __all__ = """
 
 
 def asarray(a: Any, dtype: Any = None) -> Tensor:
+    """`a` as a tensor. One that has the right dtype is not copied."""
     return as_tensor(a, dtype)
 
 
@@ -30,42 +31,51 @@ def asfarray(a: Any, dtype: Any = mstype.float32) -> Tensor:
 
 @checked
 def array(obj: Any, dtype: Any = None, copy: Any = True, ndmin: int = 0) -> Tensor:
+    """A tensor of the values in `obj`, with at least `ndmin` axes."""
     x = with_rank(as_tensor(obj, dtype), ndmin)
     return op.identity(x) if copy and x is obj else x
 
 
 def copy(a: Any) -> Tensor:
+    """A new tensor with the same values."""
     return array(a)
 
 
 @checked
 def array_str(a: Tensor) -> str:
+    """The values as text."""
     return str(a)
 
 
 def full(shape: Any, fill_value: Any, dtype: Any = None) -> Tensor:
+    """A tensor of this shape, over which `fill_value` is broadcast."""
     return broadcast_to(as_tensor(fill_value, dtype), shape)
 
 
 def zeros(shape: Any, dtype: Any = mstype.float32) -> Tensor:
+    """A tensor of zeros."""
     return op.fill(as_dtype(dtype), as_shape(shape), 0)
 
 
 def ones(shape: Any, dtype: Any = mstype.float32) -> Tensor:
+    """A tensor of ones."""
     return op.fill(as_dtype(dtype), as_shape(shape), 1)
 
 
 def full_like(a: Any, fill_value: Any, dtype: Any = None, shape: Any = None) -> Tensor:
+    """`full`, with the shape and dtype of `a` unless others are given."""
     a = as_tensor(a)
     has_shape = shape is not None and as_shape(shape)
     return full(shape if has_shape else a.shape, fill_value, dtype or a.dtype)
 
 
 def zeros_like(a: Any, dtype: Any = None, shape: Any = None) -> Tensor:
+    """Zeros, with the shape and dtype of `a` unless others are given."""
     return full_like(a, 0, dtype, shape)
 
 
 def ones_like(a: Any, dtype: Any = None, shape: Any = None) -> Tensor:
+    """Ones, with the shape and dtype of `a` unless others are given."""
     return full_like(a, 1, dtype, shape)
 
 
@@ -75,6 +85,7 @@ def empty(shape: Any, dtype: Any = mstype.float32) -> Tensor:
 
 
 def empty_like(prototype: Any, dtype: Any = None, shape: Any = None) -> Tensor:
+    """A tensor with the prototype's shape and dtype. It holds zeros."""
     return zeros_like(prototype, dtype, shape)
 
 
@@ -85,6 +96,7 @@ def eye(N: NonNegativeInt, M: NonNegativeInt | None = None, k: int = 0, dtype: A
 
 
 def identity(n: int, dtype: Any = mstype.float32) -> Tensor:
+    """The n × n matrix with ones on its diagonal, and zeros elsewhere."""
     return eye(n, dtype=dtype)
 
 

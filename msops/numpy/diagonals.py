@@ -21,10 +21,12 @@ Number = float | bool
 
 
 def diagonal(a: Any, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Tensor:
+    """The elements [i, i + offset] over two axes, which give way to a last one."""
     return as_tensor(a).diagonal(offset, axis1, axis2)
 
 
 def trace(a: Any, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: Any = None) -> Tensor:
+    """The sum of `diagonal`."""
     return as_tensor(a).trace(offset, axis1, axis2, dtype)
 
 
@@ -60,6 +62,7 @@ def triu(m: Any, k: int = 0) -> Tensor:
 
 @checked
 def diag_indices(n: NonNegativeInt, ndim: NonNegativeInt = 2) -> tuple[Tensor, ...]:
+    """The indices of the main diagonal, for `ndim` axes of length n."""
     return tuple(arange(n) for _ in range(ndim))
 
 
@@ -91,10 +94,12 @@ def _sides(arr: Any) -> tuple[int, ...]:
 
 
 def tril_indices_from(arr: Any, k: Number = 0) -> tuple[Tensor, ...]:
+    """The rows and columns of a matrix's elements on and below diagonal k."""
     rows, columns = _sides(arr)
     return tril_indices(rows, k, columns)
 
 
 def triu_indices_from(arr: Any, k: Number = 0) -> tuple[Tensor, ...]:
+    """The rows and columns of a matrix's elements on and above diagonal k."""
     rows, columns = _sides(arr)
     return triu_indices(rows, k, columns)

@@ -48,6 +48,7 @@ log1p = unary(primitive("log1p", "log(1 + x), exact near 0."))
 
 @unary
 def deg2rad(x: Tensor) -> Tensor:
+    """x · π / 180."""
     return x * math.pi / 180
 
 
@@ -56,22 +57,26 @@ radians = deg2rad
 
 @unary
 def rad2deg(x: Tensor) -> Tensor:
+    """x · 180 / π."""
     return x * 180.0 / math.pi
 
 
 @binary
 def hypot(x1: Tensor, x2: Tensor) -> Tensor:
+    """√(x1² + x2²)."""
     return cast(op.hypot(floating(x1), floating(x2)), x1.dtype)
 
 
 @unary
 def cbrt(x: Tensor) -> Tensor:
+    """The real cube root, which has the sign of x."""
     wide = cast(x, mstype.float64)  # so that the root of a cube rounds to a whole number
     return cast(op.sign(wide) * op.abs(wide) ** (1 / 3), at_least_float32(x).dtype)
 
 
 @unary
 def exp2(x: Tensor) -> Tensor:
+    """2 to the power of x."""
     return 2**x
 
 
@@ -82,11 +87,13 @@ def _logarithm(x: Tensor, base: float) -> Tensor:
 
 @unary
 def log2(x: Tensor) -> Tensor:
+    """log(x) / log(2)."""
     return _logarithm(x, 2)
 
 
 @unary
 def log10(x: Tensor) -> Tensor:
+    """log(x) / log(10)."""
     return _logarithm(x, 10)
 
 

@@ -39,6 +39,7 @@ def concatenate(arrays: Tensors, axis: int | None = 0) -> Tensor:
 
 
 def append(arr: Any, values: Any, axis: int | None = None) -> Tensor:
+    """`values` after `arr` along an axis. With none, both are flattened first."""
     return concatenate((arr, values), axis)
 
 
@@ -58,21 +59,25 @@ def _stacked(tup: Tensors, shaped: Callable[[Tensor], Tensor], axis: int) -> Ten
 
 @checked
 def vstack(tup: Tensors) -> Tensor:
+    """Join along the first axis. A vector counts as one row."""
     return _stacked(tup, atleast_2d, 0)
 
 
 @checked
 def hstack(tup: Tensors) -> Tensor:
+    """Join along the second axis; vectors, end to end."""
     return _stacked(tup, atleast_1d, 1)
 
 
 @checked
 def dstack(tup: Tensors) -> Tensor:
+    """Join along the third axis, after `atleast_3d`."""
     return _stacked(tup, atleast_3d, 2)
 
 
 @checked
 def column_stack(tup: Tensors) -> Tensor:
+    """Put matrices side by side. A vector counts as one column."""
     return _stacked(tup, lambda x: x if x.ndim > 1 else op.reshape(x, (x.size, 1)), 1)
 
 
@@ -97,14 +102,17 @@ def split(x: Tensor, indices_or_sections: Sections, axis: int = 0) -> Sequence[T
 
 
 def vsplit(x: Tensor, indices_or_sections: Sections) -> Sequence[Tensor]:
+    """`split` along the first axis."""
     return split(x, indices_or_sections, 0)
 
 
 def hsplit(x: Tensor, indices_or_sections: Sections) -> Sequence[Tensor]:
+    """`split` along the second axis."""
     return split(x, indices_or_sections, 1)
 
 
 def dsplit(x: Tensor, indices_or_sections: Sections) -> Sequence[Tensor]:
+    """`split` along the third axis."""
     return split(x, indices_or_sections, 2)
 
 

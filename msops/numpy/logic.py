@@ -32,14 +32,17 @@ isnan = unary(primitive("isnan", "Whether x is NaN."))
 
 
 def logical_not(a: Any, dtype: Any = None) -> Tensor:
+    """Whether a is false."""
     return cast(op.logical_not(as_tensor(a)), dtype)
 
 
 def isposinf(x: Any) -> Tensor:
+    """x == +∞."""
     return op.equal(floating(x), math.inf)
 
 
 def isneginf(x: Any) -> Tensor:
+    """x == −∞."""
     return op.equal(floating(x), -math.inf)
 
 
@@ -66,6 +69,7 @@ def isclose(a: Any, b: Any, rtol: float | bool = 1e-05, atol: float | bool = 1e-
 
 @checked
 def array_equal(a1: Any, a2: Any, equal_nan: bool = False) -> Tensor:
+    """Whether both have one shape and the same values."""
     a1, a2 = promoted(a1, a2)
     if a1.shape != a2.shape:
         return Tensor(False)
@@ -90,10 +94,12 @@ def isin(element: Any, test_elements: Any, invert: bool = False) -> Tensor:
 
 
 def in1d(ar1: Any, ar2: Any, invert: bool = False) -> Tensor:
+    """`isin`, flattened."""
     return isin(ar1, ar2, invert).ravel()
 
 
 @checked
 def sometrue(a: Any, axis: Axis = None, keepdims: bool | int = False) -> Tensor:
+    """Whether any value along the axes is not zero."""
     a = as_tensor(a, mstype.bool_)
     return op.ReduceAny(bool(keepdims))(a, axes_of(axis, a.ndim))

@@ -62,6 +62,7 @@ def choose(a: Any, choices: Any, mode: Mode = "clip") -> Tensor:
 
 
 def take(a: Any, indices: Any, axis: int | None = None, mode: Mode = "clip") -> Tensor:
+    """The slices at `indices` along an axis; with none, the elements of the flattened tensor."""
     return as_tensor(a).take(as_tensor(indices), axis, mode)
 
 

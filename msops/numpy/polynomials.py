@@ -16,16 +16,19 @@ __all__ = ["polyadd", "polyder", "polyint", "polymul", "polysub", "polyval", "va
 
 
 def polyadd(a1: Any, a2: Any) -> Tensor:
+    """The sum of two polynomials, whose coefficients start at the highest power."""
     shorter, longer = sorted(promoted(vector("a1", a1), vector("a2", a2)), key=len)
     return longer + pad(shorter, (len(longer) - len(shorter), 0))
 
 
 def polysub(a1: Any, a2: Any) -> Tensor:
+    """a1 − a2 for two polynomials, whose coefficients start at the highest power."""
     a1, a2 = promoted(a1, a2)
     return polyadd(a1, -a2)
 
 
 def polymul(a1: Any, a2: Any) -> Tensor:
+    """The product of two polynomials, whose coefficients start at the highest power."""
     return convolve(a1, a2)
 
 

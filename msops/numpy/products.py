@@ -19,10 +19,12 @@ Overlap = Literal["full", "same", "valid"]
 
 
 def matmul(x1: Any, x2: Any, dtype: Any = None) -> Tensor:
+    """The matrix product over the last two axes. The others are broadcast."""
     return products.matmul(as_tensor(x1), as_tensor(x2), dtype)
 
 
 def tensordot(a: Any, b: Any, axes: Any = 2) -> Tensor:
+    """The sum of products over pairs of axes. A number n pairs the last n of a with the first n of b."""
     a, b = promoted(a, b)
     return products.tensor_dot(a, b, axes)
 
@@ -40,11 +42,13 @@ def dot(a: Any, b: Any) -> Tensor:
 
 
 def outer(a: Any, b: Any) -> Tensor:
+    """out[i, j] = a[i] · b[j], of the flattened tensors."""
     a, b = promoted(a, b)
     return products.outer(a.ravel(), b.ravel())
 
 
 def kron(a: Any, b: Any) -> Tensor:
+    """The Kronecker product: a block a[i, j] · b for each element of a."""
     return products.kron(*promoted(a, b))
 
 

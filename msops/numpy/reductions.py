@@ -20,14 +20,17 @@ Flag = bool | int
 
 
 def sum(a: Any, axis: Axis = None, dtype: Any = None, keepdims: Flag = False, initial: Any = None) -> Tensor:
+    """The sum along the axes, plus `initial`."""
     return as_tensor(a).sum(axis, dtype, keepdims, initial)
 
 
 def amax(a: Any, axis: Axis = None, keepdims: bool = False, initial: Any = None, where: Any = True) -> Tensor:
+    """The largest value along the axes. `where` leaves places out, and needs `initial`."""
     return as_tensor(a).max(axis, keepdims, initial, where)
 
 
 def amin(a: Any, axis: Axis = None, keepdims: bool = False, initial: Any = None, where: Any = True) -> Tensor:
+    """The smallest value along the axes. `where` leaves places out, and needs `initial`."""
     return as_tensor(a).min(axis, keepdims, initial, where)
 
 
@@ -35,26 +38,32 @@ max, min = amax, amin
 
 
 def ptp(x: Any, axis: Axis = None, keepdims: bool = False) -> Tensor:
+    """From peak to peak: the largest value minus the smallest."""
     return as_tensor(x).ptp(axis, keepdims)
 
 
 def argmax(a: Any, axis: int | None = None) -> Tensor:
+    """The index of the largest value along an axis; with none, in the flattened tensor."""
     return as_tensor(a).argmax(axis)
 
 
 def argmin(a: Any, axis: int | None = None) -> Tensor:
+    """The index of the smallest value along an axis; with none, in the flattened tensor."""
     return as_tensor(a).argmin(axis)
 
 
 def var(x: Any, axis: Axis = None, ddof: int = 0, keepdims: bool = False) -> Tensor:
+    """Σ (x − mean)² / (n − ddof) along the axes."""
     return as_tensor(x).var(axis, ddof, keepdims)
 
 
 def std(x: Any, axis: Axis = None, ddof: int = 0, keepdims: bool = False) -> Tensor:
+    """The standard deviation: √`var`."""
     return as_tensor(x).std(axis, ddof, keepdims)
 
 
 def cumsum(a: Any, axis: int | None = None, dtype: Any = None) -> Tensor:
+    """The running sum along an axis; with none, through the flattened tensor."""
     return as_tensor(a).cumsum(axis, dtype)
 
 
@@ -68,6 +77,7 @@ def cumprod(a: Any, axis: int | None = None, dtype: Any = None) -> Tensor:
 
 
 def count_nonzero(x: Any, axis: Axis = None, keepdims: bool = False) -> Tensor:
+    """How many values along the axes are not zero."""
     return sum(as_tensor(x, mstype.bool_), axis, keepdims=keepdims)
 
 
@@ -105,10 +115,12 @@ def _count(a: Tensor, axis: Axis, keepdims: Flag) -> Tensor:
 
 
 def nansum(a: Any, axis: Axis = None, dtype: Any = None, keepdims: Flag = False) -> Tensor:
+    """The sum of the values that are not NaN."""
     return sum(_without_nan(as_tensor(a)), axis, dtype, keepdims)
 
 
 def nancumsum(a: Any, axis: int | None = None, dtype: Any = None) -> Tensor:
+    """`cumsum`, with each NaN taken for 0."""
     return cumsum(_without_nan(as_tensor(a)), axis, dtype)
 
 
@@ -119,20 +131,24 @@ def _nan_extremum(reduction: Any, worst: float, a: Tensor, axis: Axis, keepdims:
 
 @checked
 def nanmax(a: Any, axis: Axis = None, dtype: Any = None, keepdims: Flag = False) -> Tensor:
+    """The largest value that is not NaN."""
     return cast(_nan_extremum(amax, -math.inf, as_tensor(a), axis, keepdims), dtype)
 
 
 @checked
 def nanmin(a: Any, axis: Axis = None, dtype: Any = None, keepdims: Flag = False) -> Tensor:
+    """The smallest value that is not NaN."""
     return cast(_nan_extremum(amin, math.inf, as_tensor(a), axis, keepdims), dtype)
 
 
 def nanmean(a: Any, axis: Axis = None, dtype: Any = None, keepdims: Flag = False) -> Tensor:
+    """The mean of the values that are not NaN."""
     a = at_least_float32(a)
     return cast(nansum(a, axis, keepdims=keepdims) / _count(a, axis, keepdims), dtype)
 
 
 def nanvar(a: Any, axis: Axis = None, dtype: Any = None, ddof: int = 0, keepdims: Flag = False) -> Tensor:
+    """`var` of the values that are not NaN."""
     a = at_least_float32(a)
     deviations = op.select(op.isnan(a), 0, a - nanmean(a, axis, keepdims=True))
     freedom = op.maximum(_count(a, axis, keepdims) - ddof, 0)
@@ -140,6 +156,7 @@ def nanvar(a: Any, axis: Axis = None, dtype: Any = None, ddof: int = 0, keepdims
 
 
 def nanstd(a: Any, axis: Axis = None, dtype: Any = None, ddof: int = 0, keepdims: Flag = False) -> Tensor:
+    """√`nanvar`."""
     return cast(op.sqrt(nanvar(a, axis, at_least_float32(a).dtype, ddof, keepdims)), dtype or mstype.float32)
 
 

@@ -19,22 +19,26 @@ __all__ = """
 
 @checked
 def size(a: Any, axis: int | None = None) -> int:
+    """The number of elements, or the length of one axis."""
     a = as_tensor(a)
     return int(a.size) if axis is None else a.shape[normal_axis(axis, a.ndim)]
 
 
 @checked
 def reshape(x: Tensor, new_shape: Any) -> Tensor:
+    """The same elements in another shape, of which one side may be −1."""
     return x.reshape(new_shape)
 
 
 @checked
 def ravel(x: Tensor) -> Tensor:
+    """All elements as one vector, row by row."""
     return x.ravel()
 
 
 @checked
 def squeeze(a: Tensor, axis: Axis = None) -> Tensor:
+    """Drop these axes of length 1, or all such."""
     return a.squeeze(axis)
 
 
@@ -44,6 +48,7 @@ def _reshaped(function: Callable[..., Any], x: Tensor, *args: Any) -> Tensor:
 
 @checked
 def expand_dims(a: Tensor, axis: int | Sequence[int]) -> Tensor:
+    """Insert an axis of length 1 at each of these places in the result."""
     return _reshaped(np.expand_dims, a, as_axes(axis))
 
 
@@ -66,6 +71,7 @@ atleast_1d, atleast_2d, atleast_3d = map(_at_least, (np.atleast_1d, np.atleast_2
 
 
 def broadcast_to(array: Any, shape: Any) -> Tensor:
+    """Repeat along new axes and those of length 1, to fill `shape`."""
     x, shape = as_tensor(array), as_shape(shape)
     if common_shape(x.shape, shape) != shape:
         raise ValueError(f"For 'broadcast_to', the shape {x.shape} cannot grow to {shape}")
@@ -73,6 +79,7 @@ def broadcast_to(array: Any, shape: Any) -> Tensor:
 
 
 def broadcast_arrays(*args: Any) -> list[Tensor]:
+    """Each tensor, broadcast to their common shape."""
     tensors = [as_tensor(x) for x in args]
     shape = common_shape(*(x.shape for x in tensors))
     return [broadcast_to(x, shape) for x in tensors]
@@ -80,11 +87,13 @@ def broadcast_arrays(*args: Any) -> list[Tensor]:
 
 @checked
 def transpose(a: Tensor, axes: Axis = None) -> Tensor:
+    """Put the axes in this order; by default, in reverse."""
     return a.transpose(axes)
 
 
 @checked
 def swapaxes(x: Tensor, axis1: int, axis2: int) -> Tensor:
+    """Exchange two axes."""
     return x.swapaxes(axis1, axis2)
 
 
@@ -106,15 +115,18 @@ def rollaxis(x: Tensor, axis: int, start: int = 0) -> Tensor:
 
 @checked
 def flip(m: Tensor, axis: Axis = None) -> Tensor:
+    """Reverse these axes, or all."""
     axes = axes_of(axis, m.ndim)
     return op.getitem(m, tuple(slice(None, None, -1 if axis in axes else 1) for axis in range(m.ndim)))
 
 
 def flipud(m: Tensor) -> Tensor:
+    """Reverse the order of the rows."""
     return flip(m, 0)
 
 
 def fliplr(m: Tensor) -> Tensor:
+    """Reverse the order of the columns."""
     return flip(m, 1)
 
 
@@ -148,4 +160,5 @@ def tile(a: Tensor, reps: int | Sequence[int]) -> Tensor:
 
 
 def repeat(a: Any, repeats: int | Sequence[int], axis: int | None = None) -> Tensor:
+    """Each slice along an axis, `repeats` times in a row. With no axis, each element."""
     return as_tensor(a).repeat(repeats, axis)

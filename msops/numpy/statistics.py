@@ -146,6 +146,7 @@ def histogramdd(
 def histogram(
     a: Any, bins: Any = 10, range: Any = None, weights: Any = None, density: bool = False
 ) -> tuple[Tensor, Tensor]:
+    """How many values fall in each bin, and the edges of the bins."""
     a = as_tensor(a)
     counts, edges = histogramdd([a.ravel()], [bins], [range], _flat_weights(weights, a), density)
     return counts, edges[0]
@@ -154,5 +155,6 @@ def histogram(
 def histogram2d(
     x: Any, y: Any, bins: Any = 10, range: Any = None, weights: Any = None, density: bool = False
 ) -> tuple[Tensor, ...]:
+    """How many points (x, y) fall in each cell of a grid, and its edges along x and along y."""
     counts, edges = histogramdd([x, y], bins, range, weights, density)
     return counts, *edges

@@ -37,6 +37,8 @@ __all__ = [
 
 
 class ReduceOp:
+    """How a collective combines the values of all ranks."""
+
     SUM, MAX, MIN, PROD = "sum", "max", "min", "prod"
 
 
@@ -44,6 +46,8 @@ class Registry(dict[str, Callable[[Any], Any]]):
     """By a primitive's name, a function that makes something for an instance of it."""
 
     def register(self, prim: type | Primitive | str) -> Callable[[Any], Any]:
+        """A decorator, which enters its function for this primitive or name."""
+
         def enter(getter: Callable[[Any], Any]) -> Callable[[Any], Any]:
             self[prim if isinstance(prim, str) else prim.name] = getter  # type: ignore[union-attr]
             if self is bprop_getters:
@@ -53,6 +57,7 @@ class Registry(dict[str, Callable[[Any], Any]]):
         return enter
 
     def made_for(self, primitive: Primitive) -> Any:
+        """What the function that was entered for this primitive makes of it, or None."""
         return self[primitive.name](primitive) if primitive.name in self else None
 
 

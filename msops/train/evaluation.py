@@ -44,10 +44,12 @@ class Evaluator:
 
     @property
     def eval_network(self) -> Cell:
+        """The cell that `eval` runs on each batch."""
         return self._eval_network
 
     @property
     def predict_network(self) -> Cell:
+        """The cell that `predict` runs."""
         return self._predict_network
 
     @checked

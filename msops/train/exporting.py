@@ -37,4 +37,5 @@ def export(net: Cell, *inputs: Any, file_name: str | os.PathLike, file_format: s
 
 
 def load(file_name: str, **_: Any) -> Any:
+    """It read a MindIR file. msops cannot, and says what to do instead."""
     raise NotImplementedError(f"{file_name} is MindIR; build the network from its source, and load its checkpoint")

@@ -73,6 +73,7 @@ class Model(Evaluator):
 
     @property
     def train_network(self) -> Cell:
+        """The cell that makes one step of training."""
         return self._train_network
 
     @checked
@@ -259,6 +260,7 @@ class Model(Evaluator):
         return self._train_network.parameter_layout_dict
 
     def infer_predict_layout(self, *predict_data: Any) -> dict[str, Any]:
+        """How the weights were cut among devices for prediction. Here they stay whole."""
         return self._predict_network.parameter_layout_dict
 
 

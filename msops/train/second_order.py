@@ -81,6 +81,8 @@ class ModelThor(Model):
 
 
 class ConvertModelUtils:
+    """Prepares a Model for the THOR optimizer."""
+
     @staticmethod
     def convert_to_thor_model(
         model: Model,

@@ -88,6 +88,7 @@ class DatasetHelper:
         return itertools.islice(self.queue.rows if self.gives_rows else itertools.repeat(()), self.calls)
 
     def types_shapes(self) -> tuple[list[mstype.DType], list[Any]]:
+        """The dtypes and the shapes of the columns."""
         return types_and_shapes(self.dataset)
 
     def sink_size(self) -> int:
@@ -97,9 +98,11 @@ class DatasetHelper:
     loop_size = sink_size  # in 0.5
 
     def get_data_info(self) -> tuple[list[Any], list[Any]]:
+        """The NumPy dtypes and the shapes of the columns."""
         return self.dataset.output_types(), self.dataset.output_shapes()
 
     def dynamic_min_max_shapes(self) -> Any:
+        """The least and the greatest shape of each column."""
         return self.dataset.dynamic_min_max_shapes()
 
     def stop_send(self) -> None:

@@ -115,6 +115,7 @@ class SummaryRecord:
         self._mode = mode
 
     def add_value(self, plugin: str, name: str, value: Tensor) -> None:
+        """Keep a tensor under this name, for the next `record`. `plugin` says how it is shown."""
         if plugin not in _SHAPES:
             raise ValueError(f"'plugin' must be one of {', '.join(_SHAPES)}, but got {describe(plugin)}")
         if not name or not isinstance(name, str):
@@ -161,6 +162,7 @@ class SummaryRecord:
         """Each record reaches the file at once, so nothing waits."""
 
     def close(self) -> None:
+        """End this record."""
         SummaryRecord.count -= self._is_open
         self._is_open = False
 

@@ -19,8 +19,8 @@ from ..tape.recorder import Recorder
 from ..tape.rules import Gradient
 from ..tensor import Tensor, map_tensors, wrap
 from ..tensor.half import as_result, converted
-from .legacy_attributes import Attributes
 from .fields import attributes as attributes
+from .legacy_attributes import Attributes
 from .signature import Plan, Signature
 
 if TYPE_CHECKING:

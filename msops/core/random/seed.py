@@ -59,6 +59,7 @@ def set_seed(seed: NonNegativeInt) -> None:
 
 
 def get_seed() -> int | None:
+    """The seed that `set_seed` was last given, or None."""
     return _seed
 
 

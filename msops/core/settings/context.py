@@ -17,6 +17,8 @@ GRAPH_MODE, PYNATIVE_MODE = 0, 1
 
 
 class ParallelMode:
+    """The ways to share training among devices, for `set_auto_parallel_context`."""
+
     STAND_ALONE = "stand_alone"
     DATA_PARALLEL = "data_parallel"
     HYBRID_PARALLEL = "hybrid_parallel"
@@ -35,16 +37,19 @@ class Settings:
         self.given: dict[str, Any] = {}
 
     def set(self, **kwargs: Any) -> None:
+        """Change the settings that are named. If one is unknown or of the wrong type, none changes."""
         values = {self._known(name): value for name, value in kwargs.items()}
         for name, value in values.items():
             requirement(self.types.get(name, type(self.defaults[name]))).enforce(name, value)
         self.given.update(values)
 
     def get(self, attr_key: str) -> Any:
+        """The value of one setting."""
         name = self._known(attr_key)
         return self.given.get(name, self.defaults[name])
 
     def reset(self) -> None:
+        """Put every setting back to its default."""
         self.given.clear()
 
     def _known(self, name: str) -> str:
@@ -132,6 +137,7 @@ set_ps_context, get_ps_context, reset_ps_context = parameter_server.set, paramet
 
 
 def set_context(**kwargs: Any) -> None:
+    """Change settings of the process, such as `mode` and `device_target`."""
     if kwargs.get("device_target") == "Davinci":
         kwargs["device_target"] = "Ascend"
     general.set(**kwargs)
@@ -139,6 +145,7 @@ def set_context(**kwargs: Any) -> None:
 
 
 def get_context(attr_key: str) -> Any:
+    """The value of one setting of `set_context`."""
     if attr_key == "mode":
         return GRAPH_MODE if in_graph_mode() else PYNATIVE_MODE
     return general.get(attr_key)

@@ -18,10 +18,12 @@ error, critical, exception = _logger.error, _logger.critical, _logger.exception
 
 
 def get_level() -> str:
+    """The least level that is shown, from "0" (debug) to "4" (critical)."""
     return str(_logger.level // 10 - 1)
 
 
 def get_log_config() -> dict[str, str]:
+    """The logger's settings, under the names of their environment variables."""
     return {"GLOG_v": get_level(), "GLOG_logtostderr": "1"}
 
 

@@ -31,9 +31,11 @@ class RowTensor:
         self.dtype = values.dtype
 
     def to_dense(self) -> Tensor:
+        """The whole tensor. Rows with one index add up."""
         return op.unsorted_segment_sum(self.values, self.indices, self.dense_shape[0])
 
     def __add__(self, other: RowTensor | Tensor) -> RowTensor | Tensor:
+        """The sum, which stays sparse if both terms are."""
         if not isinstance(other, RowTensor):
             return self.to_dense() + other
         return _Sum(self, other)

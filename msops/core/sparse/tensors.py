@@ -28,20 +28,24 @@ class Sparse:
         raise NotImplementedError
 
     def with_values(self: Self, values: Tensor) -> Self:
+        """A tensor with other values at the same places."""
         other = object.__new__(type(self))
         vars(other).update(vars(self), values=values)
         return other
 
     @property
     def dense_shape(self) -> tuple[int, ...]:
+        """The shape of the whole tensor."""
         return self.shape
 
     @property
     def dtype(self) -> DType:
+        """The dtype of the values."""
         return self.values.dtype
 
     @property
     def ndim(self) -> int:
+        """The number of axes."""
         return len(self.shape)
 
     @property
@@ -51,15 +55,19 @@ class Sparse:
 
     @property
     def itemsize(self) -> int:
+        """The bytes in one value."""
         return self.values.itemsize
 
     def to_dense(self) -> Tensor:
+        """A tensor with the stored values, and zeros elsewhere."""
         return op.scatter_nd(self.coordinates(), self.values, self.shape)
 
     def astype(self: Self, dtype: DType) -> Self:
+        """The same tensor, with its values in another dtype."""
         return self.with_values(self.values.astype(dtype))
 
     def abs(self: Self) -> Self:
+        """|x|."""
         return self.with_values(op.abs(self.values))
 
     def __neg__(self: Self) -> Self:
@@ -103,6 +111,7 @@ class COOTensor(Sparse):
         return self.indices
 
     def to_tuple(self) -> tuple[Any, ...]:
+        """(indices, values, shape)."""
         return self.indices, self.values, self.shape
 
     def coalesce(self) -> COOTensor:
@@ -111,6 +120,7 @@ class COOTensor(Sparse):
         return COOTensor(indices.T, values, self.shape)
 
     def to_csr(self) -> CSRTensor:
+        """The same matrix as a CSRTensor."""
         rows, columns = self.indices.array.T
         order = np.argsort(rows, kind="stable")
         indptr = np.searchsorted(rows[order], np.arange(self.shape[0] + 1)).astype(rows.dtype)
@@ -161,9 +171,11 @@ class CSRTensor(Sparse):
         return op.Stack(1)((self.rows(), self.indices))
 
     def to_tuple(self) -> tuple[Any, ...]:
+        """(indptr, indices, values, shape)."""
         return self.indptr, self.indices, self.values, self.shape
 
     def to_coo(self) -> COOTensor:
+        """The same matrix as a COOTensor."""
         return COOTensor(self.coordinates(), self.values, self.shape)
 
     def mv(self, dense_vector: Tensor) -> Tensor:

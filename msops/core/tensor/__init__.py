@@ -110,30 +110,37 @@ class Tensor(TensorOperators, AlreadyInitialized):
 
     @property
     def shape(self) -> tuple[int, ...]:
+        """The length of each axis."""
         return _CallableShape(self.array.shape)
 
     @property
     def dtype(self) -> DType:
+        """The type of the elements."""
         return FROM_NUMPY.get(self.array.dtype) or mstype.pytype_to_dtype(self.array.dtype)
 
     @property
     def ndim(self) -> int:
+        """The number of axes."""
         return self.array.ndim
 
     @property
     def size(self) -> int:
+        """The number of elements."""
         return _CallableSize(self.array.size)
 
     @property
     def itemsize(self) -> int:
+        """The bytes in one element."""
         return self.array.itemsize
 
     @property
     def nbytes(self) -> int:
+        """The bytes in all elements."""
         return self.array.nbytes
 
     @property
     def strides(self) -> tuple[int, ...]:
+        """For each axis, the bytes from one element to the next."""
         return self.asnumpy().strides
 
     #: This tensor's name on the tape.
@@ -188,6 +195,7 @@ class Tensor(TensorOperators, AlreadyInitialized):
         return copy
 
     def assign_value(self, value: Tensor) -> Tensor:
+        """Take the values of another tensor, in place."""
         self.rebind(value.frozen(), value.node)
         part = self
         for whole, index in self._origin.upwards() if self._origin else ():
@@ -197,6 +205,7 @@ class Tensor(TensorOperators, AlreadyInitialized):
         return self
 
     def set_dtype(self, dtype: DType) -> DType:
+        """Convert the values, in place."""
         self.rebind(self.array.astype(dtype.numpy))
         return dtype
 

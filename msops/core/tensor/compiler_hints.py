@@ -15,6 +15,7 @@ class AlreadyInitialized:
     init_flag = init_finished = True
 
     def init_data(self, slice_index: int | None = None, shape: Any = None, opt_shard_group: Any = None) -> Any:
+        """The tensor itself: its values were made when it was."""
         if shape is not None and tuple(shape) != self.shape:  # type: ignore[attr-defined]
             raise NotImplementedError("msops keeps every tensor whole, so it cannot initialize a slice of one")
         return self
@@ -23,11 +24,14 @@ class AlreadyInitialized:
 
     @checked
     def set_const_arg(self, const_arg: bool = True) -> Any:
+        """Mark the tensor as a constant, for the compiler."""
         self.const_arg = const_arg
         return self
 
     def is_init(self) -> bool:
+        """The flag of `set_init_flag`."""
         return self.init_flag
 
     def set_init_flag(self, flag: bool) -> None:
+        """Set the flag that `is_init` reports."""
         self.init_flag = flag

@@ -46,6 +46,7 @@ class TensorType(Type):
         self.element = element
 
     def element_type(self) -> Type:
+        """The dtype of the elements."""
         return self.element
 
     def __eq__(self, other: object) -> bool:
@@ -141,16 +142,19 @@ def get_py_obj_dtype(obj: Any) -> Type:
 
 
 def dtype_to_nptype(type_: DType) -> Any:
+    """NumPy's scalar type for a dtype."""
     return type_.numpy.type
 
 
 def dtype_to_pytype(type_: Type) -> type:
+    """The Python type that holds one value of this type."""
     if isinstance(type_, DType):
         return type(type_.numpy.type(0).item())
     return {ours: python for python, ours in _FROM_PYTHON.items()}[type_]
 
 
 def type_size_in_bytes(dtype: DType) -> int:
+    """The bytes in one value."""
     return dtype.numpy.itemsize
 
 

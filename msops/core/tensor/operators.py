@@ -71,6 +71,7 @@ class TensorOperators(TensorMethods):
 
     @property
     def T(self) -> Tensor:
+        """The tensor with its axes in reverse order."""
         return self.transpose()
 
     if TYPE_CHECKING:

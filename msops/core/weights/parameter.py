@@ -51,6 +51,7 @@ class Parameter(Deferred):
 
     @property
     def name(self) -> str:
+        """The key in a checkpoint. A cell puts its own path in front."""
         return self._name
 
     @name.setter
@@ -72,6 +73,7 @@ class Parameter(Deferred):
 
     @property
     def data(self) -> Parameter:
+        """The parameter itself, which is a tensor."""
         return self
 
     def set_data(self, data: Tensor | float, slice_shape: bool = False) -> Parameter:
@@ -120,6 +122,7 @@ class Parameter(Deferred):
         return twin
 
     def init_data(self, layout: Any = None, set_sliced: bool = False) -> Parameter:  # type: ignore[override]
+        """The parameter itself, with its values made."""
         if layout:
             raise NotImplementedError("msops keeps every parameter whole, so it takes no layout")
         return self
@@ -153,6 +156,7 @@ class ParameterTuple(tuple[Parameter, ...]):
         return super().__new__(cls, items)
 
     def clone(self, prefix: str, init: Any = "same") -> ParameterTuple:
+        """A clone of each parameter, with the prefix before its name and its values from `init`."""
         if not isinstance(prefix, str) or not prefix:
             raise ValueError(f"'prefix' must be a name, but got {describe(prefix)}")
         return ParameterTuple(item.clone(prefix, init) for item in self)

@@ -41,6 +41,7 @@ class FileReader:
             yield row
 
     def close(self) -> None:
+        """Stop reading, and release the files."""
         self._rows.close()
 
     finish = close
@@ -56,11 +57,13 @@ class MindPage:
         self._names: list[str] = []
 
     def get_category_fields(self) -> list[str]:
+        """The indexed fields, by any of which rows can be grouped."""
         return list(self._reader.index_fields)
 
     candidate_fields = property(get_category_fields)
 
     def set_category_field(self, category_field: str) -> MSRStatus:
+        """Group the rows by their value in this field."""
         if not category_field or not isinstance(category_field, str):
             raise errors.ParamTypeError(f"'category_field' must be a field's name, but got {category_field!r}")
         if category_field not in self.candidate_fields:
@@ -87,11 +90,13 @@ class MindPage:
         return json.dumps({"categories": categories, "key": f"{self._field}_0"}, separators=(",", ":"))
 
     def read_at_page_by_id(self, category_id: int, page: int, num_row: int) -> list[dict[str, Any]]:
+        """One page of `num_row` rows, from the group with this number."""
         if errors.int_within("category_id", category_id, 0) >= len(self._categories()):
             raise errors.MRMFetchDataError(f"there are {len(self._groups)} categories, so none has id {category_id}")
         return self.read_at_page_by_name(self._names[category_id], page, num_row)
 
     def read_at_page_by_name(self, category_name: str, page: int, num_row: int) -> list[dict[str, Any]]:
+        """One page of `num_row` rows, from the group with this value."""
         if not isinstance(category_name, str):
             raise errors.ParamValueError(f"'category_name' must be a str, but got {category_name!r}")
         start = errors.int_within("page", page, 0) * errors.int_within("num_row", num_row, 1)

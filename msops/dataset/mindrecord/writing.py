@@ -40,6 +40,7 @@ class FileWriter:
 
     @classmethod
     def open_for_append(cls, file_name: str) -> FileWriter:
+        """A writer that adds rows to an existing data set."""
         appender = cls(file_name)
         appender.init_append(file_name)
         return appender
@@ -77,9 +78,11 @@ class FileWriter:
         return sorted(self._fields.keys() - layout.blob_fields(self._fields))
 
     def set_header_size(self, header_size: int) -> MSRStatus:
+        """Set the bytes that each file keeps for its header."""
         return self._set_size("header_size", header_size, 2**14, layout.MOST_HEADER_BYTES)
 
     def set_page_size(self, page_size: int) -> MSRStatus:
+        """Set the bytes in a page of rows."""
         return self._set_size("page_size", page_size, 2**15, layout.MOST_PAGE_BYTES)
 
     def _set_size(self, name: str, size: int, least: int, most: int) -> MSRStatus:

@@ -28,6 +28,7 @@ def to_str(array: np.ndarray, encoding: str = "utf8") -> np.ndarray:
 
 
 def to_bytes(array: np.ndarray, encoding: str = "utf8") -> np.ndarray:
+    """An array of strings, encoded."""
     return array if _strings(array).dtype.kind == "S" else np.char.encode(array, encoding)
 
 
@@ -36,6 +37,8 @@ def byte_length(text: str) -> int:
 
 
 class TextTensorOperation(TensorOperation):
+    """The base of the transforms for columns of strings."""
+
     def strings(self, column: np.ndarray, *ranks: int) -> list[str]:
         """The column's elements. If `ranks` are given, it must have one of them."""
         if not is_text(column) or (ranks and column.ndim not in ranks):

@@ -72,6 +72,7 @@ class JiebaTokenizer(Tokenizer):
 
     @checked
     def add_word(self, word: str, freq: NonNegativeInt | None = None) -> None:
+        """Enter a word. The higher its count `freq`, the likelier it stays in one piece."""
         self.words.add_word(word, freq or self.usual_count)
 
     @checked

@@ -21,6 +21,8 @@ _IGNORABLE = (
 
 
 class NormalizeForm(enum.IntEnum):
+    """Unicode's normal forms: composed (C) or decomposed (D), and with K, plain letters for their variants."""
+
     NONE, NFC, NFKC, NFD, NFKD = range(5)
 
 
@@ -52,6 +54,8 @@ class CaseFold(Rewriter):
 
 
 class NormalizeUTF8(Rewriter):
+    """Brings each string into one of Unicode's normal forms."""
+
     @checked
     def __init__(self, normalize_form: NormalizeForm = NormalizeForm.NFKC) -> None:
         self.normalize_form = normalize_form

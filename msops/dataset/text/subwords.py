@@ -28,14 +28,20 @@ __all__ = [
 
 
 class SentencePieceModel(enum.IntEnum):
+    """How SentencePiece chooses its pieces."""
+
     UNIGRAM, BPE, CHAR, WORD = range(4)
 
 
 class SPieceTokenizerOutType(enum.IntEnum):
+    """Whether a SentencePiece tokenizer gives pieces or their numbers."""
+
     STRING, INT = range(2)
 
 
 class SPieceTokenizerLoadType(enum.IntEnum):
+    """Whether a SentencePiece tokenizer is given a file or a vocabulary."""
+
     FILE, MODEL = range(2)
 
 
@@ -67,6 +73,7 @@ class SentencePieceVocab:
     def from_file(
         cls, file_path: list[Any], vocab_size: int, character_coverage: float, model_type: Any, params: dict
     ) -> SentencePieceVocab:
+        """Train on the lines of text files."""
         sentences = [text for path in file_path for _, text in lines(path)]
         return cls._trained(sentences, vocab_size, character_coverage, model_type, params)
 
@@ -81,11 +88,13 @@ class SentencePieceVocab:
         model_type: Any,
         params: dict,
     ) -> SentencePieceVocab:
+        """Train on the strings in these columns."""
         return cls._trained(list(strings_of(dataset, col_names)), vocab_size, character_coverage, model_type, params)
 
     @classmethod
     @checked
     def save_model(cls, vocab: SentencePieceVocab, path: str | os.PathLike, filename: str) -> None:
+        """Write the model as `filename` in the folder `path`."""
         with replacing(os.path.join(path, filename)) as file:
             file.write(vocab.model_proto)
 

@@ -46,11 +46,15 @@ def _is_space(character: str) -> bool:
 
 
 class UnicodeCharTokenizer(Tokenizer):
+    """A token for each character."""
+
     def pieces(self, text: str) -> Iterable[tuple[str, bool]]:
         return ((character, True) for character in text)
 
 
 class WhitespaceTokenizer(Tokenizer):
+    """A token for each run of characters between spaces."""
+
     def pieces(self, text: str) -> Iterable[tuple[str, bool]]:
         return ((run, not is_space) for run, is_space in _runs(text, _is_space))
 

@@ -71,6 +71,7 @@ class Vocab:
     @classmethod
     @checked
     def from_dict(cls, word_dict: dict) -> Vocab:
+        """A vocabulary with these words and numbers."""
         vocab = cls()
         for word, number in word_dict.items():
             vocab.ids[requirement(str).enforce("word", word)] = requirement(NonNegativeInt).enforce("id", number)
@@ -91,6 +92,7 @@ class Vocab:
     def from_list(
         cls, word_list: list[str], special_tokens: list[str] | None = None, special_first: bool = True
     ) -> Vocab:
+        """Number the words in order, with the special tokens first or last."""
         return cls._numbered(word_list, special_tokens, special_first, ValueError)
 
     @classmethod
@@ -137,6 +139,7 @@ class Vocab:
         return {number: token for token, number in self.ids.items()}
 
     def vocab(self) -> dict[str, int]:
+        """The number of each word."""
         return dict(self.ids)
 
     @checked
@@ -192,6 +195,7 @@ class _Vectors:
     @classmethod
     @checked
     def from_file(cls, file_path: str | os.PathLike, max_vectors: NonNegativeInt | None = None) -> _Vectors:
+        """Read a text file in which each line is a word and its vector."""
         table = cls()
         found = lines(existing_file("file_path", file_path))
         without_header = itertools.dropwhile(lambda line: len(line[1].split(None, 2)) == 2, found)  # "count width"

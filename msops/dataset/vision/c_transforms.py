@@ -55,6 +55,8 @@ class Decode(conversion.Decode):
 
 
 class RgbToBgr(ImageTensorOperation):
+    """Reverses the three channels of (H, W, C)."""
+
     def apply(self, image: np.ndarray) -> np.ndarray:
         return opencv.with_channels(image, 3)[..., ::-1]
 

@@ -122,6 +122,8 @@ class AdjustHue(Adjustment):
 
 
 class RandomAdjustSharpness(Sometimes, AdjustSharpness):  # type: ignore[misc]
+    """`AdjustSharpness`, with probability `prob`."""
+
     @checked
     def __init__(self, degree: Factor, prob: Probability = 0.5) -> None:
         AdjustSharpness.__init__(self, degree)
@@ -143,10 +145,14 @@ class RandomAdjustment(EitherKind):
 
 
 class RandomColor(RandomAdjustment):
+    """Changes the saturation by a factor that is uniform in `degrees`."""
+
     quality = "saturation"
 
 
 class RandomSharpness(RandomAdjustment):
+    """Changes the sharpness by a factor that is uniform in `degrees`."""
+
     quality = "sharpness"
 
 
@@ -205,6 +211,8 @@ class AutoContrast(EitherKind):
 
 
 class RandomAutoContrast(Sometimes, AutoContrast):  # type: ignore[misc]
+    """`AutoContrast`, with probability `prob`."""
+
     keeps_pictures = False
 
     @checked
@@ -223,6 +231,8 @@ class Equalize(EitherKind):
 
 
 class RandomEqualize(Sometimes, Equalize):
+    """`Equalize`, with probability `prob`."""
+
     keeps_pictures = False
 
 
@@ -234,6 +244,8 @@ class Invert(EitherKind):
 
 
 class RandomInvert(Sometimes, Invert):
+    """`Invert`, with probability `prob`."""
+
     keeps_pictures = False
 
 
@@ -302,6 +314,8 @@ class RandomLighting(EitherKind):
 
 
 class Grayscale(PicturesOnly):
+    """A Pillow image in shades of grey, with one channel or three equal ones."""
+
     @checked
     def __init__(self, num_output_channels: Literal[1, 3] = 1) -> None:
         self.num_output_channels = num_output_channels

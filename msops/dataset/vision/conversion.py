@@ -74,11 +74,15 @@ class Decode(Decoding):
 
 
 class ToPIL(PyTensorOperation):
+    """An array as a Pillow image."""
+
     def apply(self, image: Any) -> Any:
         return pillow.to_pil(image)
 
 
 class ToNumpy(PyTensorOperation):
+    """An image as an array."""
+
     def apply(self, image: Any) -> np.ndarray:
         return np.array(image)
 

@@ -226,6 +226,8 @@ class RandomCropDecodeResize(Decoding, RandomResizedCrop):
 
 
 class HorizontalFlip(Geometric):
+    """Exchanges left and right."""
+
     keeps_pictures = False
 
     def move(self, scene: Scene) -> None:
@@ -233,6 +235,8 @@ class HorizontalFlip(Geometric):
 
 
 class VerticalFlip(Geometric):
+    """Exchanges top and bottom."""
+
     keeps_pictures = False
 
     def move(self, scene: Scene) -> None:

@@ -41,6 +41,7 @@ def _ink(img: Picture, fill_value: Any) -> Any:
 
 
 def decode(img: Any) -> Picture:
+    """A file's bytes as an RGB Pillow image."""
     try:
         return pil().open(io.BytesIO(img)).convert("RGB")
     except (OSError, TypeError, SyntaxError) as error:
@@ -49,6 +50,7 @@ def decode(img: Any) -> Picture:
 
 
 def to_pil(img: Any) -> Picture:
+    """An array of (H, W) or (H, W, C) as a Pillow image."""
     if is_pil(img):
         return img
     if not isinstance(img, np.ndarray) or img.ndim not in (2, 3):

@@ -69,11 +69,15 @@ class Decode(PyTensorOperation):
 
 
 class HWC2CHW(PyTensorOperation):
+    """Moves the channels from the last axis to the first."""
+
     def apply(self, image: np.ndarray) -> np.ndarray:
         return array_of(image, 3).transpose(2, 0, 1).copy()
 
 
 class ToType(PyTensorOperation):
+    """An array in another dtype."""
+
     def __init__(self, output_type: Any) -> None:
         self.output_type = output_type
 
@@ -111,6 +115,8 @@ class NormalizePad(Normalize):
 
 
 class RgbToBgr(conversion.ColourSpace):
+    """Reverses the three channels."""
+
     def convert(self, channels: np.ndarray) -> Any:
         return channels[::-1]
 

@@ -51,16 +51,22 @@ class Border(str, enum.Enum):
 
 
 class ImageBatchFormat(enum.IntEnum):
+    """The order of the axes in a batch of images."""
+
     NHWC = 0
     NCHW = 1
 
 
 class SliceMode(enum.IntEnum):
+    """Whether `SlicePatches` pads an image that does not divide evenly, or drops what is left over."""
+
     PAD = 0
     DROP = 1
 
 
 class AutoAugmentPolicy(str, enum.Enum):
+    """The data set on which a policy of `AutoAugment` was learnt."""
+
     IMAGENET = "imagenet"
     CIFAR10 = "cifar10"
     SVHN = "svhn"
@@ -84,6 +90,7 @@ class ConvertMode(enum.IntEnum):
 
 
 def is_pil(img: Any) -> bool:
+    """Whether it is a Pillow image. Asking does not import Pillow."""
     loaded = sys.modules.get("PIL.Image")
     return isinstance(img, getattr(loaded, "Image", ()))
 
@@ -100,6 +107,7 @@ def get_image_size(image: Image) -> list[int]:
 
 
 def get_image_num_channels(image: Image) -> int:
+    """The number of channels in a Pillow image, or in an array of (H, W) or (H, W, C)."""
     get_image_size(image)
     return len(image.getbands()) if is_pil(image) else np.atleast_3d(image).shape[2]
 

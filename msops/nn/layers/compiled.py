@@ -8,6 +8,8 @@ __all__ = ["GraphCell", "GraphKernel"]
 
 
 class GraphCell(Cell):
+    """It ran a compiled graph from a MindIR file, which msops cannot load."""
+
     def __init__(self, graph: Any, params_init: Any = None) -> None:
         raise NotImplementedError("msops cannot run MindIR; build the network from its source, and load its checkpoint")
 

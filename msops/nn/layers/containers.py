@@ -38,6 +38,7 @@ class Container(Cell):
         raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
 
     def append(self, cell: Cell) -> Any:
+        """Add a cell at the end."""
         self._place(str(len(self)), cell, self._prefix())
         self._edited()
         return self
@@ -116,6 +117,7 @@ class CellList(Container):
         return CellList(list(self)[index]) if isinstance(index, slice) else list(self._cells.values())[index]
 
     def extend(self, cells: Iterable[Cell]) -> CellList:
+        """Add cells at the end."""
         prefix = self._prefix()
         for cell in cells:
             self._place(str(len(self)), cell, prefix)
@@ -124,6 +126,7 @@ class CellList(Container):
     __iadd__ = extend
 
     def insert(self, index: int, cell: Cell) -> None:
+        """Add a cell before position `index`."""
         items = list(self._cells.items())
         items.insert(index, (str(len(self)), cell))
         self._renumber(items)

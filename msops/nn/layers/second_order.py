@@ -4,6 +4,7 @@ They measure while their flag `thor` is set. Ascend and the GPU averaged differe
 of construction matters.
 """
 
+import inspect
 from typing import Any
 
 import numpy as np
@@ -64,6 +65,8 @@ class Measuring(Cell):
 class DenseThor(Measuring, _Dense):
     """Dense, with `matrix_a` and `matrix_g`. Off Ascend, A is divided by its own side and not by the batch size."""
 
+    __signature__ = inspect.signature(_Dense)
+
     def _make_statistics(self) -> None:
         self.matrix_a = statistic(np.eye(self.in_channels), "matrix_a")
         self.matrix_g = statistic(np.eye(self.out_channels), "matrix_g")
@@ -84,6 +87,8 @@ class DenseThor(Measuring, _Dense):
 
 class Conv2dThor(Measuring, _Forward):
     """Conv2d, with the moments of its "same" windows. Ascend counts every image's; the GPU averages the batch first."""
+
+    __signature__ = inspect.signature(_Forward)
 
     def _make_statistics(self) -> None:
         if self.group != 1 or self.format != "NCHW":
@@ -132,6 +137,8 @@ class Counting(Measuring):
 class EmbeddingThor(Counting, _Embedding):
     """Embedding, with `matrix_a` and `matrix_g`. With `use_one_hot` it measures nothing."""
 
+    __signature__ = inspect.signature(_Embedding)
+
     def construct(self, ids: Tensor) -> Tensor:
         if self.use_one_hot:
             return super().construct(ids)
@@ -178,6 +185,8 @@ def _measuring_twin(layer: Cell, path: str) -> Cell | None:
 
 
 class ConvertNetUtils:
+    """Prepares a network for the THOR optimizer."""
+
     def convert_to_thor_net(self, net: Cell) -> None:
         """Put a THOR layer in the place of each trainable dense, convolution or embedding layer. The weights stay."""
         twins: dict[Cell, Cell | None] = {}

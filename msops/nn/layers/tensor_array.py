@@ -33,6 +33,7 @@ class TensorArray(Cell):
         self._items: UserList[Tensor] = UserList()  # a list would be a constant to a graph
 
     def write(self, index: int | Tensor, value: Tensor) -> bool:
+        """Store a tensor at this position."""
         place = int(index)
         if place < 0 or (self._limit is not None and place >= self._limit):
             raise RuntimeError(f"{self.name} has no place {place}")
@@ -44,6 +45,7 @@ class TensorArray(Cell):
         return True
 
     def read(self, index: int | Tensor) -> Tensor:
+        """The tensor at this position."""
         if not 0 <= int(index) < len(self._items):
             raise RuntimeError(f"{self.name} holds {len(self._items)} tensors, so it has none at {int(index)}")
         return Tensor(self._items[int(index)])
@@ -54,9 +56,11 @@ class TensorArray(Cell):
         return op.Stack()(items) if items else Tensor(np.zeros((0, *self._blank.shape)), self._blank.dtype)
 
     def size(self) -> Tensor:
+        """The number of tensors, as a tensor."""
         return Tensor(len(self._items), mstype.int64)
 
     def clear(self) -> bool:
+        """Drop every tensor."""
         self._items.clear()
         return True
 

@@ -31,13 +31,16 @@ class Metric(abc.ABC):
     _indexes: list[int] | None = None
 
     @abc.abstractmethod
-    def clear(self) -> None: ...
+    def clear(self) -> None:
+        """Forget the batches so far."""
 
     @abc.abstractmethod
-    def update(self, *inputs: Any) -> None: ...
+    def update(self, *inputs: Any) -> None:
+        """Take in one batch."""
 
     @abc.abstractmethod
-    def eval(self) -> Any: ...
+    def eval(self) -> Any:
+        """The figure for the batches since `clear`."""
 
     def __call__(self, *inputs: Any) -> Any:
         self.clear()
@@ -46,9 +49,11 @@ class Metric(abc.ABC):
 
     @property
     def indexes(self) -> list[int] | None:
+        """The order that `set_indexes` gave, or None."""
         return self._indexes
 
     def set_indexes(self, indexes: list[int]) -> Any:
+        """Choose which inputs `update` takes, and in what order."""
         if not isinstance(indexes, list) or not all(isinstance(index, int) for index in indexes):
             raise ValueError(f"'indexes' must be a list of ints, but got {describe(indexes)}")
         self._indexes = indexes

@@ -38,10 +38,12 @@ _CLASS_NAMES = {
 
 
 def names() -> list[str]:
+    """The names that stand for metrics, as in `Model(metrics={"accuracy"})`."""
     return sorted(_CLASS_NAMES)
 
 
 def get_metric_fn(name: str, *args: Any, **kwargs: Any) -> Any:
+    """The metric that has this name, made with these arguments."""
     if name not in _CLASS_NAMES:
         raise KeyError(f"there is no metric {name!r}; there are {', '.join(names())}")
     return getattr(family, _CLASS_NAMES[name])(*args, **kwargs)

@@ -94,7 +94,8 @@ class LARS(Optimizer):
     """Rescales the gradients that pass `lars_filter` (see LARSUpdate), and hands all of them to `optimizer`.
 
     It takes over that optimizer's loss scale and weight decay, so a weight outside the filter is not decayed.
-    Given either of its own, as in 0.5, it leaves the optimizer's alone.
+    Given either of its own, as in 0.5, it leaves the optimizer's alone. By default both filters pass the weights whose
+    names speak of neither a bias nor a LayerNorm.
     """
 
     @renamed(hyperpara="coefficient")
@@ -105,10 +106,10 @@ class LARS(Optimizer):
         epsilon: float = 1e-5,
         coefficient: float = 1e-3,
         use_clip: bool = False,
-        lars_filter: Filter = _is_neither_bias_nor_norm,
+        lars_filter: Filter | None = None,
         *,
         weight_decay: float | None = None,
-        decay_filter: Filter = _is_neither_bias_nor_norm,
+        decay_filter: Filter | None = None,
         loss_scale: float | None = None,
     ) -> None:
         scale = 1.0 if loss_scale is None else loss_scale
@@ -119,8 +120,8 @@ class LARS(Optimizer):
         self.opt, self.global_step, self.parameters = optimizer, optimizer.global_step, optimizer.parameters
         self.param_length, self.use_clip = optimizer.param_length, use_clip
         self.lars = op.LARSUpdate(epsilon, coefficient, use_clip)
-        self.lars_flag = tuple(map(lars_filter, self.parameters))
-        self.decay_flags = tuple(map(decay_filter, self.parameters))
+        self.lars_flag = tuple(map(lars_filter or _is_neither_bias_nor_norm, self.parameters))
+        self.decay_flags = tuple(map(decay_filter or _is_neither_bias_nor_norm, self.parameters))
         if weight_decay is None and loss_scale is None:
             self._take_over(optimizer)
 

@@ -191,6 +191,8 @@ class Optimizer(Cell):
         return tuple(setting) if isinstance(setting, (tuple, CellList)) else (setting,) * len(self.parameters)
 
     def decay_weight(self, gradients: Gradients) -> Gradients:
+        """gradient + weight_decay · weight, for each weight that decays."""
+
         def decayed(gradient: Any, weight: Parameter, decay: Any, applies: bool) -> Any:
             if not applies:
                 return gradient
@@ -214,6 +216,7 @@ class Optimizer(Cell):
         return self.map_(centred, gradients, self.grad_centralization_flags) if self.grad_centralization else gradients
 
     def scale_grad(self, gradients: Gradients) -> Gradients:
+        """gradient / loss_scale, for each weight."""
         factor = float(self.reciprocal_scale) if self.need_scale else 1
         return gradients if factor == 1 else tuple(on_values(gradient, lambda g: g * factor) for gradient in gradients)
 

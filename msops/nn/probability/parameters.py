@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...core.checks import describe
+from ...core.editors import described
 from ...core.registry import op
 from ...core.tensor import Tensor
 from ...core.tensor import dtype as mstype
@@ -69,41 +70,51 @@ def _require(holds: Any, message: str) -> None:
 
 
 def check_greater_zero(value: Any, name: str) -> None:
+    """Require value > 0 everywhere."""
     _require(cast_to_tensor(value).array > 0, f"{name} must be above 0")
 
 
 def check_greater_equal_zero(value: Any, name: str) -> None:
+    """Require value ≥ 0 everywhere."""
     _require(cast_to_tensor(value).array >= 0, f"{name} must be 0 or more")
 
 
 def check_greater(a: Any, b: Any, name_a: str, name_b: str) -> None:
+    """Require a < b everywhere, unless one of them is a Parameter."""
     if not isinstance(a, Parameter) and not isinstance(b, Parameter):
         _require(cast_to_tensor(a).array < cast_to_tensor(b).array, f"{name_a} must be below {name_b}")
 
 
 def check_prob(p: Any) -> None:
+    """Require 0 < p < 1 everywhere."""
     _require(abs(cast_to_tensor(p, mstype.float64).array - 0.5) < 0.5, "a probability must be above 0 and below 1")
 
 
 def check_rank(probs: Any) -> None:
+    """Require at least one axis."""
     _require(cast_to_tensor(probs).ndim, "the probabilities of categories must have an axis")
 
 
 def check_sum_equal_one(probs: Any) -> None:
+    """Require sums of 1 along the last axis."""
     values = cast_to_tensor(probs).array
     _require(abs(values.sum(-1) - 1) <= 8 * np.finfo(values.dtype).eps, "the probabilities of categories must sum to 1")
 
 
 def check_type(data_type: Any, value_type: Iterable[Any], name: str) -> None:
+    """Require one of the dtypes in `value_type`."""
     if data_type not in value_type:
         raise TypeError(f"For '{name}', 'dtype' must be one of {list(value_type)}, but got {data_type!r}")
 
 
 def check_distribution_name(name: Any, expected_name: str) -> None:
+    """Refuse another kind of distribution than the one expected."""
     _require(name == expected_name, f"the other distribution must be {expected_name!r}, but is {name!r}")
 
 
 class CheckTensor:
+    """Called with a value and its name, it gives the value back if that is a Tensor."""
+
     kind: type = Tensor
 
     def __call__(self, x: Any, name: str) -> Any:
@@ -113,6 +124,8 @@ class CheckTensor:
 
 
 class CheckTuple(CheckTensor):
+    """`CheckTensor` for tuples."""
+
     kind = tuple
 
 
@@ -121,8 +134,7 @@ def _as_float(x: Tensor) -> Tensor:
 
 
 def _generic(name: str) -> Any:
-    """A function that takes integers too."""
-    return lambda x: getattr(op, name)(_as_float(x))
+    return described(f"{name}(x), of integers too.", lambda x: getattr(op, name)(_as_float(x)))
 
 
 exp_generic, expm1_generic, erf_generic = map(_generic, ["exp", "expm1", "erf"])
@@ -130,6 +142,7 @@ log_generic, log1p_generic = map(_generic, ["log", "log1p"])
 
 
 def broadcast_to(x: Tensor, target: Tensor) -> Tensor:
+    """x, broadcast to the shape of `target`."""
     return op.BroadcastTo(target.shape)(x)
 
 

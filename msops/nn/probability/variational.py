@@ -42,6 +42,7 @@ class _Autoencoder(Cell):
         return self.decoder(self.dense3(op.Concat(1)([z, *conditions])))
 
     def reconstruct_sample(self, x: Tensor, *labels: Tensor) -> Tensor:
+        """Encode a sample, and decode it again."""
         return self(x, *labels)[0]
 
     def _generated(self, count: int, shape: tuple[int, ...], *labels: Tensor) -> Tensor:
@@ -54,6 +55,7 @@ class VAE(_Autoencoder):
     """Encodes x as a normal distribution and decodes a draw from it. Gives (reconstruction, x, mean, deviation)."""
 
     def generate_sample(self, generate_nums: int, shape: tuple[int, ...]) -> Tensor:
+        """Decode random codes into new samples."""
         return self._generated(generate_nums, shape)
 
 
@@ -68,6 +70,7 @@ class ConditionalVAE(_Autoencoder):
         super().__init__(encoder, decoder, hidden_size, latent_size)
 
     def generate_sample(self, sample_y: Tensor, generate_nums: int, shape: tuple[int, ...]) -> Tensor:
+        """Decode random codes, with these labels, into new samples."""
         return self._generated(generate_nums, shape, sample_y)
 
 
@@ -98,6 +101,7 @@ class SVI:
 
     @checked
     def run(self, train_dataset: Any, epochs: PositiveInt = 10) -> Cell:
+        """Train for so many epochs."""
         step = TrainOneStepCell(self.net_with_loss, self.optimizer).set_train()
         for _ in range(epochs):
             total, count = 0.0, 0
@@ -119,12 +123,15 @@ class VAEAnomalyDetection:
         self.vae = VAE(encoder, decoder, hidden_size, latent_size)
 
     def train(self, train_dataset: Any, epochs: int = 5) -> Cell:
+        """Fit the autoencoder to ordinary samples."""
         return SVI(WithLossCell(self.vae, ELBO()), Adam(self.vae.trainable_params())).run(train_dataset, epochs)
 
     @checked
     def predict_outlier_score(self, sample_x: Tensor) -> float:
+        """The distance from a sample to its reconstruction."""
         return float(np.linalg.norm((sample_x - self.vae.reconstruct_sample(sample_x)).asnumpy().ravel()))
 
     @checked
     def predict_outlier(self, sample_x: Tensor, threshold: Positive = 100.0) -> bool:
+        """Whether that distance reaches the threshold."""
         return self.predict_outlier_score(sample_x) >= threshold

@@ -52,6 +52,7 @@ def cal_quantization_params(
 
 
 def scale_zp_max_min_from_fake_quant_cell(cell: FakeQuantWithMinMaxObserver, data_type: Any) -> tuple[np.ndarray, ...]:
+    """The scale, zero point, maximum and minimum of the range that a cell has learnt."""
     low, high = cell.minq.frozen(), cell.maxq.frozen()
     if cell.mode == LEARNED:
         low, high = -abs(low), abs(high)
@@ -70,6 +71,7 @@ def _by_channel(vector: np.ndarray, weight: np.ndarray) -> np.ndarray:
 def weight2int(
     data: np.ndarray, scale: np.ndarray, zero_point: np.ndarray, quant_min: int, quant_max: int
 ) -> np.ndarray:
+    """round(data / scale + zero_point), clipped to the range of the integers."""
     return np.round(data / _by_channel(scale, data) + _by_channel(zero_point, data)).clip(quant_min, quant_max)
 
 
@@ -80,6 +82,7 @@ def fold_batchnorm(weight: np.ndarray, cell_quant: Cell) -> Pair:
 
 
 def without_fold_batchnorm(weight: np.ndarray, cell_quant: Cell) -> Pair:
+    """`fold_batchnorm`, for a cell that keeps its batch norm as a layer of its own."""
     return fold_batchnorm(weight, cell_quant.batchnorm)
 
 

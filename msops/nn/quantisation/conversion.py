@@ -33,6 +33,8 @@ _GEOMETRY = "in_channels", "out_channels", "kernel_size", "stride", "pad_mode", 
 
 
 class OptimizeOption(enum.Enum):
+    """Whether a range is observed (QAT), or learnt by its gradient."""
+
     QAT = "QAT"
     LEARNED_SCALE = "LEARNED_SCALE"
 

@@ -44,7 +44,7 @@ class Stack(Cell):
 
 
 class TransformerEncoder(Stack):
-    """`num_layers` of TransformerEncoderLayer in a row."""
+    """`num_layers` of `TransformerEncoderLayer`, one after another."""
 
     @checked
     def __init__(
@@ -81,7 +81,7 @@ class TransformerEncoder(Stack):
 
 
 class TransformerDecoder(Stack):
-    """`num_layers` of TransformerDecoderLayer in a row."""
+    """`num_layers` of `TransformerDecoderLayer`, one after another."""
 
     @checked
     def __init__(

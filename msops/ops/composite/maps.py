@@ -62,6 +62,8 @@ class MultitypeFuncGraph:
         self._chosen: dict[tuple[type, ...], Callable[..., Any]] = {}
 
     def register(self, *type_names: str | mstype.Type) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+        """A decorator: its function serves the calls whose arguments have these types."""
+
         def add(function: Callable[..., Any]) -> Callable[..., Any]:
             self.entries.append((tuple(map(str, type_names)), function))
             self._chosen.clear()
@@ -128,14 +130,17 @@ class HyperMap(_Mapping):
 
 
 def partial(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Callable[..., Any]:
+    """The function with some arguments filled in."""
     return functools.partial(function, *args, **kwargs)
 
 
 def tail(items: Sequence[Any]) -> Sequence[Any]:
+    """All items but the first."""
     return items[1:]
 
 
 def zip_operation(*sequences: Sequence[Any]) -> tuple[tuple[Any, ...], ...]:
+    """Python's `zip`, as a tuple."""
     return tuple(zip(*sequences))
 
 

@@ -16,22 +16,27 @@ __all__ = [
 
 
 def celu(x: Tensor, alpha: float = 1.0) -> Tensor:
+    """x where it is positive, and alpha · (exp(x / alpha) − 1) elsewhere."""
     return op.CeLU(alpha)(x)
 
 
 def hardshrink(x: Tensor, lambd: float = 0.5) -> Tensor:
+    """x where |x| > lambd, and 0 elsewhere."""
     return op.HShrink(lambd)(x)
 
 
 def soft_shrink(x: Tensor, lambd: float = 0.5) -> Tensor:
+    """x moved towards 0 by lambd, and 0 where |x| ≤ lambd."""
     return op.SoftShrink(lambd)(x)
 
 
 def softmax(x: Tensor, axis: int = -1) -> Tensor:
+    """exp(x) / Σ exp(x) along an axis."""
     return op.Softmax(axis)(x)
 
 
 def log_softmax(logits: Tensor, axis: int = -1) -> Tensor:
+    """logits − log Σ exp(logits) along an axis."""
     return op.LogSoftmax(axis)(logits)
 
 
@@ -41,8 +46,10 @@ def dropout(x: Tensor, p: float = 0.5, seed0: int = 0, seed1: int = 0) -> tuple[
 
 
 def dropout2d(x: Tensor, p: float = 0.5) -> tuple[Tensor, Tensor]:
+    """Zero whole channels of (N, C, H, W) with probability p, and divide the rest by 1 − p. Also gives the mask."""
     return op.Dropout2D(1 - p)(x)
 
 
 def dropout3d(x: Tensor, p: float = 0.5) -> tuple[Tensor, Tensor]:
+    """`dropout2d` for (N, C, D, H, W)."""
     return op.Dropout3D(1 - p)(x)

@@ -62,28 +62,35 @@ def std(input_x: Tensor, axis: Any = (), unbiased: bool = True, keep_dims: bool 
 
 
 def median(x: Tensor, global_median: bool = False, axis: int = 0, keep_dims: bool = False) -> tuple[Tensor, Tensor]:
+    """The median along an axis or of everything, and its index, as `Median` gives them."""
     return op.Median(global_median, axis, keep_dims)(x)
 
 
 def cummax(x: Tensor, axis: int) -> tuple[Tensor, Tensor]:
+    """The running maximum along an axis, and its indices."""
     return op.Cummax(axis)(x)
 
 
 def cummin(x: Tensor, axis: int) -> list[Tensor]:
+    """The running minimum along an axis, and its indices."""
     return list(op.Cummin(axis)(x))
 
 
 def norm(input_x: Tensor, axis: Any, p: int = 2, keep_dims: bool = False, epsilon: float = 1e-12) -> Tensor:
+    """(Σ |x|^p)^(1/p) along the axes, as `LpNorm` gives it."""
     return op.LpNorm(axis, p, keep_dims, epsilon)(input_x)
 
 
 def renorm(input_x: Tensor, p: int, dim: int, maxnorm: float) -> Tensor:
+    """Scale down each slice along `dim` whose p-norm is above `maxnorm`."""
     return op.Renorm(p, dim, maxnorm)(input_x)
 
 
 def cdist(x: Tensor, y: Tensor, p: float = 2.0) -> Tensor:
+    """The p-norm distance from each row of x to each row of y."""
     return op.Cdist(p)(x, y)
 
 
 def pdist(x: Tensor, p: float = 2.0) -> Tensor:
+    """The p-norm distance between each two rows of x."""
     return op.Pdist(p)(x)

@@ -20,10 +20,12 @@ __all__ = """
 
 
 def concat(input_x: Sequence[Tensor], axis: int = 0) -> Tensor:
+    """Join tensors along an axis that they have."""
     return op.Concat(axis)(input_x)
 
 
 def stack(input_x: Sequence[Tensor], axis: int = 0) -> Tensor:
+    """Join tensors of one shape along a new axis."""
     return op.Stack(axis)(input_x)
 
 
@@ -31,18 +33,22 @@ pack = stack
 
 
 def unstack(input_x: Tensor, axis: int = 0) -> tuple[Tensor, ...]:
+    """The slices along an axis, each without that axis."""
     return op.Unstack(axis)(input_x)
 
 
 def split(input_x: Tensor, axis: int = 0, output_num: int = 1) -> tuple[Tensor, ...]:
+    """Cut into `output_num` equal parts along an axis."""
     return op.Split(axis, output_num)(input_x)
 
 
 def squeeze(input_x: Tensor, axis: int | Sequence[int] = ()) -> Tensor:
+    """Drop these axes of length 1, or all such."""
     return op.Squeeze(axis)(input_x)
 
 
 def broadcast_to(x: Tensor, shape: tuple[int, ...]) -> Tensor:
+    """Repeat along new axes and those of length 1, to fill `shape`."""
     return op.BroadcastTo(shape)(x)
 
 
@@ -64,14 +70,17 @@ def repeat_elements(x: Tensor, rep: PositiveInt, axis: int = 0) -> Tensor:
 
 
 def reverse_sequence(x: Tensor, seq_lengths: Tensor, seq_dim: int, batch_dim: int = 0) -> Tensor:
+    """Reverse the first `seq_lengths[i]` steps of each sequence i."""
     return op.ReverseSequence(seq_dim, batch_dim)(x, seq_lengths)
 
 
 def space_to_batch_nd(input_x: Tensor, block_size: int | Sequence[int], paddings: Sequence[Any]) -> Tensor:
+    """Pad the spatial axes, then move each position within a block to a part of the batch."""
     return op.SpaceToBatchND(block_size, paddings)(input_x)
 
 
 def batch_to_space_nd(input_x: Tensor, block_shape: int | Sequence[int], crops: Sequence[Any]) -> Tensor:
+    """Interleave blocks of the batch into the spatial axes, then crop. It undoes `space_to_batch_nd`."""
     return op.BatchToSpaceND(block_shape, crops)(input_x)
 
 
@@ -90,10 +99,12 @@ def pad(input_x: Tensor, paddings: tuple) -> Tensor:
 
 
 def mirror_pad(input_x: Tensor, paddings: Tensor, mode: str) -> Tensor:
+    """Pad with the input's mirror image: "REFLECT" leaves the edge out, and "SYMMETRIC" repeats it."""
     return op.MirrorPad(mode)(input_x, paddings)
 
 
 def padding(x: Tensor, pad_dim_size: int = 8) -> Tensor:
+    """Lengthen a last axis of 1 to `pad_dim_size`, with zeros."""
     return op.Padding(pad_dim_size)(x)
 
 
@@ -108,10 +119,12 @@ def arange(start: float = 0, stop: float | None = None, step: float = 1, rtype: 
 
 
 def meshgrid(inputs: Sequence[Tensor], indexing: str = "xy") -> tuple[Tensor, ...]:
+    """Each vector, repeated over the grid that all of them span. "xy" exchanges the first two axes."""
     return op.Meshgrid(indexing)(inputs)
 
 
 def one_hot(indices: Tensor, depth: int, on_value: Tensor, off_value: Tensor, axis: int = -1) -> Tensor:
+    """A new axis of length `depth`, with `on_value` at each index and `off_value` elsewhere."""
     return op.OneHot(axis)(indices, depth, on_value, off_value)
 
 
@@ -131,28 +144,34 @@ def _like(x: Tensor, value: Any) -> Tensor:
 
 
 def masked_fill(input_x: Tensor, mask: Tensor, value: Any) -> Tensor:
+    """`value` where the mask is true, and the input elsewhere."""
     return op.MaskedFill()(input_x, mask, _like(input_x, value))
 
 
 def matrix_diag(
     x: Tensor, k: Any = 0, num_rows: Any = -1, num_cols: Any = -1, padding_value: Any = 0, align: str = "RIGHT_LEFT"
 ) -> Tensor:
+    """Matrices that hold x on the diagonals k, and `padding_value` elsewhere."""
     return op.MatrixDiagV3(align)(x, k, num_rows, num_cols, _like(x, padding_value))
 
 
 def matrix_diag_part(x: Tensor, k: Any = 0, padding_value: Any = 0, align: str = "RIGHT_LEFT") -> Tensor:
+    """The diagonals k of each matrix. `padding_value` fills the shorter ones."""
     return op.MatrixDiagPartV3(align)(x, k, _like(x, padding_value))
 
 
 def matrix_set_diag(x: Tensor, diagonal: Tensor, k: Any = 0, align: str = "RIGHT_LEFT") -> Tensor:
+    """The matrices of x, with their diagonals k replaced."""
     return op.MatrixSetDiagV3(align)(x, diagonal, k)
 
 
 def argmax(x: Tensor, axis: int = -1, output_type: mstype.DType = mstype.int32) -> Tensor:
+    """The index of the largest value along an axis."""
     return op.Argmax(axis, output_type)(x)
 
 
 def argmin(x: Tensor, axis: int = -1) -> Tensor:
+    """The index of the smallest value along an axis."""
     return op.Argmin(axis)(x)
 
 
@@ -167,10 +186,12 @@ def min(x: Tensor, axis: int = 0, keep_dims: bool = False) -> tuple[Tensor, Tens
 
 
 def top_k(input_x: Tensor, k: int, sorted: bool = True) -> tuple[Tensor, Tensor]:
+    """The k largest values along the last axis, and their indices."""
     return op.TopK(sorted)(input_x, k)
 
 
 def intopk(x1: Tensor, x2: Tensor, k: int) -> Tensor:
+    """For each row of scores x1, whether its class in x2 is among the k highest."""
     return op.InTopK(k)(x1, x2)
 
 

@@ -13,6 +13,7 @@ __all__ = ["matrix_solve", "stft", "svd"]
 
 
 def matrix_solve(matrix: Tensor, rhs: Tensor, adjoint: bool = False) -> Tensor:
+    """The x for which matrix @ x = rhs. With `adjoint`, the matrix's conjugate transpose takes its place."""
     return op.MatrixSolve(adjoint)(matrix, rhs)
 
 

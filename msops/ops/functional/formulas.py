@@ -34,22 +34,27 @@ def _scaled(name: str, x: Tensor, factor: float) -> Tensor:
 
 
 def deg2rad(x: Tensor) -> Tensor:
+    """x · π / 180."""
     return _scaled("deg2rad", x, math.pi / 180)
 
 
 def rad2deg(x: Tensor) -> Tensor:
+    """x · 180 / π."""
     return _scaled("rad2deg", x, 180 / math.pi)
 
 
 def log2(x: Tensor) -> Tensor:
+    """log(x) / log(2)."""
     return _scaled("log2", op.log(x), 1 / math.log(2))
 
 
 def log10(x: Tensor) -> Tensor:
+    """log(x) / log(10)."""
     return _scaled("log10", op.log(x), 1 / math.log(10))
 
 
 def exp2(x: Tensor) -> Tensor:
+    """2 to the power of x."""
     return op.pow(2.0, x)
 
 
@@ -94,14 +99,17 @@ def remainder(x: Any, y: Any) -> Tensor:
 
 
 def logit(x: Tensor, eps: float | None = None) -> Tensor:
+    """log(x / (1 − x)). With `eps`, x is first clipped to [eps, 1 − eps]."""
     return op.Logit(-1.0 if eps is None else eps)(x)
 
 
 def approximate_equal(x: Tensor, y: Tensor, tolerance: float = 1e-5) -> Tensor:
+    """|x − y| < tolerance."""
     return op.ApproximateEqual(tolerance)(x, y)
 
 
 def isclose(x1: Tensor, x2: Tensor, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> Tensor:
+    """|x1 − x2| ≤ atol + rtol · |x2|."""
     return op.IsClose(rtol, atol, equal_nan)(x1, x2)
 
 

@@ -228,4 +228,5 @@ def interpolate(
 
 
 def iou(anchor_boxes: Tensor, gt_boxes: Tensor, mode: str = "iou") -> Tensor:
+    """For each pair of boxes, their overlap as a share of their union; with "iof", of one box's area. See `IOU`."""
     return op.IOU(mode)(anchor_boxes, gt_boxes)

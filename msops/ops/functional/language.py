@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import Any
 
-from ...core.checks import Function
+from ...core.editors import described
 from ...core.registry import op
 from ...core.tensor import Tensor, map_tensors, tensors_in
 from ...core.tensor import dtype as mstype
@@ -24,6 +24,7 @@ __all__ = """
 
 
 def typeof(value: Any) -> mstype.Type:
+    """The MindSpore type of a value."""
     return mstype.get_py_obj_dtype(value)
 
 
@@ -42,6 +43,7 @@ def isconstant(value: Any) -> bool:
 
 
 def reduced_shape(shape: Sequence[int], axis: int | Sequence[int]) -> tuple[int, ...]:
+    """The shape that a reduction of these axes leaves with `keep_dims`."""
     axes = {i % len(shape) for i in ([axis] if isinstance(axis, int) else axis)}
     return tuple(1 if i in axes or not axes else n for i, n in enumerate(shape))
 
@@ -59,31 +61,34 @@ def tuple_setitem(container: Any, key: Any, value: Any) -> Any:
     return tuple(changed) if isinstance(container, tuple) else changed
 
 
-def _spelled(meaning: str, function: Function) -> Function:
-    function.__doc__ = meaning
-    return function
-
-
-scalar_add = string_concat = operator.add
-scalar_sub, scalar_mul, scalar_floordiv = operator.sub, operator.mul, operator.floordiv
-scalar_div, scalar_mod, scalar_pow, scalar_log = divide, remainder, power, math.log
-scalar_uadd, scalar_usub, bool_not = operator.pos, operator.neg, operator.not_
-scalar_eq = bool_eq = string_eq = tuple_equal = list_equal = operator.eq
-scalar_ne, scalar_lt, scalar_le, scalar_gt, scalar_ge = operator.ne, operator.lt, operator.le, operator.gt, operator.ge
-is_, is_not, shape_mul, make_slice = operator.is_, operator.is_not, math.prod, slice
-tuple_len = list_len = len
-tuple_getitem = list_getitem = dict_getitem = operator.getitem
 list_setitem = dict_setitem = tuple_setitem
-bool_and = _spelled("a and b.", lambda a, b: a and b)
-bool_or = _spelled("a or b.", lambda a, b: a or b)
-in_dict = _spelled("key in items.", lambda key, items: key in items)
-not_in_dict = _spelled("key not in items.", lambda key, items: key not in items)
-tuple_reversed = _spelled("The items from last to first, as a tuple.", lambda items: tuple(reversed(items)))
-tuple_div = _spelled("a // b for two tuples, item by item.", lambda a, b: tuple(map(operator.floordiv, a, b)))
-make_tuple = _spelled("The arguments as a tuple.", lambda *items: items)
-make_list = _spelled("The arguments as a list.", lambda *items: list(items))
-make_dict = _spelled("A dict that pairs the keys with the values.", lambda keys, values: dict(zip(keys, values)))
-make_range = _spelled("range(*bounds), as a tuple.", lambda *bounds: tuple(range(*bounds)))
-array_to_scalar = _spelled("The one element of a tensor, as a Python number.", lambda x: x.array.item())
-switch = _spelled("One of two values.", lambda condition, if_true, if_false: if_true if condition else if_false)
-switch_layer = _spelled("layers[index].", lambda index, layers: layers[index])
+scalar_div, scalar_mod, scalar_pow = divide, remainder, power
+scalar_add = string_concat = described("a + b.", lambda a, b: a + b)
+scalar_sub = described("a − b.", lambda a, b: a - b)
+scalar_mul = described("a · b.", lambda a, b: a * b)
+scalar_floordiv = described("a / b, rounded down.", lambda a, b: a // b)
+scalar_log = described("The natural logarithm of a number.", lambda a: math.log(a))
+scalar_uadd, scalar_usub = described("+a.", lambda a: +a), described("−a.", lambda a: -a)
+scalar_eq = bool_eq = string_eq = tuple_equal = list_equal = described("a == b.", lambda a, b: a == b)
+scalar_ne = described("a != b.", lambda a, b: a != b)
+scalar_lt, scalar_le = described("a < b.", lambda a, b: a < b), described("a <= b.", lambda a, b: a <= b)
+scalar_gt, scalar_ge = described("a > b.", lambda a, b: a > b), described("a >= b.", lambda a, b: a >= b)
+is_, is_not = described("a is b.", lambda a, b: a is b), described("a is not b.", lambda a, b: a is not b)
+shape_mul = described("The number of elements in a tensor of this shape.", lambda shape: math.prod(shape))
+make_slice = described("slice(*bounds).", lambda *bounds: slice(*bounds))
+tuple_len = list_len = described("len(items).", lambda items: len(items))
+tuple_getitem = list_getitem = dict_getitem = described("items[key].", lambda items, key: items[key])
+bool_not = described("not a.", lambda a: not a)
+bool_and = described("a and b.", lambda a, b: a and b)
+bool_or = described("a or b.", lambda a, b: a or b)
+in_dict = described("key in items.", lambda key, items: key in items)
+not_in_dict = described("key not in items.", lambda key, items: key not in items)
+tuple_reversed = described("The items from last to first, as a tuple.", lambda items: tuple(reversed(items)))
+tuple_div = described("a // b for two tuples, item by item.", lambda a, b: tuple(map(operator.floordiv, a, b)))
+make_tuple = described("The arguments as a tuple.", lambda *items: items)
+make_list = described("The arguments as a list.", lambda *items: list(items))
+make_dict = described("A dict that pairs the keys with the values.", lambda keys, values: dict(zip(keys, values)))
+make_range = described("range(*bounds), as a tuple.", lambda *bounds: tuple(range(*bounds)))
+array_to_scalar = described("The one element of a tensor, as a Python number.", lambda x: x.array.item())
+switch = described("One of two values.", lambda condition, if_true, if_false: if_true if condition else if_false)
+switch_layer = described("layers[index].", lambda index, layers: layers[index])

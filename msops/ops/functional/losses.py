@@ -37,20 +37,24 @@ def one_hot_like(logits: Tensor, labels: Tensor, axis: int = -1) -> Tensor:
 def binary_cross_entropy(
     logits: Tensor, labels: Tensor, weight: Tensor | None = None, reduction: str = "mean"
 ) -> Tensor:
+    """−weight · (y · log(p) + (1 − y) · log(1 − p)). Despite its name, `logits` holds the probabilities p."""
     return op.BinaryCrossEntropy(reduction)(logits, labels, weight)
 
 
 def binary_cross_entropy_with_logits(
     logits: Tensor, label: Tensor, weight: Tensor | None, pos_weight: Tensor | None, reduction: str = "mean"
 ) -> Tensor:
+    """`binary_cross_entropy` of sigmoid(logits), in which `pos_weight` scales the positive term."""
     return op.BCEWithLogitsLoss(reduction)(logits, label, weight, pos_weight)
 
 
 def kl_div(logits: Tensor, labels: Tensor, reduction: str = "mean") -> Tensor:
+    """labels · (log(labels) − logits), where `logits` holds log-probabilities."""
     return op.KLDivLoss(reduction)(logits, labels)
 
 
 def smooth_l1_loss(logits: Tensor, labels: Tensor, beta: float = 1.0, reduction: str = "none") -> Tensor:
+    """d² / (2 · beta) where d = |logits − labels| is below beta, and d − beta / 2 elsewhere."""
     return op.SmoothL1Loss(beta, reduction)(logits, labels)
 
 
@@ -135,6 +139,7 @@ def ctc_loss(
 
 
 def ctc_greedy_decoder(inputs: Tensor, sequence_length: Tensor, merge_repeated: bool = True) -> tuple[Tensor, ...]:
+    """The likeliest class at each step, without blanks, in the sparse form of `CTCGreedyDecoder`."""
     return op.CTCGreedyDecoder(merge_repeated)(inputs, sequence_length)
 
 
@@ -147,5 +152,6 @@ def uniform_candidate_sampler(
     seed: int = 0,
     remove_accidental_hits: bool = False,
 ) -> tuple[Tensor, ...]:
+    """Classes drawn evenly from below `range_max`, and the expected counts of the true and the drawn ones."""
     sampler = op.UniformCandidateSampler(num_true, num_sampled, unique, range_max, seed, remove_accidental_hits)
     return sampler(true_classes)

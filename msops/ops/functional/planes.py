@@ -14,6 +14,7 @@ __all__ = ["col2im", "rot90"]
 def col2im(
     input_x: Tensor, output_size: Tensor, kernel_size: Any, dilation: Any, padding_value: Any, stride: Any
 ) -> Tensor:
+    """Add each window's column back into its place in an image of `output_size`."""
     return op.Col2Im(kernel_size, dilation, padding_value, stride)(input_x, output_size)
 
 

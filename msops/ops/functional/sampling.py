@@ -106,29 +106,36 @@ def gumbel_softmax(logits: Tensor, tau: Positive = 1, hard: bool = False, dim: i
 
 
 def standard_normal(shape: Any, seed: int = 0, seed2: int = 0) -> Tensor:
+    """Draws from the normal distribution with mean 0 and deviation 1."""
     return _shared(op.StandardNormal(seed, seed2))(shape)
 
 
 def standard_laplace(shape: Any, seed: int = 0, seed2: int = 0) -> Tensor:
+    """Draws with the density exp(−|x|) / 2."""
     return _shared(op.StandardLaplace(seed, seed2))(shape)
 
 
 def bernoulli(x: Tensor, p: Any = 0.5, seed: int = -1) -> Tensor:
+    """1 with probability p and otherwise 0, in the shape and dtype of x."""
     return op.Bernoulli(seed)(x, p)
 
 
 def random_categorical(logits: Tensor, num_sample: int, seed: int = 0, dtype: DType = mstype.int64) -> Tensor:
+    """For each row, `num_sample` classes drawn with the probabilities softmax(logits)."""
     return _shared(op.RandomCategorical(dtype))(logits, num_sample, seed)
 
 
 def random_gamma(shape: Any, alpha: Tensor, seed: int = 0, seed2: int = 0) -> Tensor:
+    """Draws from the gamma distribution with shape parameter alpha and scale 1."""
     return _shared(op.RandomGamma(seed, seed2))(shape, alpha)
 
 
 @checked
 def random_poisson(shape: Any, rate: Tensor, seed: Seed = None, dtype: DType = mstype.float32) -> Tensor:
+    """Draws from the Poisson distribution with mean `rate`."""
     return _seeded(op.RandomPoisson, "random_poisson", seed, dtype)(shape, rate)
 
 
 def random_shuffle(x: Tensor, seed: int = 0, seed2: int = 0) -> Tensor:
+    """The slices along the first axis, in a random order."""
     return _shared(op.RandomShuffle(seed, seed2))(x)

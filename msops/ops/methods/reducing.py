@@ -29,6 +29,7 @@ def _axes(x: Tensor, axis: Axis) -> tuple[int, ...]:
 def sum(
     x: Tensor, axis: Axis = None, dtype: Any = None, keepdims: bool | int = False, initial: Scalar = None
 ) -> Tensor:
+    """The sum along the axes, plus `initial`. Bools are summed as int32."""
     x = op.cast(x, mstype.int32) if x.dtype is mstype.bool_ else x
     dtype = dtype or x.dtype
     wide = op.cast(x, mstype.int64) if x.array.dtype.kind in "iu" else x  # `dtype` may hold more than x's own
@@ -60,11 +61,13 @@ def _extremum(reduction: Any, better: Any, x: Tensor, axis: Axis, initial: Scala
 
 @checked
 def max(x: Tensor, axis: Axis = None, keepdims: bool = False, initial: Scalar = None, where: Any = True) -> Tensor:
+    """The largest value along the axes. `where` leaves places out, and needs `initial`."""
     return _extremum(op.ReduceMax(keepdims), op.maximum, x, axis, initial, where)
 
 
 @checked
 def min(x: Tensor, axis: Axis = None, keepdims: bool = False, initial: Scalar = None, where: Any = True) -> Tensor:
+    """The smallest value along the axes. `where` leaves places out, and needs `initial`."""
     return _extremum(op.ReduceMin(keepdims), op.minimum, x, axis, initial, where)
 
 
@@ -80,11 +83,13 @@ def _place(primitive: Any, x: Tensor, axis: int | None) -> Tensor:
 
 @checked
 def argmax(x: Tensor, axis: int | None = None) -> Tensor:
+    """The index of the largest value along an axis; with none, in the flattened tensor."""
     return _place(op.Argmax, x, axis)
 
 
 @checked
 def argmin(x: Tensor, axis: int | None = None) -> Tensor:
+    """The index of the smallest value along an axis; with none, in the flattened tensor."""
     return _place(op.Argmin, x, axis)
 
 
@@ -99,8 +104,10 @@ def var(x: Tensor, axis: Axis = None, ddof: int = 0, keepdims: bool = False) -> 
 
 
 def std(x: Tensor, axis: Axis = None, ddof: int = 0, keepdims: bool = False) -> Tensor:
+    """The standard deviation: √`var`."""
     return var(x, axis, ddof, keepdims) ** 0.5
 
 
 def trace(x: Tensor, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: Any = None) -> Tensor:
+    """The sum of `diagonal`."""
     return sum(diagonal(x, offset, axis1, axis2), -1, dtype or x.dtype)

@@ -19,4 +19,5 @@ scatter_min, scatter_max = functional.tensor_scatter_min, functional.tensor_scat
 
 
 def pow(x: Tensor, power: Any) -> Tensor:
+    """x to the given power."""
     return op.pow(x, power)

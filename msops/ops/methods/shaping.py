@@ -40,10 +40,12 @@ def as_dtype(dtype: Any) -> mstype.DType:
 
 
 def dim(x: Tensor) -> int:
+    """The number of axes."""
     return x.ndim
 
 
 def value(x: Tensor) -> Tensor:
+    """The tensor itself."""
     return x
 
 
@@ -55,19 +57,23 @@ ndimension, init_check, flush_from_cache = dim, value, data_sync
 
 
 def astype(x: Tensor, dtype: Any, copy: bool = True) -> Tensor:
+    """The values in another dtype, which may be given by name."""
     dtype = as_dtype(dtype)
     return x if dtype is x.dtype and not copy else op.cast(x, dtype)
 
 
 def copy(x: Tensor) -> Tensor:
+    """A new tensor with the same values."""
     return op.identity(x)
 
 
 def reshape(x: Tensor, *shape: Any) -> Tensor:
+    """The same elements in another shape, of which one side may be −1."""
     return op.reshape(x, _sides(shape))
 
 
 def view(x: Tensor, *shape: Any) -> Tensor:
+    """`reshape`, under another name."""
     if not shape or (len(shape) > 1 and isinstance(shape[0], tuple)):
         raise ValueError(f"For 'view', give the new sides, or one tuple of them, but got {shape}")
     return reshape(x, *shape)
@@ -99,25 +105,30 @@ def with_axis(x: Tensor, axis: int | None) -> tuple[Tensor, int]:
 
 
 def ravel(x: Tensor) -> Tensor:
+    """All elements as one vector, row by row."""
     return op.reshape(x, (x.size,))
 
 
 def flatten(x: Tensor, order: str = "C") -> Tensor:
+    """All elements as one vector: row by row, or with "F" column by column."""
     if order not in ("C", "F"):
         raise (ValueError if isinstance(order, str) else TypeError)(f"'order' must be 'C' or 'F', but got {order!r}")
     return ravel(x if order == "C" else transpose(x))
 
 
 def squeeze(x: Tensor, axis: Any = None) -> Tensor:
+    """Drop these axes of length 1, or all such."""
     return op.Squeeze(() if axis is None else axis)(x)
 
 
 def transpose(x: Tensor, *axes: Any) -> Tensor:
+    """Put the axes in this order; by default, in reverse."""
     return op.transpose(x, tuple(reversed(range(x.ndim))) if axes in ((), (None,)) else _sides(axes))
 
 
 @checked
 def swapaxes(x: Tensor, axis1: int, axis2: int) -> Tensor:
+    """Exchange two axes."""
     first, second = normal_axes((axis1, axis2), x.ndim)
     order = list(range(x.ndim))
     order[first], order[second] = second, first
@@ -125,8 +136,10 @@ def swapaxes(x: Tensor, axis1: int, axis2: int) -> Tensor:
 
 
 def broadcast_to(x: Tensor, shape: Sequence[int]) -> Tensor:
+    """Repeat along new axes and those of length 1, to fill `shape`."""
     return op.BroadcastTo(shape)(x)
 
 
 def expand_as(tensor: Tensor, x: Tensor) -> Tensor:
+    """Broadcast to the shape of x."""
     return broadcast_to(tensor, x.shape)

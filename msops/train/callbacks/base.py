@@ -44,6 +44,7 @@ class RunContext:
         self._original_args, self._stop_requested = original_args, False
 
     def original_args(self) -> Any:
+        """The state of the run: its network, epoch, step, last outputs and more."""
         return self._original_args
 
     def request_stop(self) -> None:
@@ -51,6 +52,7 @@ class RunContext:
         self._stop_requested = True
 
     def get_stop_requested(self) -> bool:
+        """Whether a callback has asked to stop."""
         return self._stop_requested
 
 

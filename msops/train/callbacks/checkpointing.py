@@ -69,6 +69,7 @@ class CheckpointConfig:
         self.append_dict = _appended(append_info) if append_info else None
 
     def get_checkpoint_policy(self) -> dict[str, Any]:
+        """When to save and how much to keep, as a dict."""
         return {
             "save_checkpoint_steps": self.save_checkpoint_steps,
             "save_checkpoint_seconds": self.save_checkpoint_seconds,
@@ -169,6 +170,7 @@ class ModelCheckpoint(Callback):
 
     @property
     def latest_ckpt_file_name(self) -> str:
+        """The path of the checkpoint that was saved last."""
         return self._latest_ckpt_file_name
 
     def step_begin(self, run_context: RunContext) -> None:

@@ -49,8 +49,10 @@ class Bijector(Cell):
 
     batch_shape = property(lambda self: self._batch_shape)
     is_scalar_batch = property(lambda self: self._is_scalar_batch)
-    forward, forward_log_jacobian = map(query, ["forward", "forward_log_jacobian"])
-    inverse, inverse_log_jacobian = map(query, ["inverse", "inverse_log_jacobian"])
+    forward = query("forward", "y = g(x).")
+    inverse = query("inverse", "x = g⁻¹(y).")
+    forward_log_jacobian = query("forward_log_jacobian", "log |dy/dx| at x.")
+    inverse_log_jacobian = query("inverse_log_jacobian", "log |dx/dy| at y.")
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if args and isinstance(args[0], Distribution):

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ....core.checks import NonNegativeInt, checked
+from ....core.editors import described, shown_as
 from ....core.registry import op
 from ....core.settings import context, differences
 from ....core.tensor import Tensor
@@ -36,9 +37,9 @@ _NARROWED_ON_GPU = {mstype.float64: mstype.float32, mstype.int64: mstype.int32}
 _NARROWED_ON_GPU |= dict.fromkeys([mstype.int8, *mstype.uint_type], mstype.int16)
 
 
-def query(name: str) -> Callable[..., Any]:
+def query(name: str, meaning: str) -> Callable[..., Any]:
     """A method that asks `construct` for the function of this name."""
-    return lambda self, *args, **kwargs: self.construct(name, *args, **kwargs)
+    return described(meaning, lambda self, *args, **kwargs: self.construct(name, *args, **kwargs))
 
 
 class Distribution(Cell):
@@ -48,6 +49,7 @@ class Distribution(Cell):
     with the call. `param` is the subclass's `dict(locals())`; before 0.7 there was no `seed` ahead of the rest.
     """
 
+    @shown_as(lambda self, seed, dtype, name, param: None)
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__()
         if args and isinstance(args[0], mstype.Type):
@@ -73,11 +75,22 @@ class Distribution(Cell):
     broadcast_shape = property(lambda self: self._broadcast_shape)
     is_scalar_batch = property(lambda self: self._is_scalar_batch)
 
-    prob, log_prob, cdf, log_cdf = map(query, ["prob", "log_prob", "cdf", "log_cdf"])
-    survival_function, log_survival = map(query, ["survival_function", "log_survival"])
-    mean, mode, sd, var, entropy = map(query, ["mean", "mode", "sd", "var", "entropy"])
-    kl_loss, cross_entropy, sample = map(query, ["kl_loss", "cross_entropy", "sample"])
-    get_dist_args, get_dist_type = map(query, ["get_dist_args", "get_dist_type"])
+    prob = query("prob", "The density at a value; for a discrete distribution, its probability.")
+    log_prob = query("log_prob", "log `prob`.")
+    cdf = query("cdf", "P(X ≤ value).")
+    log_cdf = query("log_cdf", "log P(X ≤ value).")
+    survival_function = query("survival_function", "P(X > value).")
+    log_survival = query("log_survival", "log P(X > value).")
+    mean = query("mean", "E[X].")
+    mode = query("mode", "The likeliest value.")
+    sd = query("sd", "The standard deviation.")
+    var = query("var", "E[(X − mean)²].")
+    entropy = query("entropy", "−E[log p(X)].")
+    kl_loss = query("kl_loss", "E[log p(X) − log q(X)], where q is given by its name and parameters.")
+    cross_entropy = query("cross_entropy", "−E[log q(X)], where q is given by its name and parameters.")
+    sample = query("sample", "Random draws, of `shape` followed by the batch's shape.")
+    get_dist_args = query("get_dist_args", "The parameters.")
+    get_dist_type = query("get_dist_type", "The name of the family.")
 
     def construct(self, name: str, *args: Any, **kwargs: Any) -> Any:
         function = self._function(name, ())
