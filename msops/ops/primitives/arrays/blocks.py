@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from ....core.checks import Must, PositiveInt
 from ....core.operands import Array, require_min_rank, require_rank
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
@@ -15,13 +15,13 @@ from .padding import Pairs, as_pairs, interior
 BlockSize = Annotated[int, Must("2 or more", lambda size: size >= 2)]
 
 
+@attributes
 class SpaceToDepth(Primitive):
     """Each square of `block_size` pixels of an NCHW image becomes one pixel, with their channels one after another."""
 
     widens = False
 
-    def __init__(self, block_size: BlockSize) -> None:
-        self.block_size = block_size
+    block_size: BlockSize
 
     def kernel(self, x: Array) -> Array:
         require_rank("x", x, 4)

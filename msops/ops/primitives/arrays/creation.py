@@ -7,7 +7,7 @@ import numpy as np
 
 from ....core.checks import NonNegativeInt, PositiveInt, describe
 from ....core.operands import Array, Axes, Ints, Shape, normal_axis
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
 from ....core.tensor import dtype as mstype
@@ -143,11 +143,11 @@ class Eye(Creation, functions=["eye"]):
         return Call(*draw.shape(2, 2, 1), draw.choice(*SAMPLED_TYPES))
 
 
+@attributes
 class OneHot(Creation):
     """A new axis of length `depth`, with `on_value` at each index. An index out of range leaves all at `off_value`."""
 
-    def __init__(self, axis: int = -1) -> None:
-        self.axis = axis
+    axis: int = -1
 
     def kernel(self, indices: Ints, depth: NonNegativeInt, on_value: Array, off_value: Array) -> Array:
         if on_value.size != 1 or off_value.size != 1:

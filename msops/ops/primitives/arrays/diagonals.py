@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from ....core.operands import Array, Axes, as_axes, require_min_rank, require_shape
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
@@ -56,13 +56,13 @@ def _diagonal_numbers(x: Array) -> Array:
     return np.arange(x.shape[-1]) - np.arange(x.shape[-2])[:, None]
 
 
+@attributes
 class Tril(Primitive):
     """Each matrix, with zeros above `diagonal`."""
 
     widens = False
 
-    def __init__(self, diagonal: int = 0) -> None:
-        self.diagonal = diagonal
+    diagonal: int = 0
 
     def kernel(self, x: Array) -> Array:
         return kept_where(_diagonal_numbers(x) <= self.diagonal, x)
@@ -99,13 +99,14 @@ class MatrixBandPart(Primitive, functions=["matrix_band_part"]):
         return Call(draw.array(draw.shape(min_rank=2, min_side=1)), draw.integer(-1, 1), draw.integer(-1, 1))
 
 
+@attributes
 class FillDiagonal(Primitive):
     """A copy of x with `fill_value` on its diagonal, which with `wrap` starts again in a tall matrix."""
 
     widens = False
 
-    def __init__(self, fill_value: float, wrap: bool = False) -> None:
-        self.fill_value, self.wrap = fill_value, wrap
+    fill_value: float
+    wrap: bool = False
 
     def kernel(self, x: Array) -> Array:
         require_min_rank("x", x, 2)
@@ -121,6 +122,7 @@ class FillDiagonal(Primitive):
         return Call(draw.floats(draw.shape(2, 2, 1, 5)), fill_value=draw.number(-2, 2), wrap=draw.boolean())
 
 
+@attributes
 class Band(Primitive, family=True):
     """Diagonals `k` = (lowest, highest), packed as rows from the highest down; a lone diagonal is just a vector.
 
@@ -129,8 +131,7 @@ class Band(Primitive, family=True):
 
     widens = False
 
-    def __init__(self, align: Alignment = "RIGHT_LEFT") -> None:
-        self.align = align
+    align: Alignment = "RIGHT_LEFT"
 
     @staticmethod
     def bounds(k: Any) -> tuple[int, int]:

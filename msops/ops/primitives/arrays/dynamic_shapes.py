@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ....core.operands import Array, Shape, require_min_rank
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
@@ -43,11 +43,11 @@ class GpuConvertToDynamicShape(Primitive):
         return Call(draw.array(draw.shape(min_rank=1)))
 
 
+@attributes
 class ConvertToDynamic(GpuConvertToDynamicShape):
     """x. It hid the shape, or even the rank, from the graph compiler."""
 
-    def __init__(self, is_dynamic_rank: bool = False) -> None:
-        self.is_dynamic_rank = is_dynamic_rank
+    is_dynamic_rank: bool = False
 
 
 class ErrorOnDynamicShapeInput(GpuConvertToDynamicShape):

@@ -7,18 +7,18 @@ import numpy as np
 
 from ....core.checks import PositiveInt
 from ....core.operands import Array, normal_axis, require_shape
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
 from ....core.tuning.growing import concatenated
 
 
+@attributes
 class OnAxis(Primitive, family=True):
     widens = False
 
-    def __init__(self, axis: int = 0) -> None:
-        self.axis = axis
+    axis: int = 0
 
 
 class Concat(OnAxis):
@@ -74,11 +74,11 @@ class Unstack(OnAxis, aliases=["Unpack"]):
         return Call(x, axis=draw.axis(x.ndim))
 
 
+@attributes
 class Split(OnAxis):
     """Cuts x into equal parts along an axis."""
 
-    def __init__(self, axis: int = 0, output_num: PositiveInt = 1) -> None:
-        self.axis, self.output_num = axis, output_num
+    output_num: PositiveInt = 1
 
     def kernel(self, x: Array) -> list[Array]:
         axis = normal_axis(self.axis, x.ndim)

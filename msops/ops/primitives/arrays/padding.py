@@ -7,7 +7,7 @@ import numpy as np
 
 from ....core.checks import PositiveInt
 from ....core.operands import Array, Converted, Shape, as_ints, require_min_rank
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
@@ -61,13 +61,13 @@ class Pad(Primitive):
         return Call(x, paddings=tuple((draw.integer(0, 2), draw.integer(0, 2)) for _ in x.shape))
 
 
+@attributes
 class Padding(Primitive):
     """Fills a last axis of length 1 up to `pad_dim_size` with zeros."""
 
     widens = False
 
-    def __init__(self, pad_dim_size: PositiveInt = 8) -> None:
-        self.pad_dim_size = pad_dim_size
+    pad_dim_size: PositiveInt = 8
 
     def compose(self, x: Tensor) -> Tensor:
         require_min_rank("x", x, 2)
@@ -80,9 +80,9 @@ class Padding(Primitive):
         return Call(draw.array((*draw.shape(1, 2), 1)), pad_dim_size=draw.integer(1, 4))
 
 
+@attributes
 class Mirroring(Primitive, family=True):
-    def __init__(self, mode: Literal["REFLECT", "SYMMETRIC"] = "REFLECT") -> None:
-        self.mode = mode
+    mode: Literal["REFLECT", "SYMMETRIC"] = "REFLECT"
 
     def require_room(self, shape: Sequence[int], paddings: Pairs) -> None:
         interior(shape, paddings)
@@ -159,6 +159,7 @@ class Tile(Primitive, functions=["tile"]):
         return Call(x, draw.shape(max(x.ndim, 1), 3, 1, 2))
 
 
+@attributes
 class PadV3(Primitive):
     """Pads from the last axis backwards: with a constant, the mirror image or the edge. A negative padding removes.
 
@@ -167,10 +168,8 @@ class PadV3(Primitive):
 
     widens = False
 
-    def __init__(
-        self, mode: Literal["constant", "reflect", "edge"] = "constant", paddings_contiguous: bool = True
-    ) -> None:
-        self.mode, self.paddings_contiguous = mode, paddings_contiguous
+    mode: Literal["constant", "reflect", "edge"] = "constant"
+    paddings_contiguous: bool = True
 
     def compose(self, x: Tensor, paddings: Shape, constant_value: Tensor | None = None) -> Tensor:
         sides = np.array(as_ints(paddings), int)

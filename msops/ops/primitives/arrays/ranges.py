@@ -8,7 +8,7 @@ import numpy as np
 
 from ....core.checks import NonNegativeInt, PositiveInt, one_of
 from ....core.operands import Array, Floats, Ints, Reals, Shape, require_rank
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
@@ -28,13 +28,13 @@ def _step_count(start: float, limit: float, delta: float) -> int:
     return math.ceil((limit - start) / delta)
 
 
+@attributes
 class Range(Primitive, aliases=["RangeV2"], functions=["range", "tensor_range"]):
     """start, start + delta, and so on, up to but without `limit`."""
 
     blocks_gradient = True
 
-    def __init__(self, maxlen: PositiveInt = 1000000) -> None:
-        self.maxlen = maxlen
+    maxlen: PositiveInt = 1000000
 
     def kernel(self, start: Reals, limit: Reals, delta: Reals) -> Array:
         first, last, step = _number("start", start), _number("limit", limit), _number("delta", delta)
@@ -97,13 +97,15 @@ class LinSpaceAt(Primitive):
         return Call(np.arange(num, dtype=start.dtype), start, stop, num)
 
 
+@attributes
 class LogSpace(Primitive):
     """`base` to the power of `steps` evenly spaced numbers, from `start` to `end`."""
 
     blocks_gradient = own_dtype = True
 
-    def __init__(self, steps: NonNegativeInt = 10, base: int = 10, dtype: DType = mstype.float32) -> None:
-        self.steps, self.base, self.dtype = steps, base, dtype
+    steps: NonNegativeInt = 10
+    base: int = 10
+    dtype: DType = mstype.float32
 
     def kernel(self, start: Floats, end: Floats) -> Array:
         return np.logspace(_number("start", start), _number("end", end), self.steps, True, self.base, self.dtype.numpy)
@@ -113,13 +115,13 @@ class LogSpace(Primitive):
         return Call(draw.floats(()), draw.floats(()), steps=draw.integer(1, 5), base=draw.integer(2, 3))
 
 
+@attributes
 class Meshgrid(Primitive):
     """Vector i, repeated along every axis but i. With "xy", the first two axes change places."""
 
     widens = False
 
-    def __init__(self, indexing: Annotated[str, one_of("xy", "ij")] = "xy") -> None:
-        self.indexing = indexing
+    indexing: Annotated[str, one_of("xy", "ij")] = "xy"
 
     def kernel(self, xs: Sequence[Array]) -> Sequence[Array]:
         if len(xs) < 2:
@@ -155,15 +157,16 @@ class UnravelIndex(Primitive):
         return Call(indices, np.array(dims, indices.dtype))
 
 
+@attributes
 class HammingWindow(Primitive):
     """alpha - beta · cos(2πn / (N - 1)) for n below `length`. N is `length`, or one more if the window is periodic."""
 
     blocks_gradient = own_dtype = True
 
-    def __init__(
-        self, periodic: bool = True, alpha: float = 0.54, beta: float = 0.46, dtype: DType = mstype.float32
-    ) -> None:
-        self.periodic, self.alpha, self.beta, self.dtype = periodic, alpha, beta, dtype
+    periodic: bool = True
+    alpha: float = 0.54
+    beta: float = 0.46
+    dtype: DType = mstype.float32
 
     def kernel(self, length: NonNegativeInt) -> Array:
         if length <= 1:

@@ -6,20 +6,20 @@ from typing import Literal
 import numpy as np
 
 from ....core.operands import Array, Ints, Shape, as_axes, normal_axes, require_shape
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
 
 Layout = Literal["NHWC", "NCHW"]
 
 
+@attributes
 class ReverseV2(Primitive):
     """x, reversed along the given axes."""
 
     widens = False
 
-    def __init__(self, axis: Sequence[int]) -> None:
-        self.axis = axis
+    axis: Sequence[int]
 
     def kernel(self, x: Array) -> Array:
         axes = normal_axes(self.axis, x.ndim)
@@ -36,13 +36,14 @@ class ReverseV2(Primitive):
         return Call(x, axis=draw.axes(x.ndim) or (0,))
 
 
+@attributes
 class ReverseSequence(Primitive):
     """Reverses the first `seq_lengths[b]` steps of each sequence b, and leaves the rest."""
 
     widens = False
 
-    def __init__(self, seq_dim: int, batch_dim: int = 0) -> None:
-        self.seq_dim, self.batch_dim = seq_dim, batch_dim
+    seq_dim: int
+    batch_dim: int = 0
 
     def kernel(self, x: Array, seq_lengths: Ints) -> Array:
         axes = normal_axes((self.batch_dim, self.seq_dim), x.ndim)
@@ -103,11 +104,12 @@ class InvertPermutation(Primitive, functions=["invert_permutation"]):
         return Call(draw.permutation(draw.integer(1, 5)))
 
 
+@attributes
 class LayoutChange(Primitive, family=True):
     blocks_gradient = True
 
-    def __init__(self, src_format: Layout = "NHWC", dst_format: Layout = "NCHW") -> None:
-        self.src_format, self.dst_format = src_format, dst_format
+    src_format: Layout = "NHWC"
+    dst_format: Layout = "NCHW"
 
     def sources(self) -> list[int]:
         return [self.src_format.index(letter) for letter in self.dst_format]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ....core.operands import Array, Shape, as_axes, as_ints, normal_axes, normal_axis, require_min_rank
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
@@ -49,11 +49,11 @@ class ExpandDims(Reshaping, functions=["expand_dims"]):
         return Call(x, draw.axis(x.ndim + 1))
 
 
+@attributes
 class Unsqueeze(Reshaping):
     """`ExpandDims`, with the axis as an attribute."""
 
-    def __init__(self, axis: int) -> None:
-        self.axis = axis
+    axis: int
 
     def kernel(self, x: Array) -> Array:
         return op.expand_dims.kernel(x, self.axis)
@@ -64,11 +64,11 @@ class Unsqueeze(Reshaping):
         return Call(x, axis=axis)
 
 
+@attributes
 class Squeeze(Reshaping):
     """Removes the given axes of length 1, or all such axes."""
 
-    def __init__(self, axis: int | Sequence[int] = ()) -> None:
-        self.axis = axis
+    axis: int | Sequence[int] = ()
 
     def kernel(self, x: Array) -> Array:
         axes = normal_axes(as_axes(self.axis), x.ndim)
@@ -120,13 +120,13 @@ class ConjugateTranspose(Transpose):
         return super().kernel(x.conj() if x.dtype.kind == "c" else x, perm)
 
 
+@attributes
 class BroadcastTo(Primitive):
     """Repeats x along new leading axes and those of length 1. A side of -1 keeps the length of x."""
 
     widens = False
 
-    def __init__(self, shape: tuple[int, ...]) -> None:
-        self.shape = shape
+    shape: tuple[int, ...]
 
     def kernel(self, x: Array) -> Array:
         sides = (-1,) * (len(self.shape) - x.ndim) + x.shape

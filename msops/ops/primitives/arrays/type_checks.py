@@ -3,6 +3,7 @@
 from typing import Any
 
 from ....core.checks import describe
+from ....core.primitive import attributes
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
 from ....core.tensor import dtype as mstype
@@ -44,11 +45,11 @@ class SameTypeShape(Statement, functions=["same_type_shape"]):
         return x
 
 
+@attributes
 class CheckBprop(SameTypeShape, functions=["check_bprop"]):
     """The gradients `xs`, which must have the dtypes and shapes of the inputs `ys`."""
 
-    def __init__(self, prim_to_check: str = "") -> None:
-        self.prim_to_check = prim_to_check
+    prim_to_check: str = ""
 
     def run(self, xs: Any, ys: Any) -> Any:
         if len(xs) < len(ys):

@@ -8,7 +8,7 @@ import numpy as np
 from ....communication import groups
 from ....core.checks import NonNegativeInt, PositiveInt
 from ....core.operands import Array, Ints, normal_axis, require_min_rank, require_rank, require_shape
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
@@ -46,11 +46,12 @@ class Collective(Primitive, family=True):
         return Call(draw.numbers(draw.shape(min_rank=1)))
 
 
+@attributes
 class AllReduce(Collective):
     """The sum, maximum, minimum or product of every rank's x."""
 
-    def __init__(self, op: Combination = "sum", group: str = WORLD) -> None:
-        self.op, self.group = op, group
+    op: Combination = "sum"
+    group: str = WORLD
 
     def kernel(self, x: Array) -> Array:
         return self.peers().all_reduce(x, self.op)
@@ -62,11 +63,11 @@ class AllReduce(Collective):
         return total * out / x if self.op == "prod" else op.keep_where(x == out, total)
 
 
+@attributes
 class AllGather(Collective):
     """Every rank's x, joined along the first axis."""
 
-    def __init__(self, group: str = WORLD) -> None:
-        self.group = group
+    group: str = WORLD
 
     def kernel(self, x: Array) -> Array:
         require_min_rank("x", x, 1)
@@ -91,11 +92,12 @@ class ReduceScatter(AllReduce):
         return AllGather(self.group)
 
 
+@attributes
 class Broadcast(Collective):
     """The root rank's tensors. As in MindSpore, each rank keeps its own gradient."""
 
-    def __init__(self, root_rank: NonNegativeInt, group: str = WORLD) -> None:
-        self.root_rank, self.group = root_rank, group
+    root_rank: NonNegativeInt
+    group: str = WORLD
 
     def __call__(self, xs: Sequence[Tensor]) -> tuple[Tensor, ...]:  # type: ignore[override]
         if not isinstance(xs, (tuple, list)):
@@ -113,11 +115,14 @@ class Broadcast(Collective):
         return Call([draw.numbers(draw.shape())], root_rank=0)
 
 
+@attributes
 class AlltoAll(Collective, aliases=["_AlltoAll"]):
     """Cuts x along `split_dim`, sends part i to rank i, and joins what arrives along `concat_dim`."""
 
-    def __init__(self, split_count: PositiveInt, split_dim: int, concat_dim: int, group: str = WORLD) -> None:
-        self.split_count, self.split_dim, self.concat_dim, self.group = split_count, split_dim, concat_dim, group
+    split_count: PositiveInt
+    split_dim: int
+    concat_dim: int
+    group: str = WORLD
 
     def kernel(self, x: Array) -> Array:
         if self.split_count != self.peers().size:
@@ -133,11 +138,11 @@ class AlltoAll(Collective, aliases=["_AlltoAll"]):
         return Call(x, split_count=1, split_dim=draw.axis(x.ndim), concat_dim=draw.axis(x.ndim))
 
 
+@attributes
 class HostAllGather(AllGather, aliases=["_HostAllGather"]):
     """AllGather among the world ranks that `group` lists."""
 
-    def __init__(self, group: Sequence[NonNegativeInt]) -> None:
-        self.group = group
+    group: Sequence[NonNegativeInt]
 
     def grad(self, dout: Tensor) -> Tensor:
         return HostReduceScatter("sum", self.group)(dout)
@@ -163,11 +168,11 @@ class HostReduceScatter(ReduceScatter, aliases=["_HostReduceScatter"]):
         return Call(draw.numbers(draw.shape(min_rank=1)), group=(0,))
 
 
+@attributes
 class AllSwap(Collective, aliases=["_AllSwap"]):
     """Sends rank i the next `send_size[i]` values of a matrix, and joins what arrives in rows of the same width."""
 
-    def __init__(self, group: str = WORLD) -> None:
-        self.group = group
+    group: str = WORLD
 
     def kernel(self, x: Array, send_size: Ints, recv_size: Ints) -> Array:
         require_rank("x", x, 2)

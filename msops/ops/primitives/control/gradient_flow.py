@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ....core.operands import Array
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.sampling import Call, Draw
 from ....core.tape.gradients import with_gradient
 from ....core.tensor import Tensor, map_tensors
@@ -38,11 +38,11 @@ class StopGradient(Passthrough, functions=["stop_gradient"]):
     blocks_gradient = True
 
 
+@attributes
 class InsertGradientOf(Passthrough):
     """x itself. On the way back, its whole gradient is replaced by `f(gradient)`."""
 
-    def __init__(self, f: Callable[..., Any]) -> None:
-        self.f = f
+    f: Callable[..., Any]
 
     def __call__(self, x: Any) -> Any:  # type: ignore[override]
         hook = in_dialect(self.f)
@@ -53,14 +53,15 @@ class InsertGradientOf(Passthrough):
         return Call(draw.array(draw.shape()), f=Identity())
 
 
+@attributes
 class HookBackward(Passthrough):
     """x itself. On the way back `hook_fn` sees its gradient, in a tuple, and may return another.
 
     `cell_id` is only a label.
     """
 
-    def __init__(self, hook_fn: Callable[..., Any], cell_id: str = "") -> None:
-        self.hook_fn, self.cell_id = hook_fn, cell_id
+    hook_fn: Callable[..., Any]
+    cell_id: str = ""
 
     def __call__(self, x: Any) -> Any:  # type: ignore[override]
         hook = in_dialect(self.hook_fn)

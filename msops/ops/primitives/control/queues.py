@@ -8,6 +8,7 @@ import weakref
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ....core.primitive import attributes
 from ....core.sampling import Call, Draw
 from ....core.state import state
 from ....core.tensor import Tensor
@@ -46,13 +47,16 @@ class Queue:
     stop_send = continue_send = release = send
 
 
+@attributes
 class GetNext(Statement):
     """The next row of the queue `shared_name`, as it is: `types` and `shapes` only described it to the compiler."""
 
     random = True
 
-    def __init__(self, types: Sequence[Any], shapes: Sequence[Any], output_num: int, shared_name: str) -> None:
-        self.types, self.shapes, self.output_num, self.shared_name = types, shapes, output_num, shared_name
+    types: Sequence[Any]
+    shapes: Sequence[Any]
+    output_num: int
+    shared_name: str
 
     def run(self) -> Row:
         row = Queue.named(self.shared_name).take()

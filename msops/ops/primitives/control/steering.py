@@ -7,7 +7,7 @@ import numpy as np
 
 from ....core.checks import describe
 from ....core.operands import Array, Bools
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.sampling import Call, Draw
 from ....core.state import state
 from ....core.tensor import Tensor
@@ -27,11 +27,11 @@ class Statement(Primitive, family=True):
         return Call(x, x)
 
 
+@attributes
 class ControlDepend(Statement, functions=["control_depend"]):
     """True. It made `dst` wait for `src`, which have both run by the time of the call."""
 
-    def __init__(self, depend_mode: int = 0) -> None:
-        self.depend_mode = depend_mode
+    depend_mode: int = 0
 
     def run(self, src: Any, dst: Any) -> bool:
         return True
@@ -94,13 +94,13 @@ class Print(Statement, aliases=["Debug"], functions=["print_"]):
             print(repr(value.snapshot()) if isinstance(value, Tensor) else value)
 
 
+@attributes
 class Assert(Primitive):
     """Raises, showing the first `summarize` elements of each tensor of `data`, unless the condition holds."""
 
     blocks_gradient = True
 
-    def __init__(self, summarize: int = 3) -> None:
-        self.summarize = summarize
+    summarize: int = 3
 
     def kernel(self, condition: Bools, data: Any) -> Array:
         if not condition.all():

@@ -6,7 +6,7 @@ import numpy as np
 
 from ....core.checks import NonNegative
 from ....core.operands import Array, Bools, Floats, require_shape
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
@@ -56,11 +56,11 @@ class GreaterEqual(Comparison, functions=["ge", "tensor_ge"]):
     function = np.greater_equal
 
 
+@attributes
 class ApproximateEqual(Comparison):
     """|x - y| < tolerance, for tensors of one shape."""
 
-    def __init__(self, tolerance: float = 1e-5) -> None:
-        self.tolerance = tolerance
+    tolerance: float = 1e-5
 
     def kernel(self, x: Floats, y: Floats) -> Array:
         require_shape("y", y, x.shape)
@@ -72,11 +72,13 @@ class ApproximateEqual(Comparison):
         return Call(draw.floats(shape), draw.floats(shape), tolerance=draw.choice(0.0005, 1.0005))
 
 
+@attributes
 class IsClose(Comparison):
     """|x - y| <= atol + rtol · |y|."""
 
-    def __init__(self, rtol: NonNegative = 1e-5, atol: NonNegative = 1e-8, equal_nan: bool = True) -> None:
-        self.rtol, self.atol, self.equal_nan = rtol, atol, equal_nan
+    rtol: NonNegative = 1e-5
+    atol: NonNegative = 1e-8
+    equal_nan: bool = True
 
     def kernel(self, x: Array, y: Array) -> Any:
         return np.isclose(x, y, self.rtol, self.atol, self.equal_nan)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ....core.checks import PositiveInt
 from ....core.operands import FloatTensor, NumberTensor, Shape, require_shape
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
@@ -72,11 +72,11 @@ class AcoshGrad(UnaryGrad):
     """dy / sinh(y), where y is the result of Acosh."""
 
 
+@attributes
 class LogitGrad(Primitive):
     """dy / (x (1 - x)), and 0 where Logit clamped x."""
 
-    def __init__(self, eps: float = -1.0) -> None:
-        self.eps = eps
+    eps: float = -1.0
 
     def compose(self, dy: FloatTensor, x: FloatTensor) -> Tensor:
         return op.Logit(self.eps).grad(dy, x)
@@ -87,11 +87,11 @@ class LogitGrad(Primitive):
         return Call(draw.floats(shape), draw.floats(shape, 0.1, 0.9))
 
 
+@attributes
 class MvlgammaGrad(Primitive):
     """dy · Σ digamma(x - i / 2), for i below p."""
 
-    def __init__(self, p: PositiveInt) -> None:
-        self.p = p
+    p: PositiveInt
 
     def compose(self, dy: FloatTensor, x: FloatTensor) -> Tensor:
         return op.Mvlgamma(self.p).grad(dy, x)
@@ -177,11 +177,11 @@ class TraceGrad(Primitive):
         return Call(draw.numbers(()), np.array(draw.shape(2, 2), np.int32))
 
 
+@attributes
 class CdistGrad(Primitive):
     """The gradient of x in Cdist(x, y), given the distances."""
 
-    def __init__(self, p: Order = 2.0) -> None:
-        self.p = p
+    p: Order = 2.0
 
     def compose(self, dy: FloatTensor, x: FloatTensor, y: FloatTensor, distances: FloatTensor) -> Tensor:
         apart = op.expand_dims(x, -2) - op.expand_dims(y, -3)
@@ -197,13 +197,14 @@ class CdistGrad(Primitive):
         return Call(draw.floats(shape), x, y, draw.floats(shape, 1, 3))
 
 
+@attributes
 class ConfusionMulGrad(Primitive):
     """x0 · x1, and the sum of x1 · x2 over `axis`: both gradients of a product with a broadcast factor."""
 
     outputs = ("product", "total")
 
-    def __init__(self, axis: int | Sequence[int] = (), keep_dims: bool = False) -> None:
-        self.axis, self.keep_dims = axis, keep_dims
+    axis: int | Sequence[int] = ()
+    keep_dims: bool = False
 
     def compose(self, x0: NumberTensor, x1: NumberTensor, x2: NumberTensor) -> tuple[Tensor, Tensor]:
         return x0 * x1, op.ReduceSum(self.keep_dims)(x1 * x2, self.axis)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ....core.checks import NonNegativeInt, PositiveInt
 from ....core.operands import Array, Floats, FloatTensor
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
@@ -56,13 +56,13 @@ class Erfinv(Special, functions=["erfinv"]):
         return dout * op.exp(out * out) * (math.sqrt(math.pi) / 2)
 
 
+@attributes
 class Logit(Unary):
     """log(x / (1 - x)), after clamping x between `eps` and 1 - `eps` unless that is negative."""
 
     domain = (0.1, 0.9)
 
-    def __init__(self, eps: float = -1.0) -> None:
-        self.eps = eps
+    eps: float = -1.0
 
     def kernel(self, x: Floats) -> Array:
         return special("logit")(x if self.eps < 0 else np.where(x < self.eps, self.eps, np.minimum(x, 1 - self.eps)))
@@ -86,13 +86,13 @@ class Lgamma(Special, functions=["lgamma"]):
         return dout * Polygamma()(x)
 
 
+@attributes
 class Polygamma(Unary, functions=["digamma"]):
     """The n-th derivative of the digamma function, which is itself the derivative of log Γ(x)."""
 
     domain = (0.25, 4)
 
-    def __init__(self, n: NonNegativeInt = 0) -> None:
-        self.n = n
+    n: NonNegativeInt = 0
 
     def kernel(self, x: Floats) -> Array:
         return special("polygamma")(self.n, x) if self.n else special("digamma")(x)
@@ -101,11 +101,11 @@ class Polygamma(Unary, functions=["digamma"]):
         return dout * Polygamma(self.n + 1)(x)
 
 
+@attributes
 class Mvlgamma(Unary):
     """The logarithm of the gamma function of dimension p: p (p - 1) / 4 · log π + Σ log Γ(x - i / 2), for i below p."""
 
-    def __init__(self, p: PositiveInt) -> None:
-        self.p = p
+    p: PositiveInt
 
     def kernel(self, x: Floats) -> Array:
         if (x <= (self.p - 1) / 2).any():

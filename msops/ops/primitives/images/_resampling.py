@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ....core.operands import Array, Reals
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.tensor import Tensor
 from ..windows._geometry import Sides, channels_last, in_format, shape_channels_last
 
@@ -84,11 +84,13 @@ class Resampling(Primitive, family=True):
         return Resample((self.method, alignment, source, target), transposed, self.data_format)
 
 
+@attributes
 class Resample(Primitive, family=True):
     """The map itself, or its transpose, of which the gradient rules are made."""
 
-    def __init__(self, scheme: Any, transposed: bool, data_format: str) -> None:
-        self.scheme, self.transposed, self.data_format = scheme, transposed, data_format
+    scheme: Any
+    transposed: bool
+    data_format: str
 
     def kernel(self, x: Reals) -> Array:
         matrix, (*_, source, target) = _matrix(*self.scheme, x.dtype), self.scheme

@@ -8,7 +8,7 @@ import numpy as np
 
 from ....core.checks import Must, NonNegativeInt, Positive, Probability
 from ....core.operands import Array, Floats, Reals, require_columns, require_rank, require_shape
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.sampling import Call, Draw
 from ....core.settings import differences
 
@@ -62,14 +62,15 @@ def _centres_and_sizes(boxes: Array) -> tuple[Array, Array]:
     return (boxes[:, :2] + boxes[:, 2:]) / 2, boxes[:, 2:] - boxes[:, :2] + 1
 
 
+@attributes
 class BoundingBoxEncode(Primitive):
     """From each anchor to its true box: the shift of the centre in anchor sizes, and the log of the ratio of sizes.
 
     The four values are then standardised by `means` and `stds`.
     """
 
-    def __init__(self, means: Four = (0.0, 0.0, 0.0, 0.0), stds: Four = (1.0, 1.0, 1.0, 1.0)) -> None:
-        self.means, self.stds = means, stds
+    means: Four = (0.0, 0.0, 0.0, 0.0)
+    stds: Four = (1.0, 1.0, 1.0, 1.0)
 
     def kernel(self, anchor_box: Floats, groundtruth_box: Floats) -> Array:
         require_columns("anchor_box", anchor_box, 4)
@@ -85,20 +86,17 @@ class BoundingBoxEncode(Primitive):
         return Call(sample_boxes(draw, count), sample_boxes(draw, count), means=means, stds=(0.5, 1.0, 2.0, 0.25))
 
 
+@attributes
 class BoundingBoxDecode(Primitive):
     """Undoes BoundingBoxEncode. A side changes by a factor of `wh_ratio_clip` at most, up or down.
 
     The corners are clipped to an image of `max_shape`, which is (height, width).
     """
 
-    def __init__(
-        self,
-        max_shape: tuple[int, int] | None,
-        means: Four = (0.0, 0.0, 0.0, 0.0),
-        stds: Four = (1.0, 1.0, 1.0, 1.0),
-        wh_ratio_clip: Positive = 0.016,
-    ) -> None:
-        self.max_shape, self.means, self.stds, self.wh_ratio_clip = max_shape, means, stds, wh_ratio_clip
+    max_shape: tuple[int, int] | None
+    means: Four = (0.0, 0.0, 0.0, 0.0)
+    stds: Four = (1.0, 1.0, 1.0, 1.0)
+    wh_ratio_clip: Positive = 0.016
 
     def kernel(self, anchor_box: Floats, deltas: Floats) -> Array:
         require_columns("anchor_box", anchor_box, 4)
@@ -174,6 +172,7 @@ def _ranking(scores: Array) -> Array:
     return order[order < len(scores)][::-1]
 
 
+@attributes
 class NMSWithMask(Primitive):
     """Rows (x1, y1, x2, y2, score) by falling score, their new positions, and which survive non-maximum suppression.
 
@@ -183,8 +182,7 @@ class NMSWithMask(Primitive):
     outputs = ("boxes", "positions", "mask")
     blocks_gradient = True
 
-    def __init__(self, iou_threshold: float = 0.5) -> None:
-        self.iou_threshold = iou_threshold
+    iou_threshold: float = 0.5
 
     def kernel(self, bboxes: Floats) -> tuple[Array, Array, Array]:
         require_columns("bboxes", bboxes, 5)

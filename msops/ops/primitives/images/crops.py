@@ -7,7 +7,7 @@ import numpy as np
 
 from ....core.checks import one_of
 from ....core.operands import Array, Floats, Ints, Reals, Shape, require_columns, require_shape
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
 from ....core.tensor import dtype as mstype
@@ -126,13 +126,13 @@ class CropAndResizeGradImage(Primitive):
         )
 
 
+@attributes
 class CropAndResizeGradBoxes(Primitive):
     """The gradient of a bilinear CropAndResize for its boxes: the image's slope at each point, times its motion."""
 
     mixes = ("boxes",)
 
-    def __init__(self, method: Annotated[str, one_of("bilinear")] = "bilinear") -> None:
-        self.method = method
+    method: Annotated[str, one_of("bilinear")] = "bilinear"
 
     def kernel(self, grads: Floats, images: Reals, boxes: Floats, box_index: Ints) -> Array:
         crops = Crops("bilinear", boxes, box_index, grads.shape[1:-1], images.shape)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ....core.checks import Must, NonNegativeInt, PositiveInt
 from ....core.operands import FloatTensor, require_rank, require_shape
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor, wrap
@@ -39,18 +39,15 @@ def _interpolated(x: Tensor, places: Sequence[Tensor]) -> Tensor:
     return op.addn([_pixels_at(x, whole) * math.prod(weights) for whole, weights in corners])
 
 
+@attributes
 class GridSampler2D(Primitive):
     """Reads `x` at each point of `grid`, whose coordinates are (x, y), from -1 to 1 across the image."""
 
     rank = 2
 
-    def __init__(
-        self,
-        interpolation_mode: Literal["bilinear", "nearest"] = "bilinear",
-        padding_mode: Literal["zeros", "border", "reflection"] = "zeros",
-        align_corners: bool = False,
-    ) -> None:
-        self.interpolation_mode, self.padding_mode, self.align_corners = interpolation_mode, padding_mode, align_corners
+    interpolation_mode: Literal["bilinear", "nearest"] = "bilinear"
+    padding_mode: Literal["zeros", "border", "reflection"] = "zeros"
+    align_corners: bool = False
 
     def compose(self, x: FloatTensor, grid: FloatTensor) -> Tensor:
         require_rank("x", x, self.rank + 2)

@@ -11,7 +11,7 @@ import numpy as np
 
 from ....core.checks import PositiveInt
 from ....core.operands import Array, Floats, Shape, require_columns, require_rank
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.sampling import Call, Draw
 from ....core.settings import differences
 from ....core.tensor import Tensor
@@ -56,6 +56,7 @@ def linear_weights(points: Array, length: int) -> Array:
     return np.maximum(1 - np.abs(points.clip(0, length - 1)[..., None] - np.arange(length, dtype=points.dtype)), 0)
 
 
+@attributes
 class ROIAlign(Primitive):
     """Each region (image, x1, y1, x2, y2), times `spatial_scale`, cut into bins that average bilinear samples.
 
@@ -66,16 +67,11 @@ class ROIAlign(Primitive):
     mixes = constants = ("rois",)
     surrogate_gradient = True
 
-    def __init__(
-        self,
-        pooled_height: PositiveInt,
-        pooled_width: PositiveInt,
-        spatial_scale: float,
-        sample_num: int = 2,
-        roi_end_mode: Literal[0, 1] = 1,
-    ) -> None:
-        self.pooled_height, self.pooled_width, self.spatial_scale = pooled_height, pooled_width, spatial_scale
-        self.sample_num, self.roi_end_mode = sample_num, roi_end_mode
+    pooled_height: PositiveInt
+    pooled_width: PositiveInt
+    spatial_scale: float
+    sample_num: int = 2
+    roi_end_mode: Literal[0, 1] = 1
 
     def kernel(self, features: Floats, rois: Floats) -> Array:
         require_rank("features", features, 4)

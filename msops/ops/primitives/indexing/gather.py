@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ....core.operands import Array, Ints, IntTensor, normal_axis, require_min_rank
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.settings import differences
@@ -135,11 +135,12 @@ class GatherD(Primitive, functions=["gather_d", "gather_elements"]):
         return Call(x, dim, draw.indices(x.shape[dim], shape))
 
 
+@attributes
 class GatherDGrad(Primitive):
     """Zeros of `shape`, to which each element of dy is added where `GatherD` took it from."""
 
-    def __init__(self, dim: int = 0, shape: Sequence[int] | None = None) -> None:
-        self.dim, self.shape = dim, shape
+    dim: int = 0
+    shape: Sequence[int] | None = None
 
     def kernel(self, index: Ints, dy: Array) -> Array:
         if index.shape != dy.shape:
@@ -159,13 +160,13 @@ class GatherDGrad(Primitive):
         return Call(index, draw.floats(index.shape), dim=dim, shape=x.shape)
 
 
+@attributes
 class GatherDGradV2(Primitive):
     """`GatherDGrad`, with the shape of x."""
 
     constants = ("x",)
 
-    def __init__(self, dim: int = 0) -> None:
-        self.dim = dim
+    dim: int = 0
 
     def compose(self, x: Tensor, index: IntTensor, dy: Tensor) -> Tensor:
         return GatherDGrad(self.dim, x.shape)(index, dy)

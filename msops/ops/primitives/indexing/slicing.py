@@ -7,7 +7,7 @@ import numpy as np
 
 from ....core.checks import Must, NonNegativeInt
 from ....core.operands import Array, Shape, as_ints
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tape.parts import Part
@@ -71,21 +71,17 @@ class SliceGrad(Primitive):
         return Call(draw.array(size), x, begin, size)
 
 
+@attributes
 class Strided(Primitive, family=True):
     """Entry i of the bounds stands for `begin:end:stride`, unless bit i of a mask says otherwise."""
 
     widens = False
 
-    def __init__(
-        self,
-        begin_mask: NonNegativeInt = 0,
-        end_mask: NonNegativeInt = 0,
-        ellipsis_mask: SingleBit = 0,
-        new_axis_mask: NonNegativeInt = 0,
-        shrink_axis_mask: NonNegativeInt = 0,
-    ) -> None:
-        self.begin_mask, self.end_mask, self.ellipsis_mask = begin_mask, end_mask, ellipsis_mask
-        self.new_axis_mask, self.shrink_axis_mask = new_axis_mask, shrink_axis_mask
+    begin_mask: NonNegativeInt = 0
+    end_mask: NonNegativeInt = 0
+    ellipsis_mask: SingleBit = 0
+    new_axis_mask: NonNegativeInt = 0
+    shrink_axis_mask: NonNegativeInt = 0
 
     def index(self, rank: int, begin: Any, end: Any, strides: Any) -> tuple[Any, ...]:
         begin, end, strides = as_ints(begin), as_ints(end), as_ints(strides)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ....core.checks import PositiveInt
 from ....core.operands import Array, Ints, IntTensor, Numbers, Shape, as_ints, require_rank, require_shape
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
@@ -52,11 +52,12 @@ class SparseToDense(Primitive):
         return Call(*sample_sparse(draw, shape), shape)
 
 
+@attributes
 class SparseTensorDenseMatmul(Primitive):
     """A sparse matrix times a dense one. `adjoint_st` and `adjoint_dt` transpose them first."""
 
-    def __init__(self, adjoint_st: bool = False, adjoint_dt: bool = False) -> None:
-        self.adjoint_st, self.adjoint_dt = adjoint_st, adjoint_dt
+    adjoint_st: bool = False
+    adjoint_dt: bool = False
 
     def kernel(self, indices: Ints, values: Numbers, shape: Shape, dense: Numbers) -> Array:
         from scipy.sparse import coo_matrix

@@ -15,7 +15,7 @@ from ....core.operands import (
     require_rank,
     require_shape,
 )
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
@@ -65,6 +65,7 @@ class InplaceSub(RowUpdate):
     scatter = "tensor_scatter_sub"
 
 
+@attributes
 class IndexAdd(Primitive):
     """Adds slice i of y along `axis` to slice `indices[i]` of x, in place.
 
@@ -75,8 +76,9 @@ class IndexAdd(Primitive):
     writes = ("x",)
     widens = False
 
-    def __init__(self, axis: int, use_lock: bool = True, check_index_bound: bool = True) -> None:
-        self.axis, self.use_lock, self.check_index_bound = axis, use_lock, check_index_bound
+    axis: int
+    use_lock: bool = True
+    check_index_bound: bool = True
 
     def kernel(self, x: Array, indices: Ints, y: Array) -> Array:
         axis = normal_axis(self.axis, x.ndim)
@@ -116,11 +118,12 @@ class IndexFill(Primitive):
         return Call(x, np.array(dim, np.int32), draw.ints([draw.side(1)], 0, x.shape[dim] - 1), draw.floats(()))
 
 
+@attributes
 class TensorScatterElements(Primitive):
     """A copy of x, in which each update replaces, or is added to, the element that `GatherD` would have read."""
 
-    def __init__(self, axis: int = 0, reduction: Literal["none", "add"] = "none") -> None:
-        self.axis, self.reduction = axis, reduction
+    axis: int = 0
+    reduction: Literal["none", "add"] = "none"
 
     def compose(self, x: Tensor, indices: IntTensor, updates: Tensor) -> Tensor:
         require_shape("updates", updates, indices.shape)

@@ -7,6 +7,7 @@ import numpy as np
 
 from ....core.checks import Must
 from ....core.operands import Array, Floats, FloatTensor
+from ....core.primitive import attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
@@ -108,11 +109,11 @@ class Mish(Unary, functions=["mish"]):
         return dout * gate + SoftplusGrad()(TanhGrad()(gate, dout * x), x)
 
 
+@attributes
 class Elu(Unary):
     """x where it is positive, and exp(x) - 1 elsewhere."""
 
-    def __init__(self, alpha: Annotated[float, Must("1.0; CeLU takes others", lambda a: a == 1)] = 1.0) -> None:
-        self.alpha = alpha
+    alpha: Annotated[float, Must("1.0; CeLU takes others", lambda a: a == 1)] = 1.0
 
     def kernel(self, x: Floats) -> Array:
         return np.maximum(x, 0) + np.expm1(np.minimum(x, 0))
@@ -128,11 +129,11 @@ class EluGrad(Backward):
         return dy * (op.minimum(y, 0) + 1)
 
 
+@attributes
 class CeLU(Unary):
     """x where it is positive, and alpha · (exp(x / alpha) - 1) elsewhere."""
 
-    def __init__(self, alpha: Annotated[float, Must("not 0", lambda a: a != 0)] = 1.0) -> None:
-        self.alpha = alpha
+    alpha: Annotated[float, Must("not 0", lambda a: a != 0)] = 1.0
 
     def kernel(self, x: Floats) -> Array:
         return np.maximum(x, 0) + self.alpha * np.expm1(np.minimum(x, 0) / self.alpha)

@@ -7,7 +7,7 @@ import numpy as np
 from ....communication import groups
 from ....core.checks import NonNegative, PositiveInt, Probability
 from ....core.operands import Array, Floats, FloatTensor, require_min_rank, require_shape
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.settings import differences
@@ -124,13 +124,15 @@ class BatchNorm(OverBatch):
         return {**super().sample_attributes(draw), **(choices if cls is BatchNorm else {}), "momentum": 0.25}
 
 
+@attributes
 class FusedBatchNorm(BatchNorm):
     """BatchNorm in training. It moves the statistics in every release."""
 
     writes = ("mean", "variance")
 
-    def __init__(self, mode: Literal[0, 1] = 0, epsilon: Epsilon = 1e-5, momentum: Probability = 0.1) -> None:
-        self.mode, self.epsilon, self.momentum = mode, epsilon, momentum
+    mode: Literal[0, 1] = 0
+    epsilon: Epsilon = 1e-5
+    momentum: Probability = 0.1
 
 
 class FusedBatchNormEx(FusedBatchNorm):
@@ -248,11 +250,13 @@ class FusedBatchNormGrad(BatchNormGrad, aliases=["FusedBatchNormGradEx"]):
         self.momentum = momentum
 
 
+@attributes
 class SyncBatchNormGrad(BatchNormGrad):
     """The gradients of SyncBatchNorm's x, scale and bias. The last two are averaged over the ranks, as on Ascend."""
 
-    def __init__(self, epsilon: NonNegative = 1e-5, group: str = "group0", device_num: PositiveInt = 2) -> None:
-        self.epsilon, self.group, self.device_num = epsilon, group, device_num
+    epsilon: NonNegative = 1e-5
+    group: str = "group0"
+    device_num: PositiveInt = 2
 
     def pooled(self, sums: Array) -> Array:
         return _peers(self.group).all_reduce(sums, "sum") / _peers(self.group).size
@@ -273,11 +277,12 @@ class SyncBatchNormGrad(BatchNormGrad):
         return remainder * self.along(scale, x) / deviation, dscale, dbias
 
 
+@attributes
 class FusedBatchNormGradCPU(BatchGradient):
     """FusedBatchNormGrad, which also takes the bias."""
 
-    def __init__(self, epsilon: NonNegative = 0.0, momentum: Probability = 0.1) -> None:
-        self.epsilon, self.momentum = epsilon, momentum
+    epsilon: NonNegative = 0.0
+    momentum: Probability = 0.1
 
     def kernel(
         self, dy: Floats, x: Floats, scale: Floats, bias: Floats, mean: Floats, variance: Floats

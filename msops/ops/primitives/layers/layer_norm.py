@@ -7,7 +7,7 @@ import numpy as np
 
 from ....core.checks import NonNegative
 from ....core.operands import Array, Floats, FloatTensor, normal_axis, require_shape
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.settings import differences
@@ -31,11 +31,13 @@ def _row_means(*factors: Array) -> Array:
     return np.einsum(",".join(["ij"] * len(factors)) + "->i", *factors)[:, None] / factors[0].shape[1]
 
 
+@attributes
 class OverLayer(Primitive, family=True):
     mixes = ("gamma", "beta", "mean", "variance", "ddgamma", "ddbeta")
 
-    def __init__(self, begin_norm_axis: int = 1, begin_params_axis: int = 1, epsilon: NonNegative = 1e-7) -> None:
-        self.begin_norm_axis, self.begin_params_axis, self.epsilon = begin_norm_axis, begin_params_axis, epsilon
+    begin_norm_axis: int = 1
+    begin_params_axis: int = 1
+    epsilon: NonNegative = 1e-7
 
     def axes(self, x: Array | Tensor, gamma: Array | Tensor) -> tuple[int, int]:
         """Where the normalised axes begin, and where those of gamma and beta do."""

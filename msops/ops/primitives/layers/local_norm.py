@@ -6,7 +6,7 @@ from typing import Any, Literal
 from ....core.checks import NonNegative, NonNegativeInt, Probability, checked
 from ....core.editors import shown_as
 from ....core.operands import FloatTensor, as_axes, normal_axes, require_min_rank, require_rank, require_shape
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.settings import differences
@@ -70,6 +70,7 @@ class InstanceNorm(OverInstance):
         return y, op.reshape(for_each(mean), (-1,)), op.reshape(for_each(inverse), (-1,))
 
 
+@attributes
 class InstanceNormGrad(OverInstance):
     """The gradients of InstanceNorm's x, gamma and beta, from the means and the inverse deviations that it gave.
 
@@ -79,8 +80,8 @@ class InstanceNormGrad(OverInstance):
     outputs = ("dx", "dgamma", "dbeta")
     own_dtype = outputs[1:]
 
-    def __init__(self, epsilon: NonNegative = 0.0, momentum: Probability = 0.1) -> None:
-        self.epsilon, self.momentum = epsilon, momentum
+    epsilon: NonNegative = 0.0
+    momentum: Probability = 0.1
 
     def compose(
         self, dy: FloatTensor, x: FloatTensor, gamma: FloatTensor, mean: FloatTensor, inverse: FloatTensor
@@ -94,9 +95,10 @@ class InstanceNormGrad(OverInstance):
         return op.reshape(dx, x.shape), op.reduce_sum(dy * standard, (0, 2)), op.reduce_sum(dy, (0, 2))
 
 
+@attributes
 class OverVectors(Primitive, family=True):
-    def __init__(self, axis: int | Sequence[int] = 0, epsilon: NonNegative = 1e-4) -> None:
-        self.axis, self.epsilon = axis, epsilon
+    axis: int | Sequence[int] = 0
+    epsilon: NonNegative = 1e-4
 
     @property
     def least_sum(self) -> float:
@@ -130,19 +132,15 @@ class L2NormalizeGrad(OverVectors):
         return (dy - y * along) / op.sqrt(op.maximum(squares, self.least_sum))
 
 
+@attributes
 class LRN(Primitive):
     """x / (bias + alpha · Σ x²) ^ beta, with the sum over the channels within `depth_radius`."""
 
-    def __init__(
-        self,
-        depth_radius: NonNegativeInt = 5,
-        bias: float = 1.0,
-        alpha: float = 1.0,
-        beta: float = 0.5,
-        norm_region: Literal["ACROSS_CHANNELS"] = "ACROSS_CHANNELS",
-    ) -> None:
-        self.depth_radius, self.norm_region = depth_radius, norm_region
-        self.bias, self.alpha, self.beta = bias, alpha, beta
+    depth_radius: NonNegativeInt = 5
+    bias: float = 1.0
+    alpha: float = 1.0
+    beta: float = 0.5
+    norm_region: Literal["ACROSS_CHANNELS"] = "ACROSS_CHANNELS"
 
     def compose(self, x: FloatTensor) -> Tensor:
         require_rank("x", x, 4)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ....core.checks import NonNegative
 from ....core.operands import Array, Floats, Ints, Reals, require_min_rank, require_rank, require_shape
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.settings import differences
@@ -152,11 +152,11 @@ def _leaky_slope(is_steep: Array, alpha: Array) -> Array:
     return steep + (1 - steep) * alpha
 
 
+@attributes
 class LeakyReLU(NumericUnary):
     """x where it is positive, and alpha · x elsewhere: the kernel of `nn.LeakyReLU`."""
 
-    def __init__(self, alpha: float = 0.2) -> None:
-        self.alpha = alpha
+    alpha: float = 0.2
 
     def kernel(self, x: Reals) -> Array:
         choose = np.maximum if self.alpha <= 1 else np.minimum
@@ -171,11 +171,11 @@ class LeakyReLU(NumericUnary):
         return Call(draw.floats(draw.shape()), alpha=draw.number(-1, 3))
 
 
+@attributes
 class LeakyReLUGrad(Gate):
     """dy where x is positive, and alpha · dy where it is negative. At 0, alpha · x and x tie in Maximum or Minimum."""
 
-    def __init__(self, alpha: float = 0.2) -> None:
-        self.alpha = alpha
+    alpha: float = 0.2
 
     def kernel(self, dy: Reals, x: Reals) -> Array:
         alpha = np.array(self.alpha).astype(x.dtype)
@@ -312,11 +312,11 @@ class HShrink(Shrink):
         return kept_where(~(abs(x) <= self.lambd), x)
 
 
+@attributes
 class SoftShrink(Shrink):
     """x, moved towards 0 by lambd, but not past it."""
 
-    def __init__(self, lambd: NonNegative = 0.5) -> None:
-        self.lambd = lambd
+    lambd: NonNegative = 0.5
 
     def kernel(self, x: Floats) -> Array:
         return x - x.clip(-self.lambd, self.lambd)

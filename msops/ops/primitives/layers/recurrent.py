@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from ....core.checks import Must, PositiveInt, Probability
 from ....core.operands import FloatTensor, require_rank, require_shape
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.settings import differences
@@ -88,30 +88,24 @@ def _packed_lstm(x: Tensor, w: Tensor, b: Tensor, h: Tensor, c: Tensor, forget_b
     return h, c, *gates_of(gates, "ijfo", "ijfo"), op.tanh(c)
 
 
+@attributes
 class DynamicRNN(Inlined):
     """One LSTM layer as Ascend ran it: one weight for x and h together, and the gates in the order i, j, f, o."""
 
     outputs = ("y", "output_h", "output_c", "i", "j", "f", "o", "tanhc")
     mixes = ("w", "b", "init_h", "init_c")
 
-    def __init__(
-        self,
-        cell_type: Literal["LSTM"] = "LSTM",
-        direction: Literal["UNIDIRECTIONAL"] = "UNIDIRECTIONAL",
-        cell_depth: Literal[1] = 1,
-        use_peephole: Literal[False] = False,
-        keep_prob: NoDropout = 1.0,
-        cell_clip: NoClipping = -1.0,
-        num_proj: Literal[0] = 0,
-        time_major: Literal[True] = True,
-        activation: Literal["tanh"] = "tanh",
-        forget_bias: float = 0.0,
-        is_training: bool = True,
-    ) -> None:
-        self.cell_type, self.direction, self.cell_depth = cell_type, direction, cell_depth
-        self.use_peephole, self.keep_prob, self.cell_clip, self.num_proj = use_peephole, keep_prob, cell_clip, num_proj
-        self.time_major, self.activation, self.is_training = time_major, activation, is_training
-        self.forget_bias = forget_bias
+    cell_type: Literal["LSTM"] = "LSTM"
+    direction: Literal["UNIDIRECTIONAL"] = "UNIDIRECTIONAL"
+    cell_depth: Literal[1] = 1
+    use_peephole: Literal[False] = False
+    keep_prob: NoDropout = 1.0
+    cell_clip: NoClipping = -1.0
+    num_proj: Literal[0] = 0
+    time_major: Literal[True] = True
+    activation: Literal["tanh"] = "tanh"
+    forget_bias: float = 0.0
+    is_training: bool = True
 
     def compose(
         self, x: FloatTensor, w: FloatTensor, b: FloatTensor, seq_length: Any, init_h: FloatTensor, init_c: FloatTensor
@@ -135,21 +129,17 @@ class DynamicRNN(Inlined):
         return Call(x, w, b, None, h[None], c[None], forget_bias=draw.choice(0.0, 1.0))
 
 
+@attributes
 class BasicLSTMCell(Inlined):
     """One step of DynamicRNN. It gives c first, and h in the dtype of x."""
 
     outputs = ("ct", "ht", "it", "jt", "ft", "ot", "tanhct")
     mixes = ("h", "c", "w", "b")
 
-    def __init__(
-        self,
-        keep_prob: NoDropout = 1.0,
-        forget_bias: float = 1.0,
-        state_is_tuple: Literal[True] = True,
-        activation: Literal["tanh"] = "tanh",
-    ) -> None:
-        self.keep_prob, self.forget_bias = keep_prob, forget_bias
-        self.state_is_tuple, self.activation = state_is_tuple, activation
+    keep_prob: NoDropout = 1.0
+    forget_bias: float = 1.0
+    state_is_tuple: Literal[True] = True
+    activation: Literal["tanh"] = "tanh"
 
     def compose(
         self, x: FloatTensor, h: FloatTensor, c: FloatTensor, w: FloatTensor, b: FloatTensor
@@ -172,28 +162,23 @@ class BasicLSTMCell(Inlined):
         return Call(*[draw.floats(shape, -1, 1) for shape in shapes], forget_bias=draw.choice(1.0, 0.0))
 
 
+@attributes
 class DynamicGRUV2(Inlined):
     """One GRU layer as Ascend ran it, with weights of shape (features, 3 · hidden). The states come twice."""
 
     outputs = ("y", "output_h", "update", "reset", "new", "hidden_new")
     mixes = ("weight_input", "weight_hidden", "bias_input", "bias_hidden", "init_h")
 
-    def __init__(
-        self,
-        direction: Literal["UNIDIRECTIONAL"] = "UNIDIRECTIONAL",
-        cell_depth: Literal[1] = 1,
-        keep_prob: NoDropout = 1.0,
-        cell_clip: NoClipping = -1.0,
-        num_proj: Literal[0] = 0,
-        time_major: Literal[True] = True,
-        activation: Literal["tanh"] = "tanh",
-        gate_order: GRUOrder = "rzh",
-        reset_after: Literal[True] = True,
-        is_training: bool = True,
-    ) -> None:
-        self.direction, self.cell_depth, self.keep_prob, self.cell_clip = direction, cell_depth, keep_prob, cell_clip
-        self.num_proj, self.time_major, self.activation = num_proj, time_major, activation
-        self.gate_order, self.reset_after, self.is_training = gate_order, reset_after, is_training
+    direction: Literal["UNIDIRECTIONAL"] = "UNIDIRECTIONAL"
+    cell_depth: Literal[1] = 1
+    keep_prob: NoDropout = 1.0
+    cell_clip: NoClipping = -1.0
+    num_proj: Literal[0] = 0
+    time_major: Literal[True] = True
+    activation: Literal["tanh"] = "tanh"
+    gate_order: GRUOrder = "rzh"
+    reset_after: Literal[True] = True
+    is_training: bool = True
 
     def compose(
         self,

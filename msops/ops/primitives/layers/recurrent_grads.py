@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ....core.operands import FloatTensor, require_rank, require_shape
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
@@ -245,13 +245,13 @@ class BasicLSTMCellWeightGrad(Primitive):
         return Call(*[draw.floats((batch, width)) for width in (features, hidden, 4 * hidden)])
 
 
+@attributes
 class BasicLSTMCellInputGrad(Primitive):
     """The gradients of BasicLSTMCell's x and h, from those of its gates."""
 
     outputs = ("dxt", "dht")
 
-    def __init__(self, keep_prob: NoDropout) -> None:
-        self.keep_prob = keep_prob
+    keep_prob: NoDropout
 
     def compose(self, dgate: FloatTensor, w: FloatTensor) -> tuple[Tensor, Tensor]:
         require_rank("w", w, 2)

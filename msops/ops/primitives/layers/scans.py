@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from ....core.operands import Array, Floats, require_rank, require_shape
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
@@ -94,11 +94,11 @@ class ScanGrad(Primitive, family=True):
         return self.unwind(_OnTensors, *incoming, *saved)
 
 
+@attributes
 class RNNScan(Primitive):
     """h = nonlinearity(projected + h · w_hhᵀ), at each step."""
 
-    def __init__(self, nonlinearity: Literal["tanh", "relu"] = "tanh") -> None:
-        self.nonlinearity = nonlinearity
+    nonlinearity: Literal["tanh", "relu"] = "tanh"
 
     def kernel(self, projected: Floats, h0: Floats, w_hh: Floats) -> Array:
         h = _states(projected, h0, w_hh, 1)
@@ -122,11 +122,11 @@ class RNNScan(Primitive):
         return Call(*inputs, nonlinearity=draw.choice("tanh", "relu"))
 
 
+@attributes
 class RNNScanGrad(ScanGrad):
     """The gradients of RNNScan's projected inputs and first state."""
 
-    def __init__(self, nonlinearity: Literal["tanh", "relu"] = "tanh") -> None:
-        self.nonlinearity = nonlinearity
+    nonlinearity: Literal["tanh", "relu"] = "tanh"
 
     def unwind(self, xp: Any, dh: Any, h: Any, w_hh: Any) -> tuple[Any, ...]:
         slope = 1 - h * h if self.nonlinearity == "tanh" else h > 0
@@ -143,13 +143,13 @@ class RNNScanGrad(ScanGrad):
         return Call((draw.floats(h),), saved, nonlinearity=draw.choice("tanh", "relu"))
 
 
+@attributes
 class LSTMScan(Primitive):
     """c = f · c + i · g and h = o · tanh(c), at each step. The gates are activations of projected + h · w_hhᵀ."""
 
     outputs = ("h", "c", "gates")
 
-    def __init__(self, gate_order: LSTMOrder = "ifgo") -> None:
-        self.gate_order = gate_order
+    gate_order: LSTMOrder = "ifgo"
 
     def kernel(self, projected: Floats, h0: Floats, c0: Floats, w_hh: Floats) -> tuple[Array, Array, Array]:
         h = _states(projected, h0, w_hh, 4)
@@ -192,11 +192,11 @@ class LSTMScan(Primitive):
         return Call(*inputs, gate_order=draw.choice("ifgo", "igfo"))
 
 
+@attributes
 class LSTMScanGrad(ScanGrad):
     """The gradients of LSTMScan's projected inputs and first states."""
 
-    def __init__(self, gate_order: LSTMOrder = "ifgo") -> None:
-        self.gate_order = gate_order
+    gate_order: LSTMOrder = "ifgo"
 
     def unwind(self, xp: Any, dh: Any, dc: Any, dgates: Any, c0: Any, c: Any, gates: Any, w_hh: Any) -> tuple[Any, ...]:
         dprojected, dh_carried, dc_carried = [], 0, 0
@@ -235,6 +235,7 @@ class LSTMScanGrad(ScanGrad):
         return Call(incoming, saved, gate_order=draw.choice("ifgo", "igfo"))
 
 
+@attributes
 class GRUScan(Primitive):
     """h = (1 - z) · n + z · h at each step, with n = tanh(projected + r · m) and m the last part of h · w_hhᵀ + b_hh.
 
@@ -243,8 +244,7 @@ class GRUScan(Primitive):
 
     outputs = ("h", "gates")
 
-    def __init__(self, gate_order: GRUOrder = "rzh") -> None:
-        self.gate_order = gate_order
+    gate_order: GRUOrder = "rzh"
 
     def kernel(self, projected: Floats, h0: Floats, w_hh: Floats, b_hh: Floats | None = None) -> tuple[Array, Array]:
         h = _states(projected, h0, w_hh, 3)
@@ -280,11 +280,11 @@ class GRUScan(Primitive):
         return Call(projected, h0, w_hh, b_hh, gate_order=draw.choice("rzh", "zrh"))
 
 
+@attributes
 class GRUScanGrad(ScanGrad):
     """The gradients of GRUScan's projected inputs, of its recurrent products, and of its first state."""
 
-    def __init__(self, gate_order: GRUOrder = "rzh") -> None:
-        self.gate_order = gate_order
+    gate_order: GRUOrder = "rzh"
 
     def unwind(self, xp: Any, dh: Any, dgates: Any, earlier: Any, gates: Any, w_hh: Any) -> tuple[Any, ...]:
         dprojected, drecurrent, carried = [], [], 0

@@ -6,17 +6,18 @@ import numpy as np
 
 from ....core.checks import PositiveInt
 from ....core.operands import Array, Reals, normal_axis
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.sampling import Call, Draw
 
 
+@attributes
 class Shift(Primitive):
     """x moved `periods` places along an axis, with `fill_value` in the places that it leaves."""
 
     widens = False
 
-    def __init__(self, periods: int = 1, axis: int = -1) -> None:
-        self.periods, self.axis = periods, axis
+    periods: int = 1
+    axis: int = -1
 
     def kernel(self, x: Array, fill_value: bool | int | float) -> Array:
         axis = normal_axis(self.axis, x.ndim)
@@ -31,23 +32,19 @@ class Shift(Primitive):
         return Call(x, draw.integer(0, 9), periods=draw.choice(1, -1, 0, 2, -5), axis=draw.axis(x.ndim))
 
 
+@attributes
 class Rolling(Primitive):
     """A statistic of the window that ends at each place, or is centred on it. `closed` says which ends count.
 
     A window of fewer than `min_periods` elements gives NaN, or 0 for integers. Variances are unbiased.
     """
 
-    def __init__(
-        self,
-        window: PositiveInt,
-        min_periods: PositiveInt,
-        center: bool,
-        axis: int,
-        closed: Literal["right", "left", "both", "neither"],
-        method: Literal["max", "min", "mean", "sum", "std", "var"],
-    ) -> None:
-        self.window, self.min_periods, self.center = window, min_periods, center
-        self.axis, self.closed, self.method = axis, closed, method
+    window: PositiveInt
+    min_periods: PositiveInt
+    center: bool
+    axis: int
+    closed: Literal["right", "left", "both", "neither"]
+    method: Literal["max", "min", "mean", "sum", "std", "var"]
 
     def kernel(self, x: Reals) -> Array:
         series = np.moveaxis(x, normal_axis(self.axis, x.ndim), -1)

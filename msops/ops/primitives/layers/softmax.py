@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ....core.operands import Array, Floats, as_axes, normal_axes, require_shape
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
@@ -15,9 +15,9 @@ from ....core.tuning.blocks import BLOCK, runs_of_rows
 from ....core.tuning.threads import each
 
 
+@attributes
 class AlongAxis(Primitive, family=True):
-    def __init__(self, axis: int | tuple[int, ...] = -1) -> None:
-        self.axis = axis
+    axis: int | tuple[int, ...] = -1
 
     def axes(self, x: Array) -> tuple[int, ...]:
         return normal_axes(as_axes(self.axis), x.ndim)

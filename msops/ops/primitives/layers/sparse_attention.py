@@ -10,7 +10,7 @@ import numpy as np
 
 from ....core.checks import PositiveInt
 from ....core.operands import FloatTensor, require_rank, require_shape
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
@@ -59,14 +59,15 @@ def _scores(q: Tensor, k: Tensor, batch: int, heads: int) -> Tensor:
     return op.Concat(-1)((product(q, k), product(q, _global_rows(k))))
 
 
+@attributes
 class MatmulDDS(Primitive):
     """The softmax of q · kᵀ + mask over each query's local and global keys together, in those two parts."""
 
     outputs = ("local_prob", "global_prob")
     mixes = constants = ("local_mask", "global_mask")
 
-    def __init__(self, bs: PositiveInt, heads: PositiveInt) -> None:
-        self.bs, self.heads = bs, heads
+    bs: PositiveInt
+    heads: PositiveInt
 
     def compose(
         self, q: FloatTensor, k: FloatTensor, local_mask: FloatTensor, global_mask: FloatTensor

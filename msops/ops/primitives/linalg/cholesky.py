@@ -10,7 +10,7 @@ import numpy as np
 
 from ....core.checks import NonNegativeInt
 from ....core.operands import Array, Floats, require_rank, require_square
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.sampling import Call, Draw
 from ....core.settings import differences, target
 
@@ -116,11 +116,11 @@ class CusCholeskyTrsm(Primitive):
         return Call(sample_definite(draw))
 
 
+@attributes
 class DetTriangle(Primitive):
     """The determinant of a triangular matrix: lower if `fill_mode` is 0, and upper if it is 1."""
 
-    def __init__(self, fill_mode: Literal[0, 1] = 0) -> None:
-        self.fill_mode = fill_mode
+    fill_mode: Literal[0, 1] = 0
 
     def kernel(self, x: Floats) -> Array:
         require_square("x", x)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ....core.operands import Array, Numbers, NumberTensor, normal_axis, require_min_rank, require_rank, require_shape
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor, wrap
@@ -44,11 +44,11 @@ class Trace(Primitive):
 _FIRST_OF_THREE = -65530  # MindSpore's way to say that no axis was given
 
 
+@attributes
 class Cross(Primitive):
     """The cross product of the vectors along `dim`; by default the first axis of length 3."""
 
-    def __init__(self, dim: int = _FIRST_OF_THREE) -> None:
-        self.dim = dim
+    dim: int = _FIRST_OF_THREE
 
     def kernel(self, x1: Numbers, x2: Numbers) -> Array:
         require_shape("x2", x2, x1.shape)

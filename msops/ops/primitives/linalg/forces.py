@@ -3,10 +3,11 @@
 import numpy as np
 
 from ....core.operands import Array, Floats, Ints, require_rank, require_shape
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.sampling import Call, Draw
 
 
+@attributes
 class ProdForceSeA(Primitive):
     """The force on each atom. Each neighbour has four descriptors; their `net_deriv · in_deriv` acts on both atoms.
 
@@ -14,8 +15,7 @@ class ProdForceSeA(Primitive):
     from upstream's source, and was not compared with hardware.
     """
 
-    def __init__(self, natoms: int = 192) -> None:
-        self.natoms = natoms
+    natoms: int = 192
 
     def kernel(self, net_deriv: Floats, in_deriv: Floats, nlist: Ints) -> Array:
         require_rank("nlist", nlist, 3)

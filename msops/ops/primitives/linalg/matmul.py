@@ -5,17 +5,18 @@ import functools
 import numpy as np
 
 from ....core.operands import Array, Numbers, require_min_rank, require_rank
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
 from ....core.tuning.blocks import matmul
 
 
+@attributes
 class BatchMatMul(Primitive):
     """The matrix product over the last two axes, of operands that may be transposed first. Other axes broadcast."""
 
-    def __init__(self, transpose_a: bool = False, transpose_b: bool = False) -> None:
-        self.transpose_a, self.transpose_b = transpose_a, transpose_b
+    transpose_a: bool = False
+    transpose_b: bool = False
 
     def kernel(self, a: Numbers, b: Numbers) -> Array:
         require_min_rank("a", a, 2)

@@ -10,7 +10,7 @@ import numpy as np
 
 from ....core.checks import NonNegativeInt
 from ....core.operands import Array, Floats, require_rank, require_shape, require_square
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor.half import HALF, SINGLE, converted
@@ -46,6 +46,7 @@ def _sample_gradient(draw: Draw, rank: int) -> Array:
     return draw.floats((draw.choice(2, 17), draw.choice(3, 18), 2, 1)[:rank], -1, 1).astype(np.float16)
 
 
+@attributes
 class CusMatMulCube(Primitive):
     """MatMul whose result is float32 even for float16 operands."""
 
@@ -53,8 +54,8 @@ class CusMatMulCube(Primitive):
     mixes = ("b",)
     widens = False  # the kernel does, once for xᵀ · x: BLAS halves that work only if it sees one array
 
-    def __init__(self, transpose_a: bool = False, transpose_b: bool = False) -> None:
-        self.transpose_a, self.transpose_b = transpose_a, transpose_b
+    transpose_a: bool = False
+    transpose_b: bool = False
 
     def kernel(self, a: Floats, b: Floats) -> Array:
         wide_a = _widened(a)
@@ -99,14 +100,14 @@ class CusMatrixCombine(Primitive):
         return Call(draw.floats((draw.side(1), *[draw.side(1)] * 2)))
 
 
+@attributes
 class CusFusedAbsMax1(Primitive):
     """The largest absolute value, in two stages: blocks give it in an array of (32, 64), and a matrix in one of (1,).
 
     `origin_shape` is that of the block-diagonal matrix before it was padded. The padding is left out.
     """
 
-    def __init__(self, origin_shape: Sequence[int] = (-1, -1)) -> None:
-        self.origin_shape = origin_shape
+    origin_shape: Sequence[int] = (-1, -1)
 
     def kernel(self, x: Floats) -> Array:
         x = np.abs(x)
@@ -190,14 +191,14 @@ class CusMatMulCubeFraczRightMul(CusMatMulCubeDenseRight):
     rank = 4
 
 
+@attributes
 class UpdateThorGradient(Primitive):
     """G · gradient · A for block-diagonal G and A. The blocks of A are repeated for each block of G.
 
     `split_dim` only repeats the side of the blocks.
     """
 
-    def __init__(self, split_dim: NonNegativeInt = 1) -> None:
-        self.split_dim = split_dim
+    split_dim: NonNegativeInt = 1
 
     def kernel(self, g: Floats, gradient: Floats, a: Floats) -> Array:
         require_rank("g", g, 3)

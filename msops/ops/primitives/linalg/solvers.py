@@ -15,7 +15,7 @@ from ....core.operands import (
     require_shape,
     require_square,
 )
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor, wrap
@@ -54,11 +54,11 @@ class OnSquares(Primitive, family=True):
         return x + np.eye(side, dtype=x.dtype) * draw.choice(2, -2)
 
 
+@attributes
 class MatrixInverse(OnSquares):
     """The inverse of each matrix, or if `adjoint` of its conjugate transpose."""
 
-    def __init__(self, adjoint: bool = False) -> None:
-        self.adjoint = adjoint
+    adjoint: bool = False
 
     def kernel(self, x: Inexact) -> Array:
         require_square("x", x)
@@ -114,11 +114,11 @@ class MatrixExp(OnSquares, functions=["matrix_exp"]):
         return self(blocks)[..., :side, side:]
 
 
+@attributes
 class MatrixSolve(OnSquares):
     """The solution of matrix · out = rhs. If `adjoint`, with the conjugate transpose of the matrix."""
 
-    def __init__(self, adjoint: bool = False) -> None:
-        self.adjoint = adjoint
+    adjoint: bool = False
 
     def kernel(self, matrix: Inexact, rhs: Inexact) -> Array:
         require_square("matrix", matrix)
@@ -142,9 +142,9 @@ def _triangle(x: Tensor, upper: bool, strict: bool = False) -> Tensor:
     return op.keep_where(wrap(~lower_part if upper else lower_part), x)
 
 
+@attributes
 class FromCholesky(OnSquares, family=True):
-    def __init__(self, upper: bool = False) -> None:
-        self.upper = upper
+    upper: bool = False
 
     def whole(self, factor: Tensor) -> Tensor:
         """The matrix that has this factor."""
@@ -176,13 +176,14 @@ class CholeskySolve(FromCholesky):
         return Call(_right_sides(draw, factor), factor, upper=draw.boolean())
 
 
+@attributes
 class LuUnpack(OnSquares):
     """The matrices P, L and U of a factorisation P · L · U that is packed as LAPACK packs it."""
 
     outputs = ("p", "lower", "upper")
 
-    def __init__(self, unpack_data: bool = True, unpack_pivots: bool = True) -> None:
-        self.unpack_data, self.unpack_pivots = unpack_data, unpack_pivots  # MindSpore gave all three regardless
+    unpack_data: bool = True
+    unpack_pivots: bool = True
 
     def compose(self, lu_data: NumberTensor, lu_pivots: IntTensor) -> tuple[Tensor, Tensor, Tensor]:
         require_min_rank("lu_data", lu_data, 2)
@@ -225,11 +226,12 @@ class LuSolve(OnSquares):
         return Call(_right_sides(draw, lu_data), lu_data, lu_pivots)
 
 
+@attributes
 class Lstsq(OnSquares):
     """The shortest solution that minimises |x · out - a|² + l2_regularizer · |out|². `fast` only chose a method."""
 
-    def __init__(self, fast: bool = True, l2_regularizer: NonNegative = 0.0) -> None:
-        self.fast, self.l2_regularizer = fast, l2_regularizer
+    fast: bool = True
+    l2_regularizer: NonNegative = 0.0
 
     def kernel(self, x: Floats, a: Floats) -> Array:
         require_rank("x", x, 2)
@@ -246,13 +248,14 @@ class Lstsq(OnSquares):
         return Call(x, _right_sides(draw, x), l2_regularizer=draw.choice(0.0, draw.number(0, 1)))
 
 
+@attributes
 class Svd(Primitive):
     """s, u and v such that a = u · diag(s) · vᵀ. Without `compute_uv`, u and v are empty."""
 
     outputs = ("s", "u", "v")
 
-    def __init__(self, full_matrices: bool = False, compute_uv: bool = True) -> None:
-        self.full_matrices, self.compute_uv = full_matrices, compute_uv
+    full_matrices: bool = False
+    compute_uv: bool = True
 
     def kernel(self, a: Floats) -> tuple[Array, Array, Array]:
         require_min_rank("a", a, 2)

@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ....core.checks import Must, PositiveInt
 from ....core.operands import Array, Inexact, Ints, require_min_rank, require_rank, require_shape
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.sampling import Call, Draw
 from ....core.tensor import dtype as mstype
 from ....core.tensor.dtype import DType
@@ -50,20 +50,16 @@ class BlackmanWindow(Window):
     numpy_name = "blackman"
 
 
+@attributes
 class FFTWithSize(Primitive):
     """The discrete Fourier transform over the last axes, or its inverse. `onesided` halves a `real` spectrum."""
 
-    def __init__(
-        self,
-        signal_ndim: Literal[1, 2, 3],
-        inverse: bool,
-        real: bool,
-        norm: Literal["backward", "forward", "ortho"] = "backward",
-        onesided: bool = True,
-        signal_sizes: Sequence[PositiveInt] = (),
-    ) -> None:
-        self.signal_ndim, self.inverse, self.real = signal_ndim, inverse, real
-        self.norm, self.onesided, self.signal_sizes = norm, onesided, signal_sizes
+    signal_ndim: Literal[1, 2, 3]
+    inverse: bool
+    real: bool
+    norm: Literal["backward", "forward", "ortho"] = "backward"
+    onesided: bool = True
+    signal_sizes: Sequence[PositiveInt] = ()
 
     def kernel(self, x: Inexact) -> Array:
         import scipy.fft
@@ -83,22 +79,18 @@ class FFTWithSize(Primitive):
         return Call(draw.floats(draw.shape(1, 2, min_side=1)), signal_ndim=1, inverse=False, real=True)
 
 
+@attributes
 class STFT(Primitive):
     """The Fourier transform of each windowed frame: frequencies by frames, then real and imaginary part if wanted."""
 
     mixes = ("window",)
 
-    def __init__(
-        self,
-        n_fft: PositiveInt,
-        hop_length: PositiveInt,
-        win_length: PositiveInt,
-        normalized: bool,
-        onesided: bool,
-        return_complex: bool,
-    ) -> None:
-        self.n_fft, self.hop_length, self.win_length = n_fft, hop_length, win_length
-        self.normalized, self.onesided, self.return_complex = normalized, onesided, return_complex
+    n_fft: PositiveInt
+    hop_length: PositiveInt
+    win_length: PositiveInt
+    normalized: bool
+    onesided: bool
+    return_complex: bool
 
     def kernel(self, x: Inexact, window: Inexact) -> Array:
         import scipy.fft

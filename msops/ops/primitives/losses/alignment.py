@@ -9,7 +9,7 @@ import numpy as np
 
 from ....core.checks import NonNegativeInt, one_of
 from ....core.operands import Array, Floats, Ints, Shape, require_rank, require_shape
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
@@ -89,6 +89,7 @@ class _CTCLattice:
         return np.where(self.running & (self.loss != np.inf)[:, None], np.exp(self.log_probs) - emitted, 0)
 
 
+@attributes
 class CTCLoss(Primitive):
     """-log of the chance that softmax(x), over (steps, batch, classes), spells each row's labels; and its gradient.
 
@@ -98,14 +99,9 @@ class CTCLoss(Primitive):
     outputs = ("loss", "gradient")
     differentiable_order = 1
 
-    def __init__(
-        self,
-        preprocess_collapse_repeated: bool = False,
-        ctc_merge_repeated: bool = True,
-        ignore_longer_outputs_than_inputs: bool = False,
-    ) -> None:
-        self.preprocess_collapse_repeated, self.ctc_merge_repeated = preprocess_collapse_repeated, ctc_merge_repeated
-        self.ignore_longer_outputs_than_inputs = ignore_longer_outputs_than_inputs
+    preprocess_collapse_repeated: bool = False
+    ctc_merge_repeated: bool = True
+    ignore_longer_outputs_than_inputs: bool = False
 
     def kernel(
         self, x: Floats, labels_indices: Ints, labels_values: Ints, sequence_length: Ints
@@ -148,14 +144,11 @@ class CTCLoss(Primitive):
         )
 
 
+@attributes
 class WithLengths(Primitive, family=True):
-    def __init__(
-        self,
-        blank: NonNegativeInt | None = None,
-        reduction: Annotated[str, one_of("none")] = "none",
-        zero_infinity: bool = False,
-    ) -> None:
-        self.blank, self.reduction, self.zero_infinity = blank, reduction, zero_infinity
+    blank: NonNegativeInt | None = None
+    reduction: Annotated[str, one_of("none")] = "none"
+    zero_infinity: bool = False
 
     def lattice(self, x: Array, targets: Array, input_lengths: Any, target_lengths: Any) -> _CTCLattice:
         require_rank("log_probs", x, 3)
@@ -222,14 +215,14 @@ class CTCLossV2Grad(WithLengths):
         return Call(draw.floats([len(call.inputs[1])]), *call.inputs, **call.attributes)
 
 
+@attributes
 class CTCGreedyDecoder(Primitive):
     """The likeliest class at each step, less repeats and blanks, as a sparse matrix; and minus the summed scores."""
 
     outputs = ("decoded_indices", "decoded_values", "decoded_shape", "log_probability")
     blocks_gradient = True
 
-    def __init__(self, merge_repeated: bool = True) -> None:
-        self.merge_repeated = merge_repeated
+    merge_repeated: bool = True
 
     def kernel(self, inputs: Floats, sequence_length: Ints) -> tuple[Array, ...]:
         require_rank("inputs", inputs, 3)
@@ -250,6 +243,7 @@ class CTCGreedyDecoder(Primitive):
         return Call(x, draw.ints(x.shape[1:2], 0, len(x)), merge_repeated=draw.boolean())
 
 
+@attributes
 class RNNTLoss(Primitive):
     """The transducer loss of softmax(acts), over (batch, steps, labels + 1, classes); and its gradient.
 
@@ -261,8 +255,7 @@ class RNNTLoss(Primitive):
     differentiable_order = 1
     surrogate_gradient = True
 
-    def __init__(self, blank_label: NonNegativeInt = 0) -> None:
-        self.blank_label = blank_label
+    blank_label: NonNegativeInt = 0
 
     def kernel(self, acts: Floats, labels: Ints, input_lengths: Ints, label_lengths: Ints) -> tuple[Array, Array]:
         require_rank("acts", acts, 4)

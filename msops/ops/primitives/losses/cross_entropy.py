@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ....core.operands import Array, Floats, Ints, require_rank, require_shape
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.settings import differences
@@ -68,11 +68,11 @@ class SoftmaxCrossEntropyWithLogits(Primitive):
         return Call(logits, weights / weights.sum(1, keepdims=True))
 
 
+@attributes
 class SparseSoftmaxCrossEntropyWithLogits(Primitive):
     """The mean cross-entropy of class indices; or with `is_grad`, its gradient."""
 
-    def __init__(self, is_grad: bool = False) -> None:
-        self.is_grad = is_grad
+    is_grad: bool = False
 
     def kernel(self, logits: Floats, labels: Ints) -> Array:
         require_rank("logits", logits, 2)

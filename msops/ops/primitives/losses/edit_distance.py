@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from ....core.operands import Array, Ints, Numbers, Shape, require_rank, require_shape
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.sampling import Call, Draw
 from ..indexing.sparse import flat_places, sample_sparse
 
@@ -30,13 +30,13 @@ def _sequences(indices: Array, values: Array, shape: tuple[int, ...]) -> dict[tu
     return {place: values[chosen] for place, chosen in members.items()}
 
 
+@attributes
 class EditDistance(Primitive):
     """The Levenshtein distance between the sequences of two sparse tensors; with `normalize`, per item of the truth."""
 
     blocks_gradient = own_dtype = True
 
-    def __init__(self, normalize: bool = True) -> None:
-        self.normalize = normalize
+    normalize: bool = True
 
     def kernel(
         self,

@@ -12,7 +12,7 @@ import numpy as np
 
 from ....core.checks import describe
 from ....core.operands import FLOAT, INT, Array, Converted, Floats, require_min_rank, require_rank, require_shape
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.sampling import Call, Draw
 from ....core.tuning.blocks import BLOCK, for_blocks, runs_of_rows
 from ..indexing import _rows
@@ -78,11 +78,11 @@ class Update(Primitive, family=True):
         return Call(*[value(slot.name, slot.annotation) for slot in slots if not slot.optional], **attributes)
 
 
+@attributes
 class LockingUpdate(Update, family=True):
     """One thread makes the update, so there is nothing to lock."""
 
-    def __init__(self, use_locking: bool = False) -> None:
-        self.use_locking = use_locking
+    use_locking: bool = False
 
 
 def require_alike(**arrays: Array) -> None:

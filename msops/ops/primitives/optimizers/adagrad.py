@@ -7,6 +7,7 @@ import numpy as np
 
 from ....core.checks import Must, NonNegative, Positive
 from ....core.operands import Array, Floats, Ints
+from ....core.primitive import attributes
 from ._base import (
     LockingUpdate,
     Number,
@@ -35,11 +36,11 @@ class AdagradUpdate(Update, family=True):
         descend(w, lr, over_root(g, total, self.epsilon))
 
 
+@attributes
 class ApplyAdagrad(AdagradUpdate):
     """accum ← accum + g², if `update_slots`;  var ← var - lr · g / √accum."""
 
-    def __init__(self, update_slots: bool = True) -> None:
-        self.update_slots = update_slots
+    update_slots: bool = True
 
     @blockwise
     def kernel(self, var: Written, accum: Squares, lr: Number, grad: Floats) -> tuple[Array, ...]:
@@ -54,13 +55,15 @@ class ApplyAdagradV2(ApplyAdagrad):
         self.epsilon, self.update_slots = epsilon, update_slots
 
 
+@attributes
 class SparseApplyAdagrad(AdagradUpdate):
     """ApplyAdagrad on the rows at `indices`. The gradients of a repeated index are added first."""
 
     widens = False
 
-    def __init__(self, lr: float, update_slots: bool = True, use_locking: bool = False) -> None:
-        self.lr, self.update_slots, self.use_locking = lr, update_slots, use_locking
+    lr: float
+    update_slots: bool = True
+    use_locking: bool = False
 
     def kernel(self, var: Written, accum: Squares, grad: Floats, indices: Ints) -> tuple[Array, ...]:
         for arrays in rows(indices, grad, merged=True, var=var, accum=accum):
@@ -197,16 +200,18 @@ class ApplyFtrl(LockingUpdate):
         return var
 
 
+@attributes
 class SparseApplyFtrl(Update):
     """ApplyFtrl on the rows at `indices`."""
 
     widens = fused = False
     l2_shrinkage = 0.0
 
-    def __init__(
-        self, lr: Positive, l1: NonNegative, l2: NonNegative, lr_power: NonPositive, use_locking: bool = False
-    ) -> None:
-        self.lr, self.l1, self.l2, self.lr_power, self.use_locking = lr, l1, l2, lr_power, use_locking
+    lr: Positive
+    l1: NonNegative
+    l2: NonNegative
+    lr_power: NonPositive
+    use_locking: bool = False
 
     def kernel(self, var: Written, accum: Squares, linear: Written, grad: Floats, indices: Ints) -> tuple[Array, ...]:
         for arrays in rows(indices, grad, merged=self.fused, var=var, accum=accum, linear=linear):

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from ....core.operands import Array, Floats, Ints
+from ....core.primitive import attributes
 from ....core.settings import differences
 from ....core.tuning.blocks import for_blocks
 from ..indexing._rows import merged
@@ -29,9 +30,10 @@ def _corrected(lr: float, beta1_power: float, beta2_power: float) -> Any:
     return float(lr * np.sqrt(1 - beta2_power) / (1 - beta1_power))
 
 
+@attributes
 class AdamUpdate(Update, family=True):
-    def __init__(self, use_locking: bool = False, use_nesterov: bool = False) -> None:
-        self.use_locking, self.use_nesterov = use_locking, use_nesterov
+    use_locking: bool = False
+    use_nesterov: bool = False
 
     def looks_ahead(self) -> bool:
         return self.use_nesterov
@@ -146,11 +148,14 @@ class FusedSparseLazyAdam(AdamUpdate, aliases=["SparseApplyLazyAdam"]):
         return var, m, v
 
 
+@attributes
 class ApplyAdamWithAmsgrad(Update):
     """Adam that divides by the root of vhat, the largest v so far."""
 
-    def __init__(self, beta1: float = 0.9, beta2: float = 0.999, epsilon: float = 1e-8, use_locking: bool = False):
-        self.beta1, self.beta2, self.epsilon, self.use_locking = beta1, beta2, epsilon, use_locking
+    beta1: float = 0.9
+    beta2: float = 0.999
+    epsilon: float = 1e-8
+    use_locking: bool = False
 
     @blockwise
     def kernel(

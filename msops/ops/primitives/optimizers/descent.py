@@ -4,6 +4,7 @@ import numpy as np
 
 from ....core.checks import NonNegative
 from ....core.operands import Array, Floats, Ints
+from ....core.primitive import attributes
 from ....core.sampling import Call, Draw
 from ....core.settings import differences
 from ._base import LockingUpdate, Number, Update, Written, blend, blockwise, descend, proximal_step, rows
@@ -44,14 +45,16 @@ def _momentum_step(w: Array, velocity: Array, g: Array, rate: float, momentum: f
     w -= rate * (g + momentum * velocity if nesterov else velocity)
 
 
+@attributes
 class ApplyMomentum(Update):
     """accumulation ← momentum · accumulation + g;  variable ← variable - learning_rate · accumulation.
 
     With Nesterov's rule the step is g + momentum · accumulation. No kernel of MindSpore's read `gradient_scale`.
     """
 
-    def __init__(self, use_nesterov: bool = False, use_locking: bool = False, gradient_scale: float = 1.0) -> None:
-        self.use_nesterov, self.use_locking, self.gradient_scale = use_nesterov, use_locking, gradient_scale
+    use_nesterov: bool = False
+    use_locking: bool = False
+    gradient_scale: float = 1.0
 
     @blockwise
     def kernel(
@@ -84,9 +87,10 @@ class FusedWeightScaleApplyMomentum(Update):
         return variable
 
 
+@attributes
 class MomentumUpdate(Update, family=True):
-    def __init__(self, use_locking: bool = False, use_nesterov: bool = False) -> None:
-        self.use_locking, self.use_nesterov = use_locking, use_nesterov
+    use_locking: bool = False
+    use_nesterov: bool = False
 
 
 class SparseApplyMomentum(MomentumUpdate):

@@ -7,6 +7,7 @@ import numpy as np
 
 from ....core.checks import describe
 from ....core.operands import Array, Converted, Floats, require_shape
+from ....core.primitive import attributes
 from ....core.sampling import Call, Draw
 from ....core.tuning.blocks import for_blocks
 from ._base import Number, Squares, Update, Written, as_number, blend, blockwise, descend, over_root, require_alike
@@ -16,14 +17,16 @@ def _norm(x: Array) -> float:
     return float(np.linalg.norm(x))
 
 
+@attributes
 class LARSUpdate(Update):
     """(g + decay · w) · hyperpara · |w| / (|g| + decay · |w| + ε), given the squares of both norms.
 
     If either norm is 0 the factor is 1. With `use_clip` it is divided by the learning rate, and is at most 1.
     """
 
-    def __init__(self, epsilon: float = 1e-5, hyperpara: float = 0.001, use_clip: bool = False) -> None:
-        self.epsilon, self.hyperpara, self.use_clip = epsilon, hyperpara, use_clip
+    epsilon: float = 1e-5
+    hyperpara: float = 0.001
+    use_clip: bool = False
 
     def kernel(
         self,
@@ -144,6 +147,7 @@ def _root_mean_square(x: Array) -> float:
     return _norm(x) / math.sqrt(x.size or 1)
 
 
+@attributes
 class FusedAdaFactor(Update):
     """Descent along g / √v, cut to a root mean square of `clip_threshold`. v averages g² + epsilon[0].
 
@@ -152,11 +156,9 @@ class FusedAdaFactor(Update):
 
     mixes = ("param", "exp_avg", "exp_avg_sq_row", "exp_avg_sq_col", "exp_avg_sq")
 
-    def __init__(
-        self, enable_scale_parameter: bool = False, enable_first_moment: bool = False, enable_weight_decay: bool = False
-    ) -> None:
-        self.enable_scale_parameter, self.enable_first_moment = enable_scale_parameter, enable_first_moment
-        self.enable_weight_decay = enable_weight_decay
+    enable_scale_parameter: bool = False
+    enable_first_moment: bool = False
+    enable_weight_decay: bool = False
 
     def kernel(
         self,

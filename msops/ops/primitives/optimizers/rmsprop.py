@@ -6,6 +6,7 @@ import numpy as np
 
 from ....core.checks import NonNegative, Positive, Probability
 from ....core.operands import Array, Floats, Ints
+from ....core.primitive import attributes
 from ._base import LockingUpdate, Number, Squares, Update, Written, blend, blockwise, descend, over_root, rows
 
 
@@ -41,13 +42,16 @@ class ApplyRMSProp(LockingUpdate):
         return var
 
 
+@attributes
 class SparseApplyRMSProp(Update):
     """ApplyRMSProp on the rows at `indices`."""
 
     widens = False
 
-    def __init__(self, rho: Probability, momentum: NonNegative, epsilon: Positive, use_locking: bool = False) -> None:
-        self.rho, self.momentum, self.epsilon, self.use_locking = rho, momentum, epsilon, use_locking
+    rho: Probability
+    momentum: NonNegative
+    epsilon: Positive
+    use_locking: bool = False
 
     def kernel(
         self, var: Written, ms: Squares, mom: Written, lr: Number, grad: Floats, indices: Ints
@@ -129,13 +133,14 @@ class ApplyAdadelta(Update):
         return var, accum, accum_update
 
 
+@attributes
 class SparseApplyAdadelta(Update):
     """ApplyAdadelta on the rows at `indices`."""
 
     widens = False
 
-    def __init__(self, epsilon: NonNegative, use_locking: bool = False) -> None:
-        self.epsilon, self.use_locking = epsilon, use_locking
+    epsilon: NonNegative
+    use_locking: bool = False
 
     def kernel(
         self, var: Written, accum: Squares, accum_update: Squares, lr: Number, rho: Number, grad: Floats, indices: Ints

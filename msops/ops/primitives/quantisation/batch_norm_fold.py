@@ -11,21 +11,21 @@ import numpy as np
 
 from ....core.checks import NonNegativeInt, Positive, Probability
 from ....core.operands import Array, Floats, FloatTensor, Ints, IntTensor, normal_axis, require_shape
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.settings import differences
 from ....core.tensor import Tensor
 
 
+@attributes
 class Folding(Primitive, family=True):
     """An operator on one tensor and some vectors, each with a value for each of its channels."""
 
     channel_axis = 1
     is_training = True
 
-    def __init__(self, freeze_bn: NonNegativeInt | bool = 0) -> None:
-        self.freeze_bn = freeze_bn
+    freeze_bn: NonNegativeInt | bool = 0
 
     def is_frozen(self, global_step: Array | Tensor) -> bool:
         require_shape("global_step", global_step, [1])

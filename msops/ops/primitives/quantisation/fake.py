@@ -9,7 +9,7 @@ import numpy as np
 
 from ....core.checks import Must, NonNegativeInt, Probability
 from ....core.operands import Array, Floats, normal_axis, require_min_rank, require_shape
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.sampling import Call, Draw
 from ....core.settings import differences
 from ....core.tensor import Tensor
@@ -120,11 +120,12 @@ class MinMaxUpdatePerChannel(MinMaxUpdatePerLayer):
         self.channel_axis = channel_axis
 
 
+@attributes
 class OnGrid(Ranged, family=True):
     symmetric = False
 
-    def __init__(self, num_bits: Bits = 8, narrow_range: bool = False) -> None:
-        self.num_bits, self.narrow_range = num_bits, narrow_range
+    num_bits: Bits = 8
+    narrow_range: bool = False
 
     def grid(self, x: Array, low: Array, high: Array) -> Grid:
         low, high = self.along(x, "min", low), self.along(x, "max", high)

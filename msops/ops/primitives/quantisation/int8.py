@@ -11,7 +11,7 @@ import numpy as np
 
 from ....core.checks import Must, Positive, Probability
 from ....core.operands import Array, Floats, Ints, Reals, require_rank, require_shape
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
 
@@ -19,17 +19,14 @@ _ROUNDINGS = {"Round": np.rint, "Floor": np.floor, "Ceil": np.ceil, "Trunc": np.
 Interval = Annotated[Sequence[Positive], Must("a rising pair", lambda pair: len(pair) == 2 and pair[0] <= pair[1])]
 
 
+@attributes
 class Quant(Primitive, aliases=["AscendQuant"]):
     """scale · x + offset, rounded and clipped to int8. With `sqrt_mode` the scale is applied twice."""
 
-    def __init__(
-        self,
-        scale: float,
-        offset: float,
-        sqrt_mode: bool = False,
-        round_mode: Literal["Round", "Floor", "Ceil", "Trunc"] = "Round",
-    ) -> None:
-        self.scale, self.offset, self.sqrt_mode, self.round_mode = scale, offset, sqrt_mode, round_mode
+    scale: float
+    offset: float
+    sqrt_mode: bool = False
+    round_mode: Literal["Round", "Floor", "Ceil", "Trunc"] = "Round"
 
     def kernel(self, x: Floats) -> Array:
         scaled = x * self.scale ** (2 if self.sqrt_mode else 1) + self.offset
@@ -43,13 +40,14 @@ class Quant(Primitive, aliases=["AscendQuant"]):
         )
 
 
+@attributes
 class Dequant(Primitive, aliases=["AscendDequant"]):
     """x · deq_scale as float16, with one scale or one for each channel. A uint64 scale holds a float32's bits."""
 
     own_dtype = True
 
-    def __init__(self, sqrt_mode: bool = False, relu_flag: bool = False) -> None:
-        self.sqrt_mode, self.relu_flag = sqrt_mode, relu_flag
+    sqrt_mode: bool = False
+    relu_flag: bool = False
 
     def kernel(self, x: Ints, deq_scale: Reals) -> Array:
         if deq_scale.dtype == np.uint64:
@@ -84,14 +82,15 @@ def _through_int8(x: Array, scale: Array, offset: Array | int) -> Array:
     return ((np.rint(x / scale) + offset).clip(-128, 127) - offset) * scale
 
 
+@attributes
 class WtsARQ(Primitive):
     """Weights after a round trip through int8, with or without an offset. The gradient passes unchanged."""
 
     surrogate_gradient = True
     constants = ("w_min", "w_max")
 
-    def __init__(self, num_bits: Literal[8], offset_flag: bool) -> None:
-        self.num_bits, self.offset_flag = num_bits, offset_flag
+    num_bits: Literal[8]
+    offset_flag: bool
 
     def kernel(self, w: Floats, w_min: Floats, w_max: Floats) -> Array:
         require_rank("w_min", w_min, w.ndim)
@@ -111,6 +110,7 @@ class WtsARQ(Primitive):
         return Call(w, w.min(1, keepdims=True), w.max(1, keepdims=True), num_bits=8, offset_flag=draw.boolean())
 
 
+@attributes
 class IFMR(Primitive):
     """The scale and offset with which int8 best reproduces the data.
 
@@ -121,16 +121,11 @@ class IFMR(Primitive):
     outputs = ("scale", "offset")
     own_dtype = blocks_gradient = True
 
-    def __init__(
-        self,
-        min_percentile: Probability = 0.999999,
-        max_percentile: Probability = 0.999999,
-        search_range: Interval = (0.7, 1.3),
-        search_step: Positive = 0.01,
-        with_offset: bool = True,
-    ) -> None:
-        self.min_percentile, self.max_percentile = min_percentile, max_percentile
-        self.search_range, self.search_step, self.with_offset = search_range, search_step, with_offset
+    min_percentile: Probability = 0.999999
+    max_percentile: Probability = 0.999999
+    search_range: Interval = (0.7, 1.3)
+    search_step: Positive = 0.01
+    with_offset: bool = True
 
     def kernel(self, data: Floats, data_min: Floats, data_max: Floats, cumsum: Ints) -> tuple[Array, Array]:
         require_shape("data_min", data_min, [1])

@@ -9,7 +9,7 @@ import numpy as np
 
 from ....core.checks import NonNegativeInt
 from ....core.operands import Array, Bools, Floats, require_shape
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
 from .fake import Ranged, with_incoming
@@ -38,14 +38,16 @@ class LearnedScale(Ranged, family=True):
         return Call(x, alpha, np.array([7], x.dtype), neg_trunc=draw.boolean(), **call.attributes)
 
 
+@attributes
 class FakeLearnedScaleQuantPerLayer(LearnedScale):
     """x clipped to ±alpha, or with `neg_trunc` to [0, alpha], and rounded to a multiple of alpha / `quant_max`."""
 
     surrogate_gradient = True
     constants = ("quant_max",)
 
-    def __init__(self, quant_delay: NonNegativeInt = 0, neg_trunc: bool = False, training: bool = True) -> None:
-        self.quant_delay, self.neg_trunc, self.training = quant_delay, neg_trunc, training
+    quant_delay: NonNegativeInt = 0
+    neg_trunc: bool = False
+    training: bool = True
 
     def __call__(self, x: Any, *args: Any, **named: Any) -> Any:  # type: ignore[override]
         return x if self.is_waiting() else super().__call__(x, *args, **named)
@@ -71,13 +73,13 @@ class FakeLearnedScaleQuantPerChannel(FakeLearnedScaleQuantPerLayer):
         self.channel_axis = channel_axis
 
 
+@attributes
 class FakeLearnedScaleQuantPerLayerGradD(LearnedScale):
     """The gradient of x, and each element's share in that of alpha: its rounding error, or ±1 if it was clipped."""
 
     outputs = ("dx", "dalpha")
 
-    def __init__(self, neg_trunc: bool = False) -> None:
-        self.neg_trunc = neg_trunc
+    neg_trunc: bool = False
 
     def kernel(self, dy: Floats, x: Floats, alpha: Floats, quant_max: Floats) -> tuple[Array, Array]:
         return self.gradients(dy, x, alpha, quant_max)
@@ -87,13 +89,13 @@ class FakeLearnedScaleQuantPerLayerGradD(LearnedScale):
         return with_incoming(draw, super().sample(draw))
 
 
+@attributes
 class FakeLearnedScaleQuantPerChannelGradD(FakeLearnedScaleQuantPerLayerGradD):
     """FakeLearnedScaleQuantPerLayerGradD with an alpha for each channel."""
 
     channel_axis = 1
 
-    def __init__(self, neg_trunc: bool = False, channel_axis: NonNegativeInt = 1) -> None:
-        self.neg_trunc, self.channel_axis = neg_trunc, channel_axis
+    channel_axis: NonNegativeInt = 1
 
 
 class FakeLearnedScaleQuantPerLayerGrad(FakeLearnedScaleQuantPerLayerGradD):
@@ -131,15 +133,16 @@ class FakeLearnedScaleQuantPerLayerGradDReduce(Ranged):
         return Call(call.inputs[0], **call.attributes)
 
 
+@attributes
 class FakeLearnedScaleQuantPerChannelGradDReduce(FakeLearnedScaleQuantPerLayerGradDReduce):
     """The sum of the shares in each channel."""
 
     channel_axis = 1
 
-    def __init__(self, channel_axis: NonNegativeInt = 1) -> None:
-        self.channel_axis = channel_axis
+    channel_axis: NonNegativeInt = 1
 
 
+@attributes
 class ActsULQ(Primitive):
     """x rounded to 256 levels between two learned bounds; whether it is within each; and its rounding error in ranges.
 
@@ -149,8 +152,8 @@ class ActsULQ(Primitive):
     outputs = ("y", "clamp_min_mask", "clamp_max_mask", "x_clamped_loss")
     surrogate_gradient = True
 
-    def __init__(self, fixed_min: bool = False, num_bits: Literal[8] = 8) -> None:
-        self.fixed_min, self.num_bits = fixed_min, num_bits
+    fixed_min: bool = False
+    num_bits: Literal[8] = 8
 
     def kernel(self, x: Floats, clamp_min: Floats, clamp_max: Floats) -> tuple[Array, Array, Array, Array]:
         require_shape("clamp_min", clamp_min, [1] * x.ndim)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ....core.checks import NonNegativeInt, PositiveInt
 from ....core.operands import Array, Floats, Ints, require_columns, require_rank, require_shape
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.random.engines import Engine, Twister
 from ....core.sampling import Call, Draw
 from ....core.settings import differences
@@ -102,14 +102,14 @@ class LogUniformCandidateSampler(CandidateSampler):
         return np.log1p(1 / (classes + 1.0)) / math.log1p(self.range_max)
 
 
+@attributes
 class ComputeAccidentalHits(Primitive):
     """Where a sampled candidate is a true class: the rows, the candidates' positions, and a logit to rule each out."""
 
     outputs = ("indices", "ids", "weights")
     blocks_gradient = True
 
-    def __init__(self, num_true: PositiveInt = 1) -> None:
-        self.num_true = num_true
+    num_true: PositiveInt = 1
 
     def kernel(self, true_classes: Ints, sampled_candidates: Ints) -> tuple[Array, Array, Array]:
         require_columns("true_classes", true_classes, self.num_true)
@@ -123,14 +123,14 @@ class ComputeAccidentalHits(Primitive):
         return Call(true_classes, draw.indices(5, unique=True), num_true=true_classes.shape[1])
 
 
+@attributes
 class NoRepeatNGram(Primitive):
     """Gives the lowest float to each next word with which a beam's sequence would repeat an n-gram."""
 
     blocks_gradient = True
     widens = False
 
-    def __init__(self, ngram_size: PositiveInt = 1) -> None:
-        self.ngram_size = ngram_size
+    ngram_size: PositiveInt = 1
 
     def kernel(self, state_seq: Ints, log_probs: Floats) -> Array:
         require_rank("state_seq", state_seq, 3)

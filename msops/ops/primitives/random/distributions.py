@@ -7,6 +7,7 @@ import numpy as np
 
 from ....core.checks import Must, NonNegativeInt, PositiveInt
 from ....core.operands import Array, Bools, Floats, Ints, Reals, require_rank, require_shape
+from ....core.primitive import attributes
 from ....core.random import rejection
 from ....core.random.engines import Minimal, SplitMinimal, Twister, Unmatched
 from ....core.random.seed import stream
@@ -269,13 +270,13 @@ class Multinomial(Random):
         return Call(draw.floats(draw.shape(2, 2, min_side=1), 0.25, 3), 400)
 
 
+@attributes
 class RandomCategorical(Multinomial):
     """For each row of logits, `num_sample` indices, drawn with the chances that its softmax gives."""
 
     repeats = differences.SEEDED_SAMPLERS_REPEAT
 
-    def __init__(self, dtype: IntType = mstype.int64) -> None:
-        self.dtype = dtype
+    dtype: IntType = mstype.int64
 
     def kernel(self, logits: Floats, num_sample: PositiveInt, seed: int = 0) -> Array:  # type: ignore[override]
         require_rank("logits", logits, 2)
@@ -289,14 +290,16 @@ class RandomCategorical(Multinomial):
         return Call(*super().sample(draw).inputs, 0)
 
 
+@attributes
 class RandomChoiceWithMask(Random):
     """The coordinates of `count` true elements, chosen without repeats; and a mask, false for rows of padding."""
 
     outputs = ("index", "mask")
     repeats = differences.SEEDED_NOISE_REPEATS
 
-    def __init__(self, count: PositiveInt = 256, seed: int = 0, seed2: int = 0) -> None:
-        self.count, self.seed, self.seed2 = count, seed, seed2
+    count: PositiveInt = 256
+    seed: int = 0
+    seed2: int = 0
 
     def kernel(self, x: Bools) -> tuple[Array, Array]:
         require_rank("x", x, 1, 2, 3, 4, 5)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ....core.checks import Must, Probability, describe
 from ....core.operands import Array, Floats, Ints, Reals, Shape, require_rank
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.random.seed import stream
 from ....core.registry import op
 from ....core.sampling import Call, Draw
@@ -23,14 +23,16 @@ def _masked(x: Array, mask: Array, keep_prob: float) -> Array:
     return in_blocks(lambda x, mask, out: np.divide(x * mask, keep_prob, out=out), x, mask)
 
 
+@attributes
 class Dropout(Primitive):
     """Keeps each element with probability `keep_prob`, divided by that. Also gives the mask, as ones and zeros."""
 
     outputs = ("out", "mask")
     random = True
 
-    def __init__(self, keep_prob: KeepProbability = 0.5, Seed0: int = 0, Seed1: int = 0) -> None:
-        self.keep_prob, self.Seed0, self.Seed1 = keep_prob, Seed0, Seed1
+    keep_prob: KeepProbability = 0.5
+    Seed0: int = 0
+    Seed1: int = 0
 
     def kernel(self, x: Floats) -> tuple[Array, Array]:
         chances = stream(self.name, self.Seed0, self.Seed1).random(x.shape, np.float32)
@@ -45,13 +47,13 @@ class Dropout(Primitive):
         return Call(draw.floats(draw.shape()), keep_prob=draw.number(0.2, 1))
 
 
+@attributes
 class DropoutGrad(Backward):
     """dy · mask / keep_prob."""
 
     constants = ("mask",)
 
-    def __init__(self, keep_prob: KeepProbability = 0.5) -> None:
-        self.keep_prob = keep_prob
+    keep_prob: KeepProbability = 0.5
 
     def kernel(self, dy: Floats, mask: Floats) -> Array:
         return _masked(dy, mask, self.keep_prob)
@@ -60,6 +62,7 @@ class DropoutGrad(Backward):
         return self(dout, mask)
 
 
+@attributes
 class Dropout2D(Primitive):
     """Keeps each whole channel of each image with probability `keep_prob`, divided by that. Also gives a bool mask."""
 
@@ -68,8 +71,7 @@ class Dropout2D(Primitive):
     widens = False
     rank = 4
 
-    def __init__(self, keep_prob: Probability = 0.5) -> None:
-        self.keep_prob = keep_prob
+    keep_prob: Probability = 0.5
 
     def kernel(self, x: Reals) -> tuple[Array, Array]:
         require_rank("x", x, self.rank)
@@ -104,6 +106,7 @@ def _probability(keep_prob: Any) -> float:
     return np.asarray(keep_prob).item()
 
 
+@attributes
 class DropoutGenMask(Primitive):
     """A bit for each element of `shape`, set with probability `keep_prob`, in whole blocks of 16 bytes.
 
@@ -112,8 +115,8 @@ class DropoutGenMask(Primitive):
 
     random = blocks_gradient = True
 
-    def __init__(self, Seed0: int = 0, Seed1: int = 0) -> None:
-        self.Seed0, self.Seed1 = Seed0, Seed1
+    Seed0: int = 0
+    Seed1: int = 0
 
     def kernel(self, shape: Shape, keep_prob: Any) -> Array:
         if min(shape, default=1) < 1:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ....core.operands import Array, normal_axis, require_rank, require_shape
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.settings import differences
@@ -80,14 +80,16 @@ class UniqueWithPad(Primitive, functions=["unique_with_pad"]):
         return Call(draw.numbers(draw.shape(1, 1, 1, 8)), draw.integer(0, 9))
 
 
+@attributes
 class UniqueConsecutive(Primitive):
     """One slice from each run of equal ones. On request also the run of each slice, and the length of each run."""
 
     outputs = ("y", "idx", "counts")
     widens = False
 
-    def __init__(self, return_idx: bool = False, return_counts: bool = False, axis: int | None = None) -> None:
-        self.return_idx, self.return_counts, self.axis = return_idx, return_counts, axis
+    return_idx: bool = False
+    return_counts: bool = False
+    axis: int | None = None
 
     def kernel(self, x: Array) -> tuple[Array, Array, Array]:
         axis = 0 if self.axis is None else normal_axis(self.axis, x.ndim)
@@ -108,14 +110,14 @@ class UniqueConsecutive(Primitive):
         return Call(x, return_idx=True, return_counts=True, axis=draw.choice(None, 0))
 
 
+@attributes
 class ListDiff(Primitive):
     """The elements of x that are not in y, and their positions."""
 
     outputs = ("out", "idx")
     widens = False
 
-    def __init__(self, out_idx: IndexType = mstype.int32) -> None:
-        self.out_idx = out_idx
+    out_idx: IndexType = mstype.int32
 
     def kernel(self, x: Array, y: Array) -> tuple[Any, Array]:
         require_rank("x", x, 1)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ....core.checks import Must, NonNegative, PositiveInt
 from ....core.operands import Array, Floats, FloatTensor, normal_axis, require_min_rank, require_rank, require_shape
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor, wrap
@@ -63,11 +63,14 @@ class SquareSumAll(Primitive):
         return Call(draw.floats(shape), draw.floats(shape))
 
 
+@attributes
 class LpNorm(Primitive):
     """(Σ |x|ᵖ)^(1/p) over some axes, or `epsilon` if that is more."""
 
-    def __init__(self, axis: int | Sequence[int], p: int = 2, keep_dims: bool = False, epsilon: float = 1e-12) -> None:
-        self.axis, self.p, self.keep_dims, self.epsilon = axis, p, keep_dims, epsilon
+    axis: int | Sequence[int]
+    p: int = 2
+    keep_dims: bool = False
+    epsilon: float = 1e-12
 
     def compose(self, x: FloatTensor) -> Tensor:
         return op.maximum(p_norm(x, self.p, self.axis, self.keep_dims), self.epsilon)
@@ -97,11 +100,13 @@ class ClipByNorm(Primitive):
         return Call(x, draw.floats((1,), 0.6, 4.1), axis=draw.choice(None, draw.axis(x.ndim)))
 
 
+@attributes
 class Renorm(Primitive):
     """x, with each slice along `dim` scaled down to a p-norm of at most `maxnorm`."""
 
-    def __init__(self, p: PositiveInt, dim: int, maxnorm: NonNegative) -> None:
-        self.p, self.dim, self.maxnorm = p, dim, maxnorm
+    p: PositiveInt
+    dim: int
+    maxnorm: NonNegative
 
     def compose(self, x: FloatTensor) -> Tensor:
         dim = normal_axis(self.dim, x.ndim)
@@ -115,11 +120,11 @@ class Renorm(Primitive):
         return Call(x, p=draw.integer(1, 3), dim=draw.axis(x.ndim), maxnorm=draw.number(0.6, 4.1))
 
 
+@attributes
 class Cdist(Primitive):
     """The distance, by the p-norm, from each row of x to each row of y."""
 
-    def __init__(self, p: Order = 2.0) -> None:
-        self.p = p
+    p: Order = 2.0
 
     def compose(self, x: FloatTensor, y: FloatTensor) -> Tensor:
         require_min_rank("x", x, 2)
@@ -135,11 +140,11 @@ class Cdist(Primitive):
         return Call(x, y, p=draw.choice(2.0, 1.0, 0.5, 3.0))
 
 
+@attributes
 class Pdist(Primitive):
     """The distance, by the p-norm, from each row of x to each later row."""
 
-    def __init__(self, p: Order = 2.0) -> None:
-        self.p = p
+    p: Order = 2.0
 
     def compose(self, x: FloatTensor) -> Tensor:
         require_min_rank("x", x, 2)

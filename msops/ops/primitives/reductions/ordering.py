@@ -7,7 +7,7 @@ import numpy as np
 
 from ....core.checks import Must, NonNegativeInt
 from ....core.operands import Array, Floats, Ints, Reals, normal_axis, require_min_rank, require_rank, require_shape
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.settings import differences
@@ -88,11 +88,12 @@ class ArgminV2(Search):
         return Call(*call.inputs, call.attributes["axis"])
 
 
+@attributes
 class ExtremumWithValue(Search, family=True):
     outputs = ("index", "value")
 
-    def __init__(self, axis: int = 0, keep_dims: bool = False) -> None:
-        self.axis, self.keep_dims = axis, keep_dims
+    axis: int = 0
+    keep_dims: bool = False
 
     def kernel(self, x: Array) -> tuple[Array, Array]:
         index = self.positions(x, self.axis, keep_dims=True).astype(np.int32)
@@ -126,13 +127,14 @@ class ArgMinWithValue(ExtremumWithValue):
     find = np.argmin
 
 
+@attributes
 class Sort(Primitive, functions=["sort"]):
     """The values in order along an axis, and the positions that they had."""
 
     outputs = ("values", "indices")
 
-    def __init__(self, axis: int = -1, descending: bool = False) -> None:
-        self.axis, self.descending = axis, descending
+    axis: int = -1
+    descending: bool = False
 
     def kernel(self, x: Array) -> tuple[Array, Array]:
         axis = normal_axis(self.axis, x.ndim)
@@ -174,13 +176,13 @@ class TopK(Primitive):
         return Call(x, draw.integer(1, min(x.shape[-1], 3)))
 
 
+@attributes
 class InTopK(Primitive):
     """Whether fewer than k scores in each row exceed that of the row's target. A target out of range is not in."""
 
     blocks_gradient = True
 
-    def __init__(self, k: int) -> None:
-        self.k = k
+    k: int
 
     def kernel(self, scores: Floats, targets: Ints) -> Array:
         require_rank("scores", scores, 2)
@@ -195,11 +197,11 @@ class InTopK(Primitive):
         return Call(draw.floats((rows, classes)), draw.ints((rows,), 0, classes - 1), k=draw.integer(1, classes))
 
 
+@attributes
 class NthElement(Primitive):
     """The value that sorting the last axis would put at position n, counted from the largest with `reverse`."""
 
-    def __init__(self, reverse: bool = False) -> None:
-        self.reverse = reverse
+    reverse: bool = False
 
     def kernel(self, x: Reals, n: NonNegativeInt) -> Array:
         require_min_rank("x", x, 1)
@@ -231,13 +233,14 @@ def _insertion_points(sequence: Array, values: Array, right: bool) -> Array:
     return out
 
 
+@attributes
 class SearchSorted(Primitive):
     """Where each value would enter its sorted row: before its equals, or with `right` after them."""
 
     blocks_gradient = True
 
-    def __init__(self, out_int32: bool = False, right: bool = False) -> None:
-        self.out_int32, self.right = out_int32, right
+    out_int32: bool = False
+    right: bool = False
 
     def kernel(self, sequence: Reals, values: Reals) -> Array:
         return _insertion_points(sequence, values, self.right).astype(np.int32 if self.out_int32 else np.int64)
@@ -247,14 +250,14 @@ class SearchSorted(Primitive):
         return Call(*LowerBound.sample(draw).inputs, out_int32=draw.boolean(), right=draw.boolean())
 
 
+@attributes
 class LowerBound(Primitive):
     """For each value, how many entries of its sorted row are smaller."""
 
     blocks_gradient = True
     counts_equals = False
 
-    def __init__(self, out_type: IndexType = mstype.int32) -> None:
-        self.out_type = out_type
+    out_type: IndexType = mstype.int32
 
     def kernel(self, sorted_x: Reals, values: Reals) -> Array:
         require_rank("sorted_x", sorted_x, 2)

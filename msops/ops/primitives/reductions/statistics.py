@@ -8,7 +8,7 @@ import numpy as np
 
 from ....core.checks import Must, PositiveInt
 from ....core.operands import Array, Axes, FloatTensor, Reals, normal_axis, require_shape
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor, wrap
@@ -16,13 +16,15 @@ from .norms import p_norm
 from .totals import reduced_axes
 
 
+@attributes
 class ReduceStd(Primitive):
     """The standard deviation and the mean. If `unbiased`, the squares are divided by one less than their number."""
 
     outputs = ("std", "mean")
 
-    def __init__(self, axis: int | Sequence[int] = (), unbiased: bool = True, keep_dims: bool = False) -> None:
-        self.axis, self.unbiased, self.keep_dims = axis, unbiased, keep_dims
+    axis: int | Sequence[int] = ()
+    unbiased: bool = True
+    keep_dims: bool = False
 
     def compose(self, x: FloatTensor) -> tuple[Tensor, Tensor]:
         count = math.prod(x.shape[axis] for axis in reduced_axes(self.axis, x.ndim))
@@ -50,13 +52,15 @@ class Centralization(Primitive):
         return Call(x, draw.axis(x.ndim))
 
 
+@attributes
 class Median(Primitive):
     """The middle value along an axis or of all, the lower of two; and its place, which for `global_median` is 0."""
 
     outputs = ("values", "indices")
 
-    def __init__(self, global_median: bool = False, axis: int = 0, keep_dims: bool = False) -> None:
-        self.global_median, self.axis, self.keep_dims = global_median, axis, keep_dims
+    global_median: bool = False
+    axis: int = 0
+    keep_dims: bool = False
 
     def kernel(self, x: Reals) -> tuple[Array, Array]:
         if not x.size:
@@ -90,13 +94,14 @@ def _counts(x: Array, low: Any, high: Any, bins: int) -> Array:
     return np.bincount(places.clip(0, bins - 1).astype(int), minlength=bins).astype(np.int32)
 
 
+@attributes
 class HistogramFixedWidth(Primitive):
     """How many values fall in each of `nbins` equal bins of a range. Those outside it count in the nearest bin."""
 
     blocks_gradient = True
 
-    def __init__(self, nbins: PositiveInt, dtype: Literal["int32", "int64"] = "int32") -> None:
-        self.nbins, self.dtype = nbins, dtype
+    nbins: PositiveInt
+    dtype: Literal["int32", "int64"] = "int32"
 
     def kernel(self, x: Reals, range: Reals) -> Array:
         require_shape("range", range, (2,))
@@ -108,13 +113,15 @@ class HistogramFixedWidth(Primitive):
         return Call(x, np.array([0, 2], x.dtype), nbins=draw.choice(1, 2, 4))
 
 
+@attributes
 class Histogram(Primitive):
     """How many values fall in each of equal bins from `min` to `max`. If those are equal, the range is that of x."""
 
     blocks_gradient = True
 
-    def __init__(self, bins: PositiveInt = 100, min: float = 0.0, max: float = 0.0) -> None:
-        self.bins, self.min, self.max = bins, min, max
+    bins: PositiveInt = 100
+    min: float = 0.0
+    max: float = 0.0
 
     def kernel(self, x: Reals) -> Array:
         low, high = (float(x.min()), float(x.max())) if self.min == self.max and x.size else (self.min, self.max)
@@ -127,13 +134,13 @@ class Histogram(Primitive):
         return Call(draw.numbers(draw.shape()), bins=draw.choice(1, 2, 4), min=0.0, max=2.0)
 
 
+@attributes
 class Bucketize(Primitive):
     """For each value, how many of the boundaries are not above it."""
 
     blocks_gradient = True
 
-    def __init__(self, boundaries: Annotated[list[float], Must("sorted", lambda xs: xs == sorted(xs))]) -> None:
-        self.boundaries = boundaries
+    boundaries: Annotated[list[float], Must("sorted", lambda xs: xs == sorted(xs))]
 
     def kernel(self, x: Reals) -> Array:
         boundaries = np.array(self.boundaries, np.float32)

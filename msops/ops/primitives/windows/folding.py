@@ -5,7 +5,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ....core.checks import NonNegativeInt, PositiveInt
 from ....core.operands import Array, NumberTensor, Shape, require_rank, require_shape
-from ....core.primitive import Primitive
+from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor, wrap
@@ -14,11 +14,14 @@ Sides = PositiveInt | tuple[PositiveInt, PositiveInt] | list[PositiveInt]
 Margins = NonNegativeInt | tuple[NonNegativeInt, NonNegativeInt] | list[NonNegativeInt]
 
 
+@attributes
 class Col2Im(Primitive):
     """Adds windows, given as (batch, channel, place in the window, window), into images of `output_size`."""
 
-    def __init__(self, kernel_size: Sides, dilation: Sides = 1, padding: Margins = 0, stride: Sides = 1) -> None:
-        self.kernel_size, self.dilation, self.padding, self.stride = kernel_size, dilation, padding, stride
+    kernel_size: Sides
+    dilation: Sides = 1
+    padding: Margins = 0
+    stride: Sides = 1
 
     def compose(self, x: NumberTensor, output_size: Shape) -> Tensor:
         require_rank("x", x, 4)
