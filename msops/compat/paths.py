@@ -13,7 +13,7 @@ _BASICS = f"{_TENSOR} {_PARAMETERS} nn:Cell"  # what a module of cells imported,
 _SEEDS = "core.random.seed:get_seed,set_seed"
 _COMMON = (
     f"{_TENSORS} {_PARAMETERS} core.tensor.dtype {_SEEDS} graph:ms_class,ms_function "
-    "compat.private_names:JitConfig,MetaTensor,ms_memory_recycle,mutable"
+    "compat.private_names:JitConfig,MetaTensor,ms_memory_recycle core.tensor.dynamic:mutable"
 )
 _PARALLEL_MODE = "core.settings.context:ParallelMode"
 _COMPOSITES = (

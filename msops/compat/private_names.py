@@ -34,11 +34,6 @@ def _get_graph_seed(op_seed: int | None, kernel_name: str) -> tuple[int, int]:
     return compiled_seeds(kernel_name, op_seed)
 
 
-def mutable(input_data: Any) -> Any:
-    """It kept the compiler from taking a value for a constant."""
-    return input_data
-
-
 def ms_memory_recycle() -> None:
     """Collect Python's garbage."""
     gc.collect()

@@ -18,6 +18,7 @@ from typing import Any
 from ..core.primitive import Primitive
 from ..core.state import changed
 from ..core.tensor import Tensor
+from ..core.tensor.dynamic import Placeholder
 from ..core.weights.parameter import Parameter
 from .bytecode import assigns_to_closure, is_library_code, is_rewritten, names_in
 
@@ -52,7 +53,7 @@ class Memory:
 
     def of(self, value: Any) -> Any:
         """The value as the graph sees it."""
-        if type(value) in _PLAIN or not self.keeps or isinstance(value, Parameter):
+        if type(value) in _PLAIN or not self.keeps or isinstance(value, (Parameter, Placeholder)):
             return value
         if id(value) not in self._twins:
             self._twins[id(value)] = value  # in case it contains itself

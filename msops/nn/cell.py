@@ -183,6 +183,8 @@ class Cell(AmongRanks):
         """Run the graph for this phase and these inputs' shapes and dtypes, which the first such call compiles."""
         if context.get_context("precompile_only") and not state.compiling:
             return self.compile(*inputs, *named.values())
+        if self._dynamic_shape_inputs:
+            self._check_compile_dynamic_shape(*inputs, *named.values())
         return run_graph(self, self.__as_root, inputs, named, graphs_of(self), self._phase)
 
     def __as_root(self, *args: Any, **kwargs: Any) -> Any:

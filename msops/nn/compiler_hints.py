@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..core.checks import NonNegativeInt, checked
+from ..core.tensor.dynamic import require_as_declared
 from .spares import add_spares
 from .tree import CellTree
 
@@ -12,6 +13,7 @@ from .tree import CellTree
 class CompilerHints(CellTree):
     pipeline_stage = cell_type = cell_init_args = None
     param_prefix = ""
+    _dynamic_shape_inputs: tuple[Any, ...] | None = None
     __scope: str | None = None
 
     def __init_subclass__(cls, **options: Any) -> None:
@@ -24,7 +26,21 @@ class CompilerHints(CellTree):
         return self
 
     set_auto_parallel = set_data_parallel = set_broadcast_flag = set_param_ps = set_jit_config = _accepting
-    set_inputs = flatten_weights = shard = exec_checkpoint_graph = _accepting
+    flatten_weights = shard = exec_checkpoint_graph = _accepting
+
+    def set_inputs(self, *inputs: Any) -> None:
+        """Declare the inputs, with `Tensor(shape=[None, ...])` where a side varies. A graph then takes no others."""
+        if any(isinstance(x, str) for x in inputs):
+            raise TypeError("set_inputs takes no string")
+        self._dynamic_shape_inputs = inputs
+
+    def get_inputs(self) -> tuple[Any, ...] | None:
+        """What `set_inputs` declared."""
+        return self._dynamic_shape_inputs
+
+    def _check_compile_dynamic_shape(self, *inputs: Any) -> None:
+        if (declared := self._dynamic_shape_inputs) and declared[0] is not None:
+            require_as_declared(inputs, declared)
 
     @checked
     def set_comm_fusion(self, fusion_type: NonNegativeInt, recurse: bool = True) -> Any:

@@ -66,6 +66,6 @@ def test_the_parallel_context_as_an_object():
 
 
 def test_notes_for_the_compiler_change_nothing():
-    assert private_names.cell_attr_register(attrs=["a"])(abs) is private_names.mutable(abs) is abs
+    assert private_names.cell_attr_register(attrs=["a"])(abs) is abs
     msops.set_seed(5)
     assert private_names._get_graph_seed(None, "dropout") == (5, 0)

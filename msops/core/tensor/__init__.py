@@ -55,6 +55,7 @@ class _NodeOnFirstUse:
 class Tensor(TensorOperators, AlreadyInitialized):
     """An n-dimensional array of one dtype. It copies the data that it is made from.
 
+    With None in `shape` it has no values, and describes an input whose sides may vary.
     `internal` and `const_arg` only spoke to the compiler.
     """
 
@@ -67,7 +68,7 @@ class Tensor(TensorOperators, AlreadyInitialized):
         self,
         input_data: Any = None,
         dtype: DType | None = None,
-        shape: Sequence[int] | None = None,
+        shape: Sequence[Any] | None = None,
         init: Callable[[np.ndarray], Any] | None = None,
         internal: bool = False,
         const_arg: bool = False,
@@ -78,7 +79,11 @@ class Tensor(TensorOperators, AlreadyInitialized):
             if dtype not in _DEFAULT_OF_KIND:
                 raise TypeError(f"For 'Tensor', 'dtype' must be a type such as mindspore.float32, but got {dtype!r}")
             dtype = _DEFAULT_OF_KIND[dtype]
-        if init is not None:
+        if input_data is None and init is None and isinstance(shape, (tuple, list)) and None in shape:
+            from .dynamic import Placeholder
+
+            Placeholder.become(self, shape, dtype)
+        elif init is not None:
             if input_data is not None or shape is None or dtype is None:
                 raise ValueError("For 'Tensor', 'init' needs 'shape' and 'dtype', and no 'input_data'")
             if not callable(init):

@@ -13,6 +13,7 @@ from ...core.tape import Node, recording
 from ...core.tape.gradients import gradients_of, linked, nodes_of
 from ...core.tensor import Tensor, map_tensors
 from ...core.tensor import dtype as mstype
+from ...core.tensor.dynamic import is_mutable
 from ...core.weights.parameter import Parameter
 from ...graph.following import in_dialect
 from ...graph.memory import is_cell
@@ -91,7 +92,7 @@ class GradientFunction:
                 raise TypeError(_SENS_IS_LAST)
             args, sens = (args, kwargs.pop("sens")) if "sens" in kwargs else (args[:-1], args[-1])
         forward = recall(self.fn, args, kwargs) or self._recorded(args, kwargs)
-        leaves = self._wanted(forward.inputs), self.weights
+        leaves = self._wanted(forward.inputs, (*args, *kwargs.values())), self.weights
         of_inputs, of_weights = gradients_of(leaves, forward.steps, forward.output, sens)
         if self.operation.get_by_list:
             return (of_inputs, of_weights) if self.operation.get_all else of_weights
@@ -105,9 +106,13 @@ class GradientFunction:
                 raise TypeError(f"{error}; {_SENS_IS_LAST}") from error
             raise
 
-    def _wanted(self, inputs: Sequence[Any]) -> list[Any]:
-        """The inputs whose gradients are asked for. A tuple counts only where it is the first, and alone."""
-        tensors = [x for x in inputs if isinstance(x, Node)]
+    def _wanted(self, inputs: Sequence[Any], given: Sequence[Any]) -> list[Any]:
+        """The inputs whose gradients are asked for. A tuple counts if it is `mutable`, or the first and alone."""
+        tensors = [
+            tuple(x.values()) if isinstance(x, dict) else x
+            for x, value in zip(inputs, given)
+            if isinstance(x, Node) or (state.graph and is_mutable(value))
+        ]
         if self.operation.get_all:
             return tensors
         if self.operation.get_by_list:
