@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -16,17 +17,28 @@ families_package = methods_package = ""
 
 _classes: dict[str, type[Primitive]] = {}
 _functions: dict[str, type[Primitive]] = {}
+_users_names: set[str] = set()
+
+
+def enter(cls: type[Primitive], aliases: Iterable[str], functions: Iterable[str]) -> None:
+    """Enter a primitive under its name and old `aliases`, and a ready-made instance under each of `functions`."""
+    _classes.update(dict.fromkeys([cls.__name__, *aliases], cls))
+    _functions.update(dict.fromkeys(functions, cls))
 
 
 def register(cls: type[Primitive], aliases: Iterable[str] = (), functions: Iterable[str] = ()) -> type[Primitive]:
-    """Enter a primitive under its name and old `aliases`, and a ready-made instance under each of `functions`."""
-    for table, names in (_classes, [cls.__name__, *aliases]), (_functions, functions):
-        for name in names:
-            taken = table.get(name, cls)
-            if taken is not cls and taken.__module__.startswith("msops."):
-                raise ValueError(f"the name {name} belongs to a primitive of {taken.__module__}")
-            table[name] = cls
-            vars(op).pop(name, None)
+    """Enter a user's primitive. No index lists it, so its names are added to those of `ops` here."""
+    aliases, functions, ops = [cls.__name__, *aliases], [*functions], families_package.rpartition(".")[0]
+    for name in (*aliases, *functions):
+        if name in homes_in(ops) and name not in _users_names:
+            raise ValueError(f"msops has an operator called {name}; give yours another name")
+    enter(cls, aliases, functions)
+    _users_names.update(aliases, functions)
+    for owner, names in (ops, aliases + functions), (f"{ops}.operations", aliases), (f"{ops}.functional", functions):
+        homes_in(owner).update(dict.fromkeys(names, families_package))
+        for name in names:  # a notebook declares a class again and again, and each of these remembers the first
+            for holder in op, sys.modules[owner], importlib.import_module(families_package):
+                vars(holder).pop(name, None)
     return cls
 
 

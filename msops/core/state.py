@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from .tensor.dtype import DType
 
 #: Stands around every primitive call, as `observer(primitive, inputs, proceed)`, and returns what `proceed()` gives.
+#: A primitive without a kernel, such as Depend or Print, may take any values, and hand on its own inputs.
 Observer = Callable[["Primitive", tuple[Any, ...], Callable[[], Any]], Any]
 
 

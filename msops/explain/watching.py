@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import inspect
 from collections.abc import Callable
 from typing import Any
 
@@ -38,7 +39,7 @@ def array_of(value: Tensor | RowTensor | Part) -> np.ndarray:
 
 def named_inputs(primitive: Primitive, inputs: tuple[Any, ...]) -> list[tuple[str, Any]]:
     """Each input under its name in the kernel, and each member of a list of tensors on its own."""
-    names = list(primitive.signature().positions)
+    names = list(inspect.signature(primitive).parameters)
     named: list[tuple[str, Any]] = []
     for position, value in enumerate(inputs):
         name = names[position] if len(inputs) <= len(names) else f"input {position}"

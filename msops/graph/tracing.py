@@ -60,6 +60,9 @@ class Trace:
 
         output = proceed()
         nodes = [x.node for x in tensors_in(output)]
+        if nodes and {*nodes} <= {x.node for x in tensors}:  # as from Depend, which keeps its other input alive
+            self._calls.append(Call([x.node for x in tensors], nodes, has_effect=False))
+            return output
         self._calls.append(Call([x.node for x in tensors], nodes, not nodes or (bool(written) and not normalises)))
         if normalises:
             self._normalisations.append((self._calls[-1], proceed))
@@ -141,6 +144,8 @@ def _again(primitive: Primitive, inputs: tuple[Any, ...], results: Any) -> Any:
 
 
 def _is_merged(primitive: Primitive) -> bool:
+    if not hasattr(primitive, "kernel"):
+        return False
     if primitive.writes:
         return primitive.writes == _STATISTICS and bool(differences.STATISTICS_ARE_NO_EFFECT)
     if primitive.name in _DROPOUTS:

@@ -204,7 +204,7 @@ from .primitives.arrays.reordering import DataFormatDimMap as DataFormatDimMap
 from .primitives.arrays.reordering import DataFormatVecPermute as DataFormatVecPermute
 from .primitives import Debug as Debug
 from .primitives.images.grid_sampling import DeformableOffsets as DeformableOffsets
-from .primitives.control.gradient_flow import Depend as Depend
+from .primitives.control.steering import Depend as Depend
 from .primitives.arrays.blocks import DepthToSpace as DepthToSpace
 from .primitives.windows.convolution import DepthwiseConv2dNative as DepthwiseConv2dNative
 from .primitives.windows.convolution import DepthwiseConv2dNativeBackpropFilter as DepthwiseConv2dNativeBackpropFilter

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import functools
 import inspect
-import sys
 from collections.abc import Sequence
 from typing import Any
 
 from ..core import registry
 from ..core.checks import checked, describe
-from ..core.namespaces import homes_in, lacking
+from ..core.namespaces import lacking
 from ..core.primitive import Primitive
 
 __all__ = ["register"]
@@ -18,27 +17,14 @@ __all__ = ["register"]
 
 @checked
 def register(cls: Any = None, *, aliases: Sequence[str] = (), functions: Sequence[str] = ()) -> Any:
-    """A class decorator: the primitive becomes `ops.Name`, and the annotations of its attributes are enforced.
+    """A class decorator: the primitive becomes `ops.Name`.
 
     `aliases` are more names for the class, and `functions` name a ready-made instance.
     """
     if cls is None:
         return functools.partial(register, aliases=aliases, functions=functions)
     _require_primitive(cls)
-    taken = {**registry.classes(), **registry.functions()}
-    names = [cls.name, *aliases, *functions]
-    for name in names:
-        if name in taken and is_built_in(taken[name]):
-            raise ValueError(f"msops has an operator called {name}; give yours another name")
-    registry.register(cls, aliases, functions)
-    if "__init__" in vars(cls) and not hasattr(cls.__init__, "__wrapped__"):
-        cls.__init__ = checked(cls.__init__)
-    for owner, offered in ("ops", names), ("ops.operations", [cls.name, *aliases]), ("ops.functional", functions):
-        homes_in(f"msops.{owner}").update(dict.fromkeys(offered, registry.families_package))
-        for name in offered:  # a notebook declares a class again and again, and modules remember the first
-            for module in f"msops.{owner}", registry.families_package:
-                vars(sys.modules[module]).pop(name, None)
-    return cls
+    return registry.register(cls, aliases, functions)
 
 
 def is_built_in(cls: type[Primitive]) -> bool:

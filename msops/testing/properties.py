@@ -110,8 +110,11 @@ def matches_its_composition(case: Case) -> None:
 
 def refuses_bad_inputs(case: Case) -> None:
     """A wrong kind of input is a TypeError. A wrong shape may be valid; any error names the operator."""
-    if case.cls.__call__ is not Primitive.__call__:  # it takes more than its kernel does
-        return
+    if (case.cls.__call__, case.cls._apply) != (
+        Primitive.__call__,
+        Primitive._apply,
+    ):
+        return  # it takes more than its kernel does
     for position, (slot, given) in enumerate(zip(case.cls.signature().inputs, case.tensors())):
         if not (slot.elements and tensors_in(given)):
             continue

@@ -75,14 +75,17 @@ class Primitive(Attributes, metaclass=Kin):
     def __init_subclass__(
         cls, family: bool = False, aliases: Iterable[str] = (), functions: Iterable[str] = ()
     ) -> None:
-        """msops's own primitives are registered as they are declared, unless they are the base of a `family`."""
+        """Ours are registered, unless they are the base of a `family`. A user's is, if it asks for further names."""
         cls.name, cls._plans = cls.__name__, {}
-        cls._is_registered = cls.__module__.startswith("msops.") and not family
-        if cls.__module__.startswith("msops."):
-            if "__init__" in vars(cls) and not hasattr(cls.__init__, "__wrapped__"):
-                setattr(cls, "__init__", checked(cls.__init__))  # noqa: B010  (an assignment would hide it from Jedi)
-            if not family:
-                registry.register(cls, aliases, functions)
+        is_ours = cls.__module__.startswith("msops.")
+        cls._is_registered = is_ours and not family
+        is_legacy = not (is_ours or hasattr(cls, "kernel") or hasattr(cls, "compose"))  # MindSpore checked nothing
+        if "__init__" in vars(cls) and not hasattr(cls.__init__, "__wrapped__") and not is_legacy:
+            setattr(cls, "__init__", checked(cls.__init__))  # noqa: B010  (an assignment would hide it from Jedi)
+        if cls._is_registered:
+            registry.enter(cls, aliases, functions)
+        elif aliases or functions:
+            registry.register(cls, aliases, functions)
 
     @classmethod
     def _is_public(cls) -> bool:
@@ -172,7 +175,7 @@ class Primitive(Attributes, metaclass=Kin):
         return tuple([x if position in written else map_tensors(cast, x) for position, x in enumerate(inputs)])
 
     def written_positions(self, inputs: tuple[Any, ...]) -> list[int]:
-        positions = map(self.signature().positions.__getitem__, self.writes)
+        positions = [self.signature().positions[name] for name in self.writes]
         return [position for position in positions if position < len(inputs) and isinstance(inputs[position], Tensor)]
 
     def _claim_written(self, inputs: tuple[Any, ...]) -> list[int]:

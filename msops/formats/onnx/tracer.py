@@ -31,7 +31,8 @@ class Tracer:
         if primitive.writes:
             self.faults.append(f"{primitive.name}, which changes a parameter")
         variables = list(filter(self.graph.is_variable, tensors_in(inputs)))
-        if not primitive.random and not variables:
+        hands_on = all(any(y.array is x.array for x in tensors_in(inputs)) for y in tensors_in(output))
+        if (not primitive.random and not variables) or (hands_on and not hasattr(primitive, "kernel")):
             return output
         try:
             with changed(precision=None, on_read=None, tape=None):

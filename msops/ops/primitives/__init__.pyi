@@ -192,7 +192,7 @@ from .arrays.inspection import DType as DType
 from .arrays.reordering import DataFormatDimMap as DataFormatDimMap
 from .arrays.reordering import DataFormatVecPermute as DataFormatVecPermute
 from .images.grid_sampling import DeformableOffsets as DeformableOffsets
-from .control.gradient_flow import Depend as Depend
+from .control.steering import Depend as Depend
 from .arrays.blocks import DepthToSpace as DepthToSpace
 from .windows.convolution import DepthwiseConv2dNative as DepthwiseConv2dNative
 from .windows.convolution import DepthwiseConv2dNativeBackpropFilter as DepthwiseConv2dNativeBackpropFilter

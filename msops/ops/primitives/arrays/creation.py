@@ -24,12 +24,13 @@ class Cast(Primitive, functions=["cast"]):
     widens = follows_precision = False
     own_dtype = surrogate_gradient = True
 
-    def __call__(self, x: Any, dtype: Any) -> Tensor:  # type: ignore[override]
-        if isinstance(dtype, mstype.TensorType):
-            dtype = dtype.element
-        if isinstance(x, (*SCALARS, tuple, list)) and isinstance(dtype, DType):
-            return Tensor(x, dtype)
-        return super().__call__(x, dtype)
+    def _apply(self, inputs: tuple[Any, ...]) -> Any:
+        match inputs:
+            case x, mstype.TensorType(element=dtype):
+                return self._apply((x, dtype))
+            case x, DType() as dtype if isinstance(x, (*SCALARS, tuple, list)):
+                return Tensor(x, dtype)
+        return super()._apply(inputs)
 
     def kernel(self, x: Array, dtype: DType) -> Array:
         drops_imaginary = x.dtype.kind == "c" and dtype.numpy.kind not in "cb"

@@ -53,8 +53,8 @@ class ConvertToDynamic(GpuConvertToDynamicShape):
 class ErrorOnDynamicShapeInput(GpuConvertToDynamicShape):
     """x, since its shape is known. Only `infer_shape` can meet a side of -1, which it refuses."""
 
-    def __call__(self, x: Any) -> Any:  # type: ignore[override]
-        return super().__call__(x) if isinstance(x, Tensor) else x
+    def _apply(self, inputs: tuple[Any, ...]) -> Any:
+        return inputs[0] if len(inputs) == 1 and not isinstance(inputs[0], Tensor) else super()._apply(inputs)
 
     def infer_shape(self, shape: Sequence[int]) -> Sequence[int]:
         if -1 in shape:

@@ -1,4 +1,4 @@
-"""Facts about a tensor, as Python values. They read no element, so they skip the call path."""
+"""Facts about a tensor, as Python values. Like `x.shape`, they read no element, so they skip the call path."""
 
 from typing import Any
 

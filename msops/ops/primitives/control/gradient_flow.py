@@ -1,4 +1,4 @@
-"""Operators that leave values as they are, and act on gradients or on the order of effects."""
+"""Operators that leave values as they are, and act on gradients."""
 
 from collections.abc import Callable
 from typing import Any
@@ -9,13 +9,14 @@ from ....core.sampling import Call, Draw
 from ....core.tape.gradients import with_gradient
 from ....core.tensor import Tensor, map_tensors
 from ....graph.following import in_dialect
+from .steering import Statement
 
 
 class Passthrough(Primitive, family=True):
     widens = False
 
     def __call__(self, x: Any) -> Any:  # type: ignore[override]
-        return map_tensors(super().__call__, x)
+        return map_tensors(super().__call__, x)  # each tensor of a tuple takes the path by itself
 
     def kernel(self, x: Array) -> Array:
         return x
@@ -39,12 +40,12 @@ class StopGradient(Passthrough, functions=["stop_gradient"]):
 
 
 @attributes
-class InsertGradientOf(Passthrough):
+class InsertGradientOf(Statement):
     """x itself. On the way back, its whole gradient is replaced by `f(gradient)`."""
 
     f: Callable[..., Any]
 
-    def __call__(self, x: Any) -> Any:  # type: ignore[override]
+    def run(self, x: Any) -> Any:
         hook = in_dialect(self.f)
         return with_gradient(x, (x,), lambda x, out, dout: (hook(dout),), "InsertGradientOf's function", is_hook=True)
 
@@ -54,7 +55,7 @@ class InsertGradientOf(Passthrough):
 
 
 @attributes
-class HookBackward(Passthrough):
+class HookBackward(Statement):
     """x itself. On the way back `hook_fn` sees its gradient, in a tuple, and may return another.
 
     `cell_id` is only a label.
@@ -63,7 +64,7 @@ class HookBackward(Passthrough):
     hook_fn: Callable[..., Any]
     cell_id: str = ""
 
-    def __call__(self, x: Any) -> Any:  # type: ignore[override]
+    def run(self, x: Any) -> Any:
         hook = in_dialect(self.hook_fn)
 
         def bprop(*arguments: Any) -> Any:
@@ -76,14 +77,3 @@ class HookBackward(Passthrough):
     @classmethod
     def sample(cls, draw: Draw) -> Call:
         return Call(draw.array(draw.shape()), hook_fn=Identity())
-
-
-class Depend(Primitive, functions=["depend"]):
-    """`value` itself. It ordered effects in a graph; here they happen in the order of the program."""
-
-    def __call__(self, value: Any, expr: Any) -> Any:  # type: ignore[override]
-        return value
-
-    @classmethod
-    def sample(cls, draw: Draw) -> Call:
-        return Call(draw.array(draw.shape()), draw.array(draw.shape()))

@@ -1,5 +1,6 @@
 """Operators that steered a graph or watched it. Code runs in the order of the program here, so they are plain."""
 
+import inspect
 from collections.abc import Sequence
 from typing import Any
 
@@ -16,10 +17,16 @@ from ...composite.maps import partial
 
 
 class Statement(Primitive, family=True):
-    """Takes any Python values, so it has no kernel."""
+    """Takes any Python values, and may hand them on. So it has a `run` on those, and no kernel."""
 
-    def __call__(self, *inputs: Any, **named: Any) -> Any:
-        return self.run(*inputs, **named)  # type: ignore[attr-defined]
+    widens = follows_precision = False
+    run: Any
+
+    def _bind(self, inputs: tuple[Any, ...], named: dict[str, Any]) -> tuple[Any, ...]:
+        return inspect.signature(self.run).bind(*inputs, **named).args
+
+    def _apply(self, inputs: tuple[Any, ...]) -> Any:
+        return self.run(*inputs)
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
@@ -35,6 +42,13 @@ class ControlDepend(Statement, functions=["control_depend"]):
 
     def run(self, src: Any, dst: Any) -> bool:
         return True
+
+
+class Depend(Statement, functions=["depend"]):
+    """`value` itself. It ordered effects in a graph; here they happen in the order of the program."""
+
+    def run(self, value: Any, expr: Any) -> Any:
+        return value
 
 
 class Load(Statement, aliases=["UpdateState"]):
@@ -54,7 +68,8 @@ class VirtualDataset(Statement, aliases=["_VirtualDataset"]):
 class Partial(Statement):
     """A function with its first arguments given."""
 
-    run = staticmethod(partial)
+    def run(self, func: Any, *args: Any) -> Any:
+        return partial(func, *args)
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
@@ -107,8 +122,8 @@ class Assert(Primitive):
             raise RuntimeError(f"the assertion failed, with {[np.ravel(x)[: self.summarize].tolist() for x in data]}")
         return np.ones(1, np.int32)
 
-    def __call__(self, condition: Any, data: Any) -> Tensor:  # type: ignore[override]
-        return super().__call__(Tensor(condition), data)
+    def _apply(self, inputs: tuple[Any, ...]) -> Any:
+        return super()._apply((*map(Tensor, inputs[:1]), *inputs[1:]))
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:

@@ -312,10 +312,11 @@ class Addcdiv(Addcmul, functions=["addcdiv"]):
 class AddN(Primitive, aliases=["AccumulateNV2"], functions=["addn", "accumulate_n"]):
     """The sum of tensors of one shape."""
 
-    def __call__(self, xs: Any) -> Tensor:  # type: ignore[override]
-        if isinstance(xs, (tuple, list)) and all(isinstance(x, SCALARS) for x in xs):
-            xs = [Tensor(x) for x in xs]
-        return super().__call__(xs)
+    def _apply(self, inputs: tuple[Any, ...]) -> Any:
+        match inputs:
+            case [[*xs]] if all(isinstance(x, SCALARS) for x in xs):
+                inputs = ([Tensor(x) for x in xs],)
+        return super()._apply(inputs)
 
     def kernel(self, xs: Sequence[Array]) -> Array:
         for x in xs:

@@ -209,8 +209,8 @@ class FakeQuantPerLayer(FakeQuantWithMinMaxVars):
         self.ema, self.ema_decay, self.quant_delay = ema, ema_decay, quant_delay
         self.symmetric, self.training = symmetric, training
 
-    def __call__(self, x: Any, *args: Any, **named: Any) -> Any:  # type: ignore[override]
-        return x if self.is_waiting() else super().__call__(x, *args, **named)
+    def _apply(self, inputs: tuple[Any, ...]) -> Any:
+        return inputs[0] if self.is_waiting() else super()._apply(inputs)
 
     def grid_of_gradient(self, x: Array, low: Array, high: Array) -> Grid:
         """MindSpore's rule read neither flag for a whole layer, and for channels took `symmetric` for both."""

@@ -49,8 +49,8 @@ class FakeLearnedScaleQuantPerLayer(LearnedScale):
     neg_trunc: bool = False
     training: bool = True
 
-    def __call__(self, x: Any, *args: Any, **named: Any) -> Any:  # type: ignore[override]
-        return x if self.is_waiting() else super().__call__(x, *args, **named)
+    def _apply(self, inputs: tuple[Any, ...]) -> Any:
+        return inputs[0] if self.is_waiting() else super()._apply(inputs)
 
     def kernel(self, x: Floats, alpha: Floats, quant_max: Floats) -> Array:
         return self.levels(x, alpha, quant_max)[1] * self.along(x, "alpha", alpha)
