@@ -64,7 +64,7 @@ def rad2deg(x: Tensor) -> Tensor:
 @binary
 def hypot(x1: Tensor, x2: Tensor) -> Tensor:
     """√(x1² + x2²)."""
-    return cast(op.hypot(floating(x1), floating(x2)), x1.dtype)
+    return op.hypot(floating(x1), floating(x2))
 
 
 @unary

@@ -110,4 +110,4 @@ def std(x: Tensor, axis: Axis = None, ddof: int = 0, keepdims: bool = False) -> 
 
 def trace(x: Tensor, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: Any = None) -> Tensor:
     """The sum of `diagonal`."""
-    return sum(diagonal(x, offset, axis1, axis2), -1, dtype or x.dtype)
+    return sum(diagonal(x, offset, axis1, axis2), -1, dtype or (None if x.array.dtype == bool else x.dtype))

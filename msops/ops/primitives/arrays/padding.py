@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 
 from ....core.checks import PositiveInt
-from ....core.operands import Array, Converted, Shape, as_ints, require_min_rank
+from ....core.operands import Array, Converted, Numbers, Shape, as_ints, require_min_rank
 from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
@@ -112,7 +112,7 @@ class MirrorPad(Mirroring):
 class MirrorPadGrad(Mirroring):
     """Folds the margins of dy back onto the elements that they mirrored."""
 
-    def kernel(self, dy: Array, paddings: Paddings) -> Array:
+    def kernel(self, dy: Numbers, paddings: Paddings) -> Array:
         interior(dy.shape, paddings)
         self.require_room([n - sum(pair) for n, pair in zip(dy.shape, paddings)], paddings)
         edge = int(self.mode == "REFLECT")

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from ....core.operands import Floats, Numbers
+from ....core.operands import Floats, Inexact, Numbers
 from ....core.primitive import Primitive
 from ....core.sampling import Call, Draw
+from ....core.state import state
 from ....core.tuning.blocks import applied
 
 
@@ -34,17 +35,22 @@ class NumericUnary(Unary, family=True):
         return Call(draw.numbers(draw.shape(), *cls.domain))
 
 
-class Analytic(NumericUnary, family=True):
-    """A function whose values are not whole. Integers stay integers all the same, rounded towards zero."""
+class Analytic(Unary, family=True):
+    """A function of real or complex numbers. It refuses integers, since its values are not whole."""
 
-    def kernel(self, x: Numbers) -> Any:
-        if x.dtype.kind in "iu":
-            return type(self).function(x.astype(float)).astype(x.dtype)
+    def kernel(self, x: Inexact) -> Any:
         return applied(type(self).function, x)
 
-    @classmethod
-    def sample(cls, draw: Draw) -> Call:
-        return Call(draw.floats(draw.shape(), *cls.domain))
+
+class Folded(Analytic, family=True):
+    """One that the compiler worked out for a constant, even of integers, which it rounded towards zero."""
+
+    def kernel(self, x: Numbers) -> Any:
+        if x.dtype.kind not in "iu":
+            return super().kernel(x)
+        if state.graph is None:
+            raise TypeError("outside a graph, 'x' must be a float or complex tensor")
+        return super().kernel(x.astype(float)).astype(x.dtype)
 
 
 class Binary(Primitive, family=True):

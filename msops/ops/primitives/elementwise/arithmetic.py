@@ -293,19 +293,25 @@ class Lerp(Ternary, functions=["lerp"]):
         return start + weight * (end - start)
 
 
+def _factor(value: Tensor, x: Tensor) -> Tensor:
+    if value.array.dtype.kind == "f" and x.array.dtype.kind in "iu" and (value.array % 1).any():
+        raise TypeError(f"'value' must be whole, since the other inputs are {x.dtype}")
+    return op.cast(value, x.dtype)
+
+
 class Addcmul(Ternary, functions=["addcmul"]):
     """input_data + value · x1 · x2."""
 
     mixes = ("value",)
 
     def compose(self, input_data: NumberTensor, x1: NumberTensor, x2: NumberTensor, value: NumberTensor) -> Tensor:
-        return input_data + op.cast(value, x1.dtype) * x1 * x2
+        return input_data + _factor(value, x1) * x1 * x2
 
 
 class Addcdiv(Addcmul, functions=["addcdiv"]):
     """input_data + value · x1 / x2."""
 
-    def compose(self, input_data: NumberTensor, x1: NumberTensor, x2: NumberTensor, value: NumberTensor) -> Tensor:
+    def compose(self, input_data: FloatTensor, x1: FloatTensor, x2: FloatTensor, value: NumberTensor) -> Tensor:
         return input_data + op.cast(value, x1.dtype) * x1 / x2
 
 
@@ -318,7 +324,7 @@ class AddN(Primitive, aliases=["AccumulateNV2"], functions=["addn", "accumulate_
                 inputs = ([Tensor(x) for x in xs],)
         return super()._apply(inputs)
 
-    def kernel(self, xs: Sequence[Array]) -> Array:
+    def kernel(self, xs: Sequence[Numbers]) -> Array:
         for x in xs:
             require_shape("xs", x, xs[0].shape)
         return reduce(np.add, xs)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ....core.checks import NonNegative
-from ....core.operands import Array, Bools, Floats, require_shape
+from ....core.operands import Array, Bools, Floats, Numbers, require_shape
 from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
@@ -89,7 +89,7 @@ class EqualCount(Primitive):
 
     blocks_gradient = True
 
-    def kernel(self, x: Array, y: Array) -> Array:
+    def kernel(self, x: Numbers, y: Numbers) -> Array:
         require_shape("y", y, x.shape)
         return np.array([np.count_nonzero(x == y)]).astype(x.dtype)
 

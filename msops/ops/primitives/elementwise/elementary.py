@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from ....core.operands import Array, Floats, Reals
+from ....core.operands import Array, Floats, Numbers, Reals
 from ....core.registry import op
 from ....core.tensor import Tensor
-from ._base import Analytic, NumericUnary, Unary
+from ....core.tuning.blocks import applied
+from ._base import Analytic, Folded, NumericUnary, Unary
 
 
 class Neg(NumericUnary, functions=["neg", "neg_tensor"]):
@@ -42,7 +43,7 @@ class Square(NumericUnary, functions=["square"]):
         return dout * x * 2
 
 
-class Sqrt(Analytic, functions=["sqrt"]):
+class Sqrt(Folded, functions=["sqrt"]):
     """√x."""
 
     function = np.sqrt
@@ -52,7 +53,7 @@ class Sqrt(Analytic, functions=["sqrt"]):
         return dout / (out * 2)
 
 
-class Rsqrt(Analytic, functions=["rsqrt"]):
+class Rsqrt(Folded, functions=["rsqrt"]):
     """1 / √x."""
 
     domain = (0.25, 4)
@@ -66,10 +67,12 @@ class Rsqrt(Analytic, functions=["rsqrt"]):
 
 
 class Reciprocal(Analytic, functions=["reciprocal"]):
-    """1 / x."""
+    """1 / x. Integers stay integers, rounded towards zero."""
 
-    function = np.reciprocal
     domain = (0.25, 4)
+
+    def kernel(self, x: Numbers) -> Array:
+        return np.reciprocal(x.astype(float)).astype(x.dtype) if x.dtype.kind in "iu" else applied(np.reciprocal, x)
 
     def grad(self, dout: Tensor, out: Tensor) -> Tensor:
         return -dout * out * out
@@ -79,7 +82,7 @@ class Inv(Reciprocal, functions=["inv"]):
     """1 / x, the same as Reciprocal."""
 
 
-class Exp(Analytic, functions=["exp", "tensor_exp"]):
+class Exp(Folded, functions=["exp", "tensor_exp"]):
     """e to the power x."""
 
     function = np.exp
@@ -97,7 +100,7 @@ class Expm1(Analytic, functions=["expm1", "tensor_expm1"]):
         return dout * op.exp(x)
 
 
-class Log(Analytic, functions=["log"]):
+class Log(Folded, functions=["log"]):
     """The natural logarithm."""
 
     function = np.log

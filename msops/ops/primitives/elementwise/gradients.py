@@ -20,6 +20,8 @@ class UnaryGrad(Primitive, family=True):
 
     def compose(self, x: NumberTensor, dy: NumberTensor) -> Tensor:
         require_shape("dy", dy, x.shape)
+        if x.array.dtype.kind in "iu":
+            self.forward()()(x)  # which may refuse integers
         return self.forward()().grad(dy, x)
 
     @classmethod

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ....core.operands import Array, Ints, IntTensor, normal_axis, require_min_rank
+from ....core.operands import Array, Ints, IntTensor, Numbers, normal_axis, require_min_rank
 from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
@@ -142,7 +142,7 @@ class GatherDGrad(Primitive):
     dim: int = 0
     shape: Sequence[int] | None = None
 
-    def kernel(self, index: Ints, dy: Array) -> Array:
+    def kernel(self, index: Ints, dy: Numbers) -> Array:
         if index.shape != dy.shape:
             raise ValueError("'index' and 'dy' must have one shape")
         shape = dy.shape if self.shape is None else self.shape

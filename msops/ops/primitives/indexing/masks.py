@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....core.checks import NonNegativeInt
-from ....core.operands import Array, Bools, Ints, require_min_rank, require_shape
+from ....core.operands import Array, Bools, Ints, Numbers, require_min_rank, require_shape
 from ....core.primitive import Primitive
 from ....core.registry import op
 from ....core.sampling import Call, Draw
@@ -54,7 +54,7 @@ class MaskedSelect(Primitive, functions=["masked_select"]):
 class MaskedSelectGrad(Primitive):
     """Zeros in the shape of x, to which each element of dy is added where `MaskedSelect` took it from."""
 
-    def kernel(self, x: Array, mask: Bools, dy: Array) -> Array:
+    def kernel(self, x: Numbers, mask: Bools, dy: Numbers) -> Array:
         sources = MaskedSelect().kernel(np.arange(x.size).reshape(x.shape), mask)
         require_shape("dy", dy, sources.shape)
         return np.bincount(sources, dy, x.size).astype(dy.dtype).reshape(x.shape)

@@ -37,6 +37,8 @@ MUL, DIV = Combination(np.multiply), Combination(np.multiply, _divide)
 
 def scatter(x: Array, depth: int, rows: Array, updates: Array, rule: Combination | None) -> Array:
     """Update x in place. `rows` count through its first `depth` axes, and -1 is skipped. Without a rule, replace."""
+    if x.dtype == bool and rule in (ADD, SUB, DIV):
+        raise TypeError("bools cannot be added, subtracted or divided; cast them first")
     if updates.ndim:
         require_shape("updates", updates, rows.shape + x.shape[depth:])
     updates = np.broadcast_to(updates, rows.shape + x.shape[depth:]).reshape(rows.size, *x.shape[depth:])

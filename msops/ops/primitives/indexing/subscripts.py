@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from ....core.operands import Array, Converted
+from ....core.operands import Array, Converted, Numbers
 from ....core.primitive import Primitive
 from ....core.registry import op
 from ....core.sampling import Call, Draw
@@ -72,7 +72,7 @@ class GetItem(Primitive, functions=["getitem"]):
 class GetItemGrad(Primitive, functions=["getitem_grad"]):
     """Zeros of `shape`, with dy added at `index`."""
 
-    def kernel(self, dy: Array, index: Index, shape: tuple[int, ...]) -> Array:
+    def kernel(self, dy: Numbers, index: Index, shape: tuple[int, ...]) -> Array:
         dx = np.zeros(shape, dy.dtype)
         if _may_repeat(index):
             np.add.at(dx, index, dy)

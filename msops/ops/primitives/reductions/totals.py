@@ -48,6 +48,9 @@ class ReduceSum(Reduction, functions=["reduce_sum"]):
 
     ufunc = np.add
 
+    def kernel(self, x: Numbers, axis: Axes = ()) -> Array:
+        return super().kernel(x, axis)
+
     def grad(self, dout: Tensor, x_shape: tuple[int, ...], axis: Any) -> Tensor:
         return op.BroadcastTo(x_shape)(self.with_axes(dout, x_shape, axis))
 
