@@ -16,7 +16,7 @@ class Subject:
     """A command that stands in for `python` from any folder, and the environment that it needs."""
 
     def __init__(self, under: str = "msops") -> None:
-        self.is_msops = under == "msops"
+        self.name, self.is_msops = under, under == "msops"
         self.environment = dict(os.environ)
         if self.is_msops:
             self.command = [sys.executable, "-m", "msops", "run"]

@@ -1,0 +1,110 @@
+"""Run the `export.py` of the current folder: `worker.py JOB [ARGUMENT ...]`, where JOB is JSON.
+
+The real releases run this file too, so it stays Python 3.7.
+"""
+
+import json
+import os
+import random
+import runpy
+import sys
+import time
+import traceback
+
+import mindspore
+import numpy as np
+import stages
+from mindspore import context, train
+from mindspore.train import serialization
+from seeding import seed_weights, seeded_inputs
+
+
+def describe(error):
+    lines = [line.strip() for line in str(error).splitlines() if line.strip("- ")]
+    return f"{type(error).__name__}: {' '.join(lines[:2])}"[:300]
+
+
+def replace(name, function):
+    for module in mindspore, train, serialization:
+        setattr(module, name, function)
+
+
+def do_without_checkpoints():
+    """Every checkpoint is empty, unless data.py wrote it. The weights are set when the network is exported."""
+    read, load = serialization.load_checkpoint, serialization.load_param_into_net
+
+    def load_checkpoint(ckpt_file_name, *args, **kwargs):
+        written = os.path.isfile(ckpt_file_name or "") and os.path.getsize(ckpt_file_name)
+        return read(ckpt_file_name, *args, **kwargs) if written else {}
+
+    def load_param_into_net(net, parameter_dict, *args, **kwargs):
+        return load(net, parameter_dict, *args, **kwargs) if parameter_dict else []
+
+    replace("load_checkpoint", load_checkpoint)
+    replace("load_param_into_net", load_param_into_net)
+
+
+def force_device(device):
+    set_context = context.set_context
+
+    def on_device(**settings):
+        settings.pop("device_id", None)
+        set_context(**{**settings, "device_target": device})
+
+    context.set_context = mindspore.set_context = on_device
+    on_device()
+
+
+def divert_export(names):
+    """Return the list to which each call of `export` will add what the stages made of it."""
+    exports, real_export = [], serialization.export
+
+    def export(net, *inputs, **options):
+        seed_weights(net)
+        call = stages.Call(net, seeded_inputs(inputs), options, real_export)
+        record = {"inputs": stages.digest(call.inputs), "seconds": {"build": time.process_time()}}
+        exports.append(record)
+        for name in names:
+            start = time.process_time()
+            try:
+                record[name] = stages.STAGES[name](call)
+            except Exception as error:  # the script might swallow it, and the other stages may yet pass
+                traceback.print_exc()
+                record.setdefault("errors", {})[name] = describe(error)
+            record["seconds"][name] = time.process_time() - start
+
+    replace("export", export)
+    return exports
+
+
+def run_script():
+    """Return why it failed, or None."""
+    random.seed(0)
+    np.random.seed(0)
+    sys.path[0] = os.getcwd()
+    del sys.modules["stages"], sys.modules["seeding"]  # a project may have modules of these names
+    try:
+        runpy.run_path(os.path.abspath("export.py"), run_name="__main__")
+    except BaseException as error:
+        if isinstance(error, SystemExit) and not error.code:
+            return None
+        traceback.print_exc()
+        return describe(error)
+    return None
+
+
+def main():
+    job = json.loads(sys.argv.pop(1))
+    do_without_checkpoints()
+    if job["device"]:
+        force_device(job["device"])
+    exports = divert_export(job["stages"])
+    ending = run_script()
+    errors = [f"{name}: {error}" for record in exports for name, error in record.get("errors", {}).items()]
+    cause = errors[0] if errors else ending or (None if exports else "the script never called export")
+    with open(job["report"], "w") as file:
+        json.dump({"cause": cause, "exports": exports}, file)
+
+
+if __name__ == "__main__":
+    main()
