@@ -12,7 +12,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ..compat.survey import survey
+from ..compat.survey.report import survey
+from ..compat.switch import named_release
+from ..core.settings import target
 from . import UsageError
 
 Entry = dict[str, Any]
@@ -27,6 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default=".",
         help="a project's folder (default: this one), or one file",
     )
+    parser.add_argument("--release", help="the release that you will name to `msops run`")
     parser.add_argument("--json", action="store_true", help="print the report as JSON")
 
 
@@ -34,14 +37,16 @@ def main(options: argparse.Namespace) -> int:
     if not options.path.exists():
         raise UsageError(f"no such file or folder: {options.path}")
     try:
-        report = survey(options.path)
-    except OSError as error:
+        release = options.release or named_release()
+        report = survey(options.path, target.numbers_of(release) if release else None)
+    except (OSError, ValueError) as error:
         raise UsageError(error) from None
     read = report["files"] - len(report["unread"])
     if not read:
         raise UsageError("no file could be read as Python 3; {file}: {reason}".format(**report["unread"][0]))
     to_install = [package for package in report["packages"] if not package["optional"]]
-    is_ready = not report["missing"] and not to_install
+    is_stopped = not all(release["last"] for release in (report["release"], *report["release"]["others"]))
+    is_ready = not report["missing"] and not to_install and not is_stopped
     if options.json:
         print(json.dumps({"ok": is_ready, **report}, indent=2))
     else:
@@ -66,24 +71,21 @@ def _needs(report: Entry, to_install: list[Entry]) -> Iterator[str]:
 
 
 def _release(release: Entry) -> Iterator[str]:
-    if release["later_clues"]:
-        title = "It seems written for MindSpore 2. msops covers 0.5 to 1.10, whose names and defaults differ:"
-        yield from _section(title, release["later_clues"][:1], "{what}")
-        return
-    first, last = release["first"], release["last"]
-    if release["clues"]:
-        bounds = [next((c for c in release["clues"] if c[end] == release[end]), None) for end in ("first", "last")]
-        clues = [clue for clue in release["clues"] if clue in bounds]
-        span = first if first == last else f"{first} to {last}"
-        yield from _section(f"It seems written for MindSpore {span}:", clues, "{what} ({first} to {last})")
-    else:
-        yield "Nothing in it tells which release it was written for."
-    difference = "{subject}. Up to {up_to}: {earlier}. Later: {later}."
-    if release["pass"]:
-        yield from _section(f"\nRun it with --release {release['pass']}, because of:", release["conflicts"], difference)
-    if release["possible_conflicts"]:
-        title = "\nIf you know its release, pass that as --release, because of:"
-        yield from _section(title, release["possible_conflicts"], difference)
+    yield _decision(release) + (
+        "." if release["clues"] or release["later_clues"] else ": nothing in it asks for another."
+    )
+    if release["conflicts"]:
+        yield from _section("That release differs in:", release["conflicts"], "{subject}: {earlier}. In 1.10: {later}.")
+    for other in release["others"]:
+        scripts = other["scripts"]
+        listed = ", ".join(scripts[:3]) + (f" and {len(scripts) - 3} more" if scripts[3:] else "")
+        yield f"For {listed}: {_decision(other)}."
+
+
+def _decision(release: Entry) -> str:
+    if release["last"]:
+        return f"`msops run` is {release['verdict']}"
+    return f"`msops run` stops unless it is given --release: {release['verdict']}"
 
 
 def _section(title: str, entries: list[Entry], template: str) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Run a Python program with `mindspore` standing for msops.
 
     msops run [--release R] train.py ARGS...
+    msops run [--release R] lesson.ipynb
     msops run [--release R] -m MODULE ARGS...
     msops run [--release R] -- bash scripts/run_train.sh
 
@@ -11,12 +12,16 @@ from __future__ import annotations
 
 import argparse
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
-from ..compat.switch import DETECT_NAN, FULL_TRACEBACK, PROFILE, environment
+from ..compat.survey import commands
+from ..compat.survey.choice import Program, UnclearRelease
+from ..compat.switch import DETECT_NAN, FULL_TRACEBACK, PROFILE, environment, follow_evidence, named_release
 from ..core.settings import target
 from . import UsageError
 
@@ -24,7 +29,9 @@ CAN_REPLACE_A_PROCESS = os.name == "posix"  # on Windows, `execve` starts anothe
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--release", help="where releases differ, behave as this one (default: 1.10)")
+    parser.add_argument(
+        "--release", help="where releases differ, behave as this one (default: as the project shows, or 1.10)"
+    )
     parser.add_argument("--detect-nan", action="store_true", help="stop at the operator that makes a NaN or infinity")
     parser.add_argument("--profile", action="store_true", help="at exit, print time and memory by operator and by cell")
     parser.add_argument("--full-traceback", action="store_true", help="show msops's inner frames in an error too")
@@ -37,11 +44,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def main(options: argparse.Namespace) -> int:
-    if options.release:
-        try:
-            target.choose_release(options.release)
-        except ValueError as error:
-            raise UsageError(error) from None
+    command = _command(options)
+    try:
+        if release := options.release or named_release():
+            target.choose_release(release)
+        else:
+            follow_evidence(_program(command), "--release 1.10")
+    except (ValueError, UnclearRelease) as error:
+        raise UsageError(error) from None
+    if command[0] == sys.executable and command[1:2] and command[1].endswith(".ipynb"):
+        command[1:1] = "-m", "msops.compat.notebooks"
     variables = {**os.environ, **environment()}
     switches = {
         "PYTHONUNBUFFERED": options.u,
@@ -50,7 +62,6 @@ def main(options: argparse.Namespace) -> int:
         FULL_TRACEBACK: options.full_traceback,
     }
     variables.update({name: "1" for name, is_on in switches.items() if is_on})
-    command = _command(options)
     if options.program[:1] == ["--"]:  # `python` in a shell script is then this one
         variables["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), variables.get("PATH", os.defpath)])
     executable = shutil.which(command[0], path=variables.get("PATH"))
@@ -62,6 +73,19 @@ def main(options: argparse.Namespace) -> int:
         return _become(executable, command, variables)
     except OSError as error:
         raise UsageError(_unrunnable(command[0], error.strerror)) from None
+
+
+def _program(command: list[str]) -> Program:
+    if not re.fullmatch(r"python[\d.]*(\.exe)?", os.path.basename(command[0])) and command[0] != sys.executable:
+        return commands.of_tool(command)
+    match command[1:]:
+        case ["-c", code, *_]:
+            return commands.of_code({"-c": code})
+        case ["-m", module, *arguments]:
+            return commands.of_module(module, arguments)
+        case [script, *_] if not script.startswith("-"):
+            return commands.of_script(Path(script))
+    return commands.of_tool(command)
 
 
 def _become(executable: str, command: list[str], variables: dict[str, str]) -> int:
@@ -87,7 +111,7 @@ def _command(options: argparse.Namespace) -> list[str]:
     words = options.program[is_command:]
     if not words:
         raise UsageError("name a script, or a module after -m")
-    if is_command and not words[0].endswith(".py"):
+    if is_command and not words[0].endswith((".py", ".ipynb")):
         return words
     if words[0].endswith(".sh"):
         raise UsageError(f"a shell script goes after --, as in: msops run -- bash {' '.join(words)}")

@@ -5,7 +5,10 @@ from __future__ import annotations
 import atexit
 import os
 import sys
+from collections.abc import Callable, Sequence
+from importlib.machinery import ModuleSpec
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from ..communication.job import end_the_job_on_error
 from ..communication.launcher import job_variables, rank_variables
@@ -14,27 +17,95 @@ from . import old_libraries
 from .facade import Facade, Finder
 from .tracebacks import shorten_uncaught_errors
 
+if TYPE_CHECKING:
+    from .survey.choice import Program
+
 STARTUP = str(Path(__file__).with_name("startup"))
 DETECT_NAN, PROFILE, FULL_TRACEBACK = "MSOPS_DETECT_NAN", "MSOPS_PROFILE", "MSOPS_FULL_TRACEBACK"
 
 
+class _Switch(Finder):
+    """Until `mindspore` is imported, a program may still name its release in the environment."""
+
+    objection: Exception | None = None  # why it must
+
+    def find_spec(self, name: str, path: Sequence[str] | None = None, target: Any = None) -> ModuleSpec | None:
+        if name == "mindspore":
+            if release := named_release():
+                follow(release)
+            elif self.objection:
+                raise self.objection
+        return super().find_spec(name, path, target)
+
+
+SWITCH = _Switch()
+
+
 def install(release: str | None = None) -> None:
-    """Make `import mindspore` give msops. `release`, such as "1.3", takes that release's side where they differ."""
+    """Make `import mindspore` give msops.
+
+    Where releases differ, it takes the side of `release`, such as "1.3", or else of the one that the project shows.
+    """
+    from .survey import commands
+
+    install_for(commands.of_this_process, release, 'msops.install(release="1.10")')
+
+
+def install_for(program: Callable[[], Program], release: str | None, advice: str) -> None:
+    """`install` for any program. `advice` shows how its user would name a release."""
+    release = named_release() if release is None else release
+    if release is not None:
+        follow(release)
+    elif SWITCH not in sys.meta_path:
+        follow_evidence(program(), advice)
+    switch_on()
+
+
+def switch_on() -> None:
+    """The release is settled by now. A child process starts here, with that of its parent."""
     if not isinstance(sys.modules.get("mindspore"), (Facade, type(None))):
         raise RuntimeError("a real MindSpore is already imported; call msops.install() before `import mindspore`")
-    if release is not None:
-        target.choose_release(release)
     os.environ.update(environment() | rank_variables())
     end_the_job_on_error()
     _default_to_one_device()
-    if not any(isinstance(finder, Finder) for finder in sys.meta_path):
-        sys.meta_path.insert(0, Finder())
+    if SWITCH not in sys.meta_path:
+        sys.meta_path.insert(0, SWITCH)
         old_libraries.restore()
 
 
-def load_ipython_extension(_shell: object) -> None:
+def named_release() -> str | None:
+    """The release in the environment, where the user or a parent process has put it."""
+    return os.environ.get(target.VARIABLE) or None
+
+
+def follow(release: str | None) -> None:
+    """Behave as a release, unless it is too late: what was built since the import follows the one before."""
+    if (
+        "mindspore" in sys.modules
+        and target.numbers_of(release or "1.10")[:2] != target.numbers_of(target.version())[:2]
+    ):
+        raise RuntimeError(
+            f"the release {release} was chosen too late, as mindspore is already imported as {target.version()}; "
+            "start again, and choose it before the first import"
+        )
+    target.choose_release(release)
+
+
+def follow_evidence(program: Program, advice: str) -> None:
+    """Follow the release that a program's project shows, and say so unless it is the default."""
+    verdict = program.verdict()
+    verdict.insist(advice)
+    if verdict.release:
+        follow(verdict.release)
+    if verdict.reasons:
+        print(f"msops: {verdict}", file=sys.stderr)
+
+
+def load_ipython_extension(shell: Any) -> None:
     """What `%load_ext msops` calls."""
-    install()
+    from .notebooks import CellWatch
+
+    CellWatch.attach(shell)
 
 
 def start_tools() -> None:

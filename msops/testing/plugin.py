@@ -15,11 +15,13 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
     """This comes before any conftest.py, which may import mindspore."""
     options = early_config.known_args_namespace
     if options.msops or options.msops_release is not None:
-        from ..compat.switch import install
+        from ..compat.survey import commands
+        from ..compat.switch import install_for
         from . import isolation
 
         try:
-            install(options.msops_release)
+            words = ["pytest", *options.file_or_dir]
+            install_for(lambda: commands.of_tool(words), options.msops_release, "--msops-release 1.10")
         except (ValueError, RuntimeError) as error:
             raise pytest.UsageError(f"--msops: {error}") from None
         early_config.pluginmanager.register(isolation)

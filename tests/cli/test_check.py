@@ -4,7 +4,6 @@ from textwrap import dedent
 import pytest
 
 from msops.cli import main
-from msops.compat.survey import dating
 
 
 @pytest.fixture
@@ -87,32 +86,37 @@ def test_a_file_that_cannot_be_read_is_reported_and_the_rest_is_checked(check):
 
 
 @pytest.mark.parametrize(
-    "source, first, last, to_pass",
+    "source, first, last",
     [
-        ("import mindspore", "0.5", "1.10", None),
-        ("import mindspore.dataset.transforms.vision.c_transforms", "0.5", "0.7", None),
-        ("weight.set_parameter_data(1)\ndata.create_dict_iterator()", "0.5", "0.7", "0.7"),
-        ("from mindspore import nn, ops, set_seed\nops.ControlDepend, nn.LSTM(1, 1)", "1.0", "1.1", "1.1"),
-        ("from mindspore import load_checkpoint, nn\nnn.LSTM(1, 1)", "1.1", "1.10", None),
-        ("from mindspore.train.serialization import load_checkpoint", "0.5", "1.10", None),
+        ("import mindspore", "0.5", "1.10"),
+        ("import mindspore.dataset.transforms.vision.c_transforms", "0.5", "0.7"),
+        ("from mindspore import nn, ops, set_seed\nops.ControlDepend, nn.LSTM(1, 1)", "1.0", "1.1"),
+        ("from mindspore import load_checkpoint, nn\nnn.LSTM(1, 1)", "1.1", "1.10"),
     ],
 )
-def test_telltale_names_date_a_project(check, source, first, last, to_pass):
+def test_the_report_gives_the_releases_that_fit(check, source, first, last):
     release = check(source, "--json")[1]["release"]
-    assert (release["first"], release["last"], release["pass"]) == (first, last, to_pass)
+    assert (release["first"], release["last"]) == (first, last)
 
 
-def test_a_release_is_advised_only_where_it_matters(check):
-    assert "If you know its release" in check("from mindspore import Tensor\nTensor([-0.5])")[1]
-    assert "strings" in check("name = str(row['name'], encoding='utf-8')")[1]
-    pinned = {"requirements.txt": "numpy\nmindspore-gpu==1.2.1\n"}
-    printed = check("from mindspore import Tensor\nTensor([-0.5])", files=pinned)[1]
-    assert "written for MindSpore 1.2:\n  requirements.txt:2" in printed and "with --release 1.2" in printed
-    assert "--release" not in check("from mindspore import Tensor, float32\nTensor(0.5, float32)")[1]
+def test_the_differences_that_the_project_meets_are_listed_for_its_own_release_only(check):
+    source = "from mindspore import Tensor\nTensor([-0.5])"
+    assert "float64" not in check(source)[1]
+    printed = check(source, files={"requirements.txt": "numpy\nmindspore-gpu==1.2.1\n"})[1]
+    assert "following MindSpore 1.2.1, since requirements.txt:2" in printed
+    assert "train.py:2: `Tensor(0.5)`, `Tensor([0.5])`: float64" in printed and "LSTM" not in printed
 
 
-def test_every_telltale_has_known_releases():
-    assert {release for span in dating._TELLTALES for release in span} <= set(dating.RELEASES)
+def test_a_script_that_run_would_stop_is_named_until_a_release_is(check):
+    files = {
+        "requirements.txt": "mindspore==1.2.1",
+        "a.py": "import mindspore",
+        "new.py": "from mindspore import set_context",
+    }
+    status, printed = check("import mindspore", files=files)
+    assert status == 1 and "For new.py: `msops run` stops" in printed
+    status, report = check("import mindspore", "--json", "--release", "1.7")
+    assert (status, report["release"]["last"]) == (0, "1.7")
 
 
 def test_a_path_without_code_is_a_usage_error(tmp_path, capsys):
@@ -123,6 +127,4 @@ def test_a_path_without_code_is_a_usage_error(tmp_path, capsys):
 def test_code_for_mindspore_2_is_called_so(check):
     status, printed = check("from mindspore import mint\nmint.ones(1)")
     assert status == 1 and "train.py:1: mindspore.mint came with MindSpore 2" in printed and "did you" not in printed
-    assert "It seems written for MindSpore 2." in printed
-    pinned = {"requirements.txt": "mindspore==2.2.14\r\n".encode("utf-8-sig")}
-    assert "defaults differ:\n  requirements.txt:1: mindspore==2.2" in check("import mindspore", files=pinned)[1]
+    assert "stops unless it is given --release: train.py:1 has mindspore.mint (MindSpore 2)" in printed

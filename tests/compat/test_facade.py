@@ -101,7 +101,7 @@ def test_later_names_are_lacking_and_their_forerunners_are_not(mindspore):
 def test_the_switch_prepares_child_processes(forgetting, monkeypatch):
     monkeypatch.setattr(old_libraries, "restore", lambda: None)  # it cannot be undone
     switch.install("1.2")
-    switch.load_ipython_extension(None)
+    switch.install()
     assert sum(isinstance(finder, Finder) for finder in sys.meta_path) == 1
     assert os.environ["PYTHONPATH"].split(os.pathsep) == [switch.STARTUP, "mine"]
     assert (os.environ["MSOPS_RELEASE"], os.environ["RANK_SIZE"]) == ("1.2", "1")

@@ -23,8 +23,9 @@ def start() -> None:
         if "msops" not in sys.modules:  # this very copy, which need not be installed
             sys.modules["msops"] = importlib.util.module_from_spec(spec)
             spec.loader.exec_module(sys.modules["msops"])
-        sys.modules["msops"].install()
-        importlib.import_module("msops.compat.switch").start_tools()
+        switch = importlib.import_module("msops.compat.switch")
+        switch.switch_on()
+        switch.start_tools()
 
 
 if __name__ == "sitecustomize":
