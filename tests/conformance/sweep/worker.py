@@ -68,7 +68,7 @@ def divert_export(names):
             start = time.process_time()
             try:
                 record[name] = stages.STAGES[name](call)
-            except Exception as error:  # the script might swallow it, and the other stages may yet pass
+            except Exception as error:  # noqa: BLE001 - the script might swallow it, and other stages may pass
                 traceback.print_exc()
                 record.setdefault("errors", {})[name] = describe(error)
             record["seconds"][name] = time.process_time() - start
@@ -85,7 +85,7 @@ def run_script():
     del sys.modules["stages"], sys.modules["seeding"]  # a project may have modules of these names
     try:
         runpy.run_path(os.path.abspath("export.py"), run_name="__main__")
-    except BaseException as error:
+    except BaseException as error:  # noqa: BLE001
         if isinstance(error, SystemExit) and not error.code:
             return None
         traceback.print_exc()
