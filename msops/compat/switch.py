@@ -5,8 +5,7 @@ from __future__ import annotations
 import atexit
 import os
 import sys
-from collections.abc import Callable, Sequence
-from importlib.machinery import ModuleSpec
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,13 +28,13 @@ class _Switch(Finder):
 
     objection: Exception | None = None  # why it must
 
-    def find_spec(self, name: str, path: Sequence[str] | None = None, target: Any = None) -> ModuleSpec | None:
-        if name == "mindspore":
+    def exec_module(self, module: Facade) -> None:
+        if module.__name__ == "mindspore":
             if release := named_release():
-                follow(release)
+                target.choose_release(release)
             elif self.objection:
                 raise self.objection
-        return super().find_spec(name, path, target)
+        super().exec_module(module)
 
 
 SWITCH = _Switch()
