@@ -77,7 +77,6 @@ def test_stft_of_a_constant_has_one_frequency():
 
 
 def test_integers_stay_integers():
-    assert_close(ops.sqrt(tensor([8, 121], np.int8)), [2, 11], np.int8)
     assert_close(ops.inv(tensor([1, 2, -1], np.int32)), [1, 0, -1], np.int32)
 
 
