@@ -9,12 +9,12 @@ import shlex
 import shutil
 import signal
 import subprocess
-import sys
 import tempfile
 import threading
 from pathlib import Path
 
 from ..cache import cached
+from ..sandbox import confined
 from ..sources import unpack
 from ..subject import Subject
 from .data import write_data
@@ -44,15 +44,6 @@ def arguments() -> dict[str, list[str]]:
     lines = (HERE / "arguments.tsv").read_text().splitlines()
     rows = (line.split("\t") for line in lines if not line.startswith("#"))
     return {name: shlex.split(words) for name, words in rows}
-
-
-def confined(scratch: Path) -> list[str]:
-    """The start of a command that has only a loopback of its own, and can write only in `scratch`."""
-    if not shutil.which("bwrap"):
-        sys.exit("The zoo's scripts are run under bubblewrap. Install it, so that there is a command `bwrap`.")
-    mounts = ["--ro-bind", "/", "/", "--dev", "/dev", "--bind", str(scratch), str(scratch)]
-    homes = [word for name in ("HOME", "TMPDIR") for word in ("--setenv", name, str(scratch))]
-    return ["bwrap", *mounts, *homes, "--unshare-net", "--die-with-parent"]
 
 
 class Sweep:
