@@ -6,11 +6,12 @@ from contextlib import contextmanager
 import pytest
 
 from msops.core import registry
+from msops.core.primitive import Primitive
 from msops.core.tensor import half
-from msops.core.tuning import blocks, buffers, threads
+from msops.core.tuning import attaching, blocks, buffers, threads
 from msops.ops.primitives.layers import scans
 from msops.ops.primitives.optimizers import _base as updates
-from msops.ops.primitives.windows._correlation import im2col, winograd
+from msops.ops.tuned.convolution import im2col, winograd
 
 SMALLEST = [
     (blocks, "_SMALL_PRODUCT"),
@@ -23,7 +24,9 @@ SMALLEST = [
     (scans, "_SHARE_OF_A_STEP"),
     (scans, "_FEWEST_SEQUENCES"),
 ]
-registry.primitives()
+PRIMITIVES = registry.primitives()
+for cls in PRIMITIVES:
+    attaching.tune(cls)
 WITH_BLOCKS = [module for name, module in sys.modules.items() if name.startswith("msops.") and "BLOCK" in vars(module)]
 
 
@@ -37,3 +40,19 @@ def in_tiny_pieces(block=4, cores=3):
         for module, name in SMALLEST:
             patch.setattr(module, name, 1)
         yield patch
+
+
+@contextmanager
+def by_plain_formulas():
+    with pytest.MonkeyPatch.context() as patch:
+        for owner, formula in attaching.replaced:
+            patch.setattr(owner, formula.__name__, formula)
+        _forget_rules()
+        yield
+    _forget_rules()
+
+
+def _forget_rules():
+    Primitive.gradient.cache_clear()
+    for cls in PRIMITIVES:
+        cls._plans.clear()

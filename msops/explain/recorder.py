@@ -102,7 +102,7 @@ class Recorder:
         self._differentiate(steps, output, sens)
 
     def __call__(self, primitive: Primitive, inputs: tuple[Any, ...], proceed: Callable[[], Any]) -> Any:
-        if self._is_busy:  # such as a cast of what the tape saves
+        if self._is_busy or hasattr(primitive, "run"):  # a cast of what the tape saves, or a statement such as Depend
             return proceed()
         place, frames = look_around()
         operation = Operation(primitive, place, self._cell_calls(place, frames))

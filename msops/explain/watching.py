@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import inspect
 from collections.abc import Callable
 from typing import Any
 
@@ -39,7 +38,7 @@ def array_of(value: Tensor | RowTensor | Part) -> np.ndarray:
 
 def named_inputs(primitive: Primitive, inputs: tuple[Any, ...]) -> list[tuple[str, Any]]:
     """Each input under its name in the kernel, and each member of a list of tensors on its own."""
-    names = list(inspect.signature(primitive).parameters)
+    names = list(primitive.signature().positions)
     named: list[tuple[str, Any]] = []
     for position, value in enumerate(inputs):
         name = names[position] if len(inputs) <= len(names) else f"input {position}"
@@ -70,7 +69,7 @@ class Watcher:
         raise NotImplementedError
 
     def __call__(self, primitive: Primitive, inputs: tuple[Any, ...], proceed: Callable[[], Any]) -> Any:
-        if self.current is not None:
+        if self.current is not None or hasattr(primitive, "run"):  # a statement, such as Depend, computes nothing
             return proceed()
         note = self.note(primitive, inputs)
         return self.forward(note, primitive, inputs, functools.partial(self._on_behalf_of, note, proceed))

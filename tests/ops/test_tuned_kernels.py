@@ -11,34 +11,37 @@ from msops import Tensor, ops
 from msops.core import registry
 from msops.core.registry import op
 from msops.core.tensor import map_tensors
+from msops.core.tuning import attaching
 from msops.ops.primitives.indexing import _rows
-from msops.ops.primitives.windows import _correlation
-from msops.ops.primitives.windows._correlation import few_windows, narrow, planar, winograd
-from msops.testing import calls, properties
+from msops.ops.tuned import convolution
+from msops.ops.tuned.convolution import few_windows, narrow, planar, winograd
+from msops.testing import calls, properties, results
 from tests.helpers import assert_close, randn, tensor
-from tests.ops.test_every_primitive import JUDGES, WITNESSES, agrees_with_its_witness, assert_agrees
+from tests.ops.test_every_primitive import assert_agrees
 from tests.ops.witnesses import normalization, windows
-from tests.pieces import in_tiny_pieces
+from tests.pieces import by_plain_formulas, in_tiny_pieces
 
-TUNED_FAMILIES = re.compile(
-    r"\.(activations|arithmetic|batch_norm|bias|convolution|cross_entropy|dropout|elementary|layer_norm|matmul"
-    r"|rectifiers|scans|segments|softmax|max_pooling|average_pooling|optimizers\..*)$"
-)
-TUNED = [cls for cls in registry.primitives() if TUNED_FAMILIES.search(cls.__module__)]
+ALSO_IN_PIECES = re.compile(r"\.(scans|segments|optimizers\..*)$")
+TUNED = [cls for cls in registry.primitives() if any(base.__module__ in attaching.tuners for base in cls.__mro__)]
+TUNED += [cls for cls in registry.primitives() if ALSO_IN_PIECES.search(cls.__module__)]
 many = settings(max_examples=max(40, settings().max_examples))
 sides, blocks = st.integers(1, 9), st.sampled_from([4, 50, 1 << 18])
 
 
 @pytest.mark.parametrize("cls", TUNED, ids=lambda cls: cls.name)
-def test_pieces_change_no_result(cls):
+def test_tuning_changes_no_result(cls):
+    def outcome(case):
+        gradients = results.backward(case) if results.gradient_sources(case) and cls.gradient().rules else ()
+        return map_tensors(Tensor.asnumpy, case.run()), gradients
+
     @given(calls(cls))
     def check(case):
-        whole = map_tensors(Tensor.asnumpy, case.run())
+        with by_plain_formulas():
+            plain = outcome(case)
         with in_tiny_pieces():
             properties.keeps_inputs_and_dtypes(case)
-            assert_agrees(map_tensors(Tensor.asnumpy, case.run()), whole)
-            if cls.name in WITNESSES or cls.name in JUDGES:
-                agrees_with_its_witness(case)
+            for ours, expected in zip(outcome(case), plain):
+                assert_agrees(ours, expected)
 
     check()
 
@@ -65,7 +68,7 @@ pads = st.tuples(*[st.integers(0, 2)] * 4)
 @given(st.sampled_from([2, 4]), st.tuples(sides, sides, sides, sides), sides, pads, blocks)
 def test_winograd(side, shape, outputs, pad, block):
     with in_tiny_pieces(block) as patch:
-        patch.setattr(_correlation, "best_way", lambda *_: winograd)
+        patch.setattr(convolution, "best_way", lambda *_: winograd)
         patch.setattr(winograd, "best_side", lambda *_: side)
         check_convolution((*shape[:2], shape[2] + 2, shape[3] + 2), outputs, **geometry(pad=pad))
 
@@ -76,7 +79,7 @@ def test_winograd(side, shape, outputs, pad, block):
 def test_other_ways_to_convolve(way, groups, shape, outputs, window, pad, block):
     span = (window[0] - 1) * window[2]
     with in_tiny_pieces(block) as patch:
-        patch.setattr(_correlation, "best_way", lambda *_: way)
+        patch.setattr(convolution, "best_way", lambda *_: way)
         shape = shape[0], groups * shape[1], shape[2] + span, shape[3] + span
         check_convolution(shape, groups * outputs, **geometry(*window, groups, pad))
 
@@ -163,7 +166,7 @@ def test_other_ways_with_three_spatial_axes(way):
     y, dx, dw = windows.convolution(x, w, dy, (2, 3, 2), "valid", 0, (1, 1, 2), (1, 1, 1), 1)
     convolve = ops.Conv3D(3, (2, 3, 2), stride=(1, 1, 2))
     with in_tiny_pieces() as patch:
-        patch.setattr(_correlation, "best_way", lambda *_: way)
+        patch.setattr(convolution, "best_way", lambda *_: way)
         gradients = ops.GradOperation(get_all=True, sens_param=True)(convolve)(Tensor(x), Tensor(w), Tensor(dy))
         for ours, expected in zip((convolve(Tensor(x), Tensor(w)), *gradients), (y, dx, dw)):
             assert_close(ours, expected, atol=1e-5)

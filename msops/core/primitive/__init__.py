@@ -19,6 +19,7 @@ from ..tape.recorder import Recorder
 from ..tape.rules import Gradient
 from ..tensor import Tensor, map_tensors, wrap
 from ..tensor.half import as_result, converted
+from ..tuning.attaching import tune
 from .fields import attributes as attributes
 from .legacy_attributes import Attributes
 from .signature import Plan, Signature
@@ -154,6 +155,7 @@ class Primitive(Attributes, metaclass=Kin):
     @classmethod
     @functools.cache
     def signature(cls) -> Signature:
+        tune(cls)
         return Signature(cls)
 
     @classmethod

@@ -15,7 +15,7 @@ from ..state import changed, quietly, state
 from ..tensor import Tensor, map_tensors, tensors_in, wrap
 from ..tensor.dtype import FROM_NUMPY
 from . import Node, Step, backward
-from .parts import Part
+from .parts import Misshapen, Part
 
 
 def nodes_of(value: Any) -> Any:
@@ -38,7 +38,8 @@ def gradients_of(leaves: Any, steps: list[Step], output: Any, sens: Any = None, 
 
 def _looked_up(leaves: Any, found: dict[Node, Any]) -> Any:
     if isinstance(leaves, Node):
-        return found[leaves] if leaves in found else dense(None, leaves)
+        gradient = found[leaves] if leaves in found else dense(None, leaves)
+        return gradient.values if isinstance(gradient, Misshapen) else gradient
     return tuple([_looked_up(leaf, found) for leaf in leaves]) if isinstance(leaves, (tuple, list)) else None
 
 
@@ -143,7 +144,8 @@ def _paired(leaves: Any, gradients: Any, name: str) -> Iterator[tuple[Node, Any]
             gradients = wrap(np.full(leaves.shape, gradients, leaves.dtype))
         if not isinstance(gradients, (Tensor, RowTensor)):
             raise TypeError(f"{name} must give a tensor for each tensor input, but gave {describe(gradients)}")
-        yield leaves, gradients
+        is_fit = not isinstance(gradients, Tensor) or gradients.shape == leaves.shape
+        yield leaves, gradients if is_fit else Misshapen(gradients, _mismatch(leaves, gradients, name))
     elif _flat(leaves):
         if not isinstance(gradients, (tuple, list)) or len(gradients) != len(leaves):
             raise TypeError(f"{name} must give {len(leaves)} gradients, but gave {describe(gradients)}")
@@ -151,8 +153,12 @@ def _paired(leaves: Any, gradients: Any, name: str) -> Iterator[tuple[Node, Any]
             yield from _paired(leaf, gradient, name)
 
 
+def _mismatch(node: Node, gradient: Any, name: str) -> str:
+    return f"{name} gave {describe(gradient)} for an input of {FROM_NUMPY[node.dtype]}{list(node.shape)}"
+
+
 def _require_like(node: Node, gradient: Any, name: str) -> None:
-    problem = f"{name} gave {describe(gradient)} for an input of {FROM_NUMPY[node.dtype]}{list(node.shape)}"
+    problem = _mismatch(node, gradient, name)
     if getattr(gradient, "dtype", None) is not FROM_NUMPY[node.dtype]:
         raise TypeError(problem)
     if gradient.shape != node.shape:

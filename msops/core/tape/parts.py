@@ -6,7 +6,7 @@ what changes, and the tape applies that to the sum so far: in place, unless some
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NoReturn
 
 from ..registry import op
 from ..tensor import Tensor
@@ -41,6 +41,23 @@ class AllBut(Part):
 
     def add_to(self, gradients: dict[Node, Any], node: Node) -> None:
         _add(gradients, node, op.setitem.reusing(self.values, self.index, Tensor(0, self.values.dtype)))
+
+
+class Misshapen(Part):
+    """What a user's `bprop` gave for an input of another shape. It may be a result, as in MindSpore, but no more."""
+
+    def __init__(self, values: Tensor, problem: str) -> None:
+        super().__init__(values, ..., values.shape)
+        self.problem = problem
+
+    def to_dense(self, *_: Any) -> NoReturn:
+        raise ValueError(self.problem)
+
+    __add__ = to_dense
+
+    def add_to(self, gradients: dict[Node, Any], node: Node) -> None:
+        if gradients.setdefault(node, self) is not self:
+            self.to_dense()
 
 
 def _is_like(total: Any, node: Node) -> bool:

@@ -11,7 +11,6 @@ from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
-from ....core.tuning.growing import concatenated
 
 
 @attributes
@@ -28,7 +27,10 @@ class Concat(OnAxis):
         axis = normal_axis(self.axis, xs[0].ndim)
         if len({(x.ndim, x.shape[:axis], x.shape[axis + 1 :]) for x in xs}) > 1:
             raise ValueError(f"the shapes may differ only on axis {axis}")
-        return concatenated(xs, axis)
+        return self.joined(xs, axis)
+
+    def joined(self, xs: Sequence[Array], axis: int) -> Array:
+        return np.concatenate(xs, axis)
 
     def grad(self, dout: Tensor, xs_shape: Sequence[tuple[int, ...]]) -> list[Tensor]:
         before = (slice(None),) * (self.axis % dout.ndim)

@@ -7,7 +7,6 @@ from ....core.operands import Floats, Inexact, Numbers
 from ....core.primitive import Primitive
 from ....core.sampling import Call, Draw
 from ....core.state import state
-from ....core.tuning.blocks import applied
 
 
 class Unary(Primitive, family=True):
@@ -17,7 +16,7 @@ class Unary(Primitive, family=True):
     domain: tuple[float, ...] = ()  # the range of samples, if the default would leave the domain
 
     def kernel(self, x: Floats) -> Any:
-        return applied(type(self).function, x)
+        return type(self).function(x)
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
@@ -28,7 +27,7 @@ class NumericUnary(Unary, family=True):
     """A function that keeps integers integers."""
 
     def kernel(self, x: Numbers) -> Any:
-        return applied(type(self).function, x)
+        return type(self).function(x)
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
@@ -39,7 +38,7 @@ class Analytic(Unary, family=True):
     """A function of real or complex numbers. It refuses integers, since its values are not whole."""
 
     def kernel(self, x: Inexact) -> Any:
-        return applied(type(self).function, x)
+        return type(self).function(x)
 
 
 class Folded(Analytic, family=True):
@@ -60,7 +59,7 @@ class Binary(Primitive, family=True):
     function: Callable[..., Any]
 
     def kernel(self, x: Numbers, y: Numbers) -> Any:
-        return applied(type(self).function, x, y)
+        return type(self).function(x, y)
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:

@@ -13,7 +13,6 @@ from ....core.sampling import Call, Draw
 from ....core.settings import differences
 from ....core.tensor import Tensor
 from ....core.tensor.promotion import SCALARS
-from ....core.tuning.blocks import applied
 from ._base import Binary
 
 
@@ -44,7 +43,7 @@ class Mul(Binary, functions=["mul", "tensor_mul"]):
     function = np.multiply
 
     def kernel(self, x: Array, y: Array) -> Array:
-        return applied(self.function, x, y)
+        return x * y
 
     def grad_x(self, dout: Tensor, y: Tensor) -> Tensor:
         return dout * y
@@ -72,7 +71,7 @@ class RealDiv(Division, functions=["div", "tensor_div"]):
     """x / y. Integers stay integers, rounded towards zero."""
 
     def kernel(self, x: Numbers, y: Numbers) -> Array:
-        return _saturated((x - np.fmod(x, y)) // y, x, y) if x.dtype.kind in "iu" else applied(np.divide, x, y)
+        return _saturated((x - np.fmod(x, y)) // y, x, y) if x.dtype.kind in "iu" else x / y
 
     def grad_x(self, dout: Tensor, y: Tensor) -> Tensor:
         return dout / y

@@ -1,7 +1,7 @@
 """Smooth activation functions."""
 
 import math
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -11,31 +11,24 @@ from ....core.primitive import attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
-from ....core.tuning.blocks import applied, in_blocks
 from ..elementwise._base import Backward, Unary
-
-
-def sigmoid(x: Array, out: Array) -> Array:
-    np.exp(np.negative(x, out=out), out=out)
-    out += 1
-    return np.divide(1, out, out=out)
 
 
 class Sigmoid(Unary, functions=["sigmoid"]):
     """1 / (1 + exp(-x))."""
 
     def kernel(self, x: Floats) -> Array:
-        return in_blocks(sigmoid, x)
+        return 1 / (1 + np.exp(-x))
 
     def grad(self, dout: Tensor, out: Tensor) -> Tensor:
-        return SigmoidGrad()(out, dout)
+        return dout * out * (1 - out)
 
 
 class SigmoidGrad(Backward):
     """dy · y · (1 - y), where y is the result of Sigmoid."""
 
     def kernel(self, y: Floats, dy: Floats) -> Array:
-        return applied(lambda y, dy: dy * y * (1 - y), y, dy)
+        return dy * y * (1 - y)
 
     def compose(self, y: Tensor, dy: Tensor) -> Tensor:
         return dy * y * (1 - y)
@@ -47,38 +40,27 @@ class Tanh(Unary, functions=["tanh"]):
     function = np.tanh
 
     def grad(self, dout: Tensor, out: Tensor) -> Tensor:
-        return _tanh_grad(out, dout)
+        return dout * (1 - out * out)
 
 
 class TanhGrad(Backward):
     """dy · (1 - y²), where y is the result of Tanh."""
 
     def kernel(self, y: Floats, dy: Floats) -> Array:
-        return applied(lambda y, dy: dy * (1 - y * y), y, dy)
+        return dy * (1 - y * y)
 
     def compose(self, y: Tensor, dy: Tensor) -> Tensor:
         return dy * (1 - y * y)
-
-
-_tanh_grad = TanhGrad()
-
-
-def _softplus(x: Array, out: Array) -> Array:
-    """`np.logaddexp` and `np.log1p` would work one element at a time, so this takes a plain logarithm."""
-    small = np.exp(-abs(x))
-    rounded = 1 + small
-    lost = small - (rounded - 1)
-    return np.add(np.maximum(x, 0), np.log(rounded) + lost / rounded, out=out)
 
 
 class Softplus(Unary):
     """log(1 + exp(x)), without overflow for large x."""
 
     def kernel(self, x: Floats) -> Array:
-        return in_blocks(_softplus, x)
+        return np.logaddexp(x, 0)
 
     def grad(self, dout: Tensor, x: Tensor) -> Tensor:
-        return SoftplusGrad()(dout, x)
+        return dout * op.sigmoid(x)
 
 
 class SoftplusGrad(Backward):
@@ -102,11 +84,11 @@ class Mish(Unary, functions=["mish"]):
     """x · tanh(softplus(x))."""
 
     def kernel(self, x: Floats) -> Array:
-        return in_blocks(lambda x, out: np.multiply(x, np.tanh(_softplus(x, out)), out=out), x)
+        return x * np.tanh(np.logaddexp(x, 0))
 
     def grad(self, dout: Tensor, x: Tensor) -> Tensor:
         gate = op.tanh(Softplus()(x))
-        return dout * gate + SoftplusGrad()(TanhGrad()(gate, dout * x), x)
+        return dout * (gate + x * (1 - gate * gate) * op.sigmoid(x))
 
 
 @attributes
@@ -119,7 +101,7 @@ class Elu(Unary):
         return np.maximum(x, 0) + np.expm1(np.minimum(x, 0))
 
     def grad(self, dout: Tensor, out: Tensor) -> Tensor:
-        return EluGrad()(dout, out)
+        return dout * (op.minimum(out, 0) + 1)
 
 
 class EluGrad(Backward):
@@ -164,26 +146,23 @@ class SeLU(Unary, functions=["selu"]):
         return EluGrad()(dout, out) * _SELU_SCALE
 
 
-_GELU_LINEAR = math.sqrt(2 / math.pi)
-_GELU_CUBIC = 0.044715 * _GELU_LINEAR
+GELU_LINEAR = math.sqrt(2 / math.pi)
+GELU_CUBIC = 0.044715 * GELU_LINEAR
 
 
-def _gelu_gate(x: Array, square: Array, out: Array) -> Array:
-    """(1 + tanh(u)) / 2 for u = linear · x + cubic · x³. That is sigmoid(2 u), and exp is quicker than tanh."""
-    np.multiply(square, 2 * _GELU_CUBIC, out=out)
-    out += 2 * _GELU_LINEAR
-    out *= x
-    return sigmoid(out, out)
+def _gelu_slope(x: Any, tanh: Any) -> Any:
+    gate = (1 + tanh(x * (GELU_LINEAR + GELU_CUBIC * x * x))) / 2
+    return gate * (1 + (1 - gate) * x * (2 * GELU_LINEAR + 6 * GELU_CUBIC * x * x))
 
 
 class GeLU(Unary, aliases=["Gelu"]):
     """x / 2 · (1 + tanh(√(2 / π) · (x + 0.044715 x³)))."""
 
     def kernel(self, x: Floats) -> Array:
-        return in_blocks(lambda x, out: np.multiply(x, _gelu_gate(x, x * x, out), out=out), x)
+        return x * (1 + np.tanh(x * (GELU_LINEAR + GELU_CUBIC * x * x))) / 2
 
     def grad(self, dout: Tensor, x: Tensor) -> Tensor:
-        return GeLUGrad()(dout, x)
+        return dout * _gelu_slope(x, op.tanh)
 
 
 class GeLUGrad(Backward, aliases=["GeluGrad"]):
@@ -192,22 +171,10 @@ class GeLUGrad(Backward, aliases=["GeluGrad"]):
     constants = ("y",)
 
     def kernel(self, dy: Floats, x: Floats, y: Floats | None = None) -> Array:
-        def fill(dy: Array, x: Array, out: Array) -> None:
-            slope = x * x
-            gate = _gelu_gate(x, slope, out)
-            slope *= 6 * _GELU_CUBIC
-            slope += 2 * _GELU_LINEAR
-            slope *= x
-            slope *= 1 - gate
-            slope += 1
-            slope *= gate
-            np.multiply(dy, slope, out=out)
-
-        return in_blocks(fill, dy, x)
+        return dy * _gelu_slope(x, np.tanh)
 
     def compose(self, dy: Tensor, x: Tensor, y: Tensor | None) -> Tensor:
-        gate = (1 + op.tanh(x * (_GELU_LINEAR + _GELU_CUBIC * x * x))) / 2
-        return dy * gate * (1 + (1 - gate) * x * (2 * _GELU_LINEAR + 6 * _GELU_CUBIC * x * x))
+        return dy * _gelu_slope(x, op.tanh)
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
@@ -215,14 +182,14 @@ class GeLUGrad(Backward, aliases=["GeluGrad"]):
         return Call(dy, x, np.asarray(GeLU().kernel(x)))
 
 
-_FAST_GELU_SCALE = 1.702
+FAST_GELU_SCALE = 1.702
 
 
 class FastGeLU(Unary, aliases=["FastGelu"], functions=["fast_gelu"]):
     """x · sigmoid(1.702 x)."""
 
     def kernel(self, x: Floats) -> Array:
-        return in_blocks(lambda x, out: np.multiply(x, sigmoid(_FAST_GELU_SCALE * x, out), out=out), x)
+        return x / (1 + np.exp(-FAST_GELU_SCALE * x))
 
     def grad(self, dout: Tensor, x: Tensor) -> Tensor:
         return FastGeLUGrad()(dout, x)
@@ -232,6 +199,6 @@ class FastGeLUGrad(Backward, aliases=["FastGeluGrad"]):
     """dy times the slope of FastGeLU at x."""
 
     def compose(self, dy: FloatTensor, x: FloatTensor) -> Tensor:
-        scaled = _FAST_GELU_SCALE * x
+        scaled = FAST_GELU_SCALE * x
         gate = op.sigmoid(scaled)
         return dy * (gate + SigmoidGrad()(gate, scaled))

@@ -30,6 +30,9 @@ class OverBatch(Primitive, family=True):
         for name, vector in vectors.items():
             if vector is not None:
                 require_shape(name, vector, x.shape[-1:])
+        return self.by_channel(x)
+
+    def by_channel(self, x: Array) -> Channels:
         return Channels(x)
 
     def other_axes(self, rank: int) -> tuple[int, ...]:

@@ -2,15 +2,12 @@
 
 from typing import Annotated
 
-import numpy as np
-
 from ....core.checks import one_of
 from ....core.operands import Array, Numbers, require_min_rank, require_shape
 from ....core.primitive import Primitive
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
-from ....core.tuning.blocks import applied
 
 
 class PerChannel(Primitive, family=True):
@@ -31,7 +28,7 @@ class BiasAdd(PerChannel, functions=["bias_add"]):
     def kernel(self, x: Numbers, bias: Numbers) -> Array:
         require_min_rank("x", x, 2)
         require_shape("bias", bias, [x.shape[-1 if self.data_format == "NHWC" else 1]])
-        return applied(np.add, x, bias.reshape(self.channel_shape(x.shape)))
+        return op.add.kernel(x, bias.reshape(self.channel_shape(x.shape)))
 
     def grad_x(self, dout: Tensor) -> Tensor:
         return dout

@@ -12,23 +12,28 @@ from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.settings import differences
 from ....core.tensor import Tensor
-from ....core.tuning import buffers
-from ....core.tuning.blocks import contiguous, runs_of_rows
-from ....core.tuning.threads import each, total
 from .._derived import pulled_back
 from ._standardizing import standardized, standardizing_gradient
 
 _FIXED_EPSILON = 1e-11  # of the GPU's kernels. That of Ascend's gradient, 1e-12, shows only on a row without variance
 
 
-def _matrix(x: Array, axis: int) -> Array:
-    """With a column for each position on the axes from `axis` on."""
-    return contiguous(x).reshape(math.prod(x.shape[:axis]), math.prod(x.shape[axis:]))
+def normalized(x: Array, gamma: Array, beta: Array, epsilon: float, first: int) -> tuple[Array, ...]:
+    axes = tuple(range(first, x.ndim))
+    mean, variance = x.mean(axes, keepdims=True), x.var(axes, keepdims=True)
+    return gamma * (x - mean) / np.sqrt(variance + epsilon) + beta, mean, variance
 
 
-def _row_means(*factors: Array) -> Array:
-    """The mean of the factors' product in each row, as a column."""
-    return np.einsum(",".join(["ij"] * len(factors)) + "->i", *factors)[:, None] / factors[0].shape[1]
+def gradients(x: Array, dy: Array, inverse: Array, mean: Array, gamma: Array, first: int) -> tuple[Array, ...]:
+    """Of x, gamma and beta. `inverse` is 1 / √(variance + ε)."""
+    axes, shared, kept = (
+        tuple(range(first, x.ndim)),
+        tuple(range(x.ndim - gamma.ndim)),
+        x.shape[:first] + (1,) * (x.ndim - first),
+    )
+    standard, scaled = (x - mean.reshape(kept)) * inverse.reshape(kept), dy * gamma
+    dx = scaled - scaled.mean(axes, keepdims=True) - standard * (scaled * standard).mean(axes, keepdims=True)
+    return dx * inverse.reshape(kept), (dy * standard).sum(shared), dy.sum(shared)
 
 
 @attributes
@@ -63,28 +68,11 @@ class LayerNorm(OverLayer):
     outputs = ("out", "mean", "variance")
     own_dtype = outputs[1:]  # a variance easily overflows float16
 
-    def kernel(self, x: Floats, gamma: Floats, beta: Floats) -> tuple[Array, Array, Array]:
-        first, first_of_gamma = self.axes(x, gamma)
+    def kernel(self, x: Floats, gamma: Floats, beta: Floats) -> tuple[Array, ...]:
+        first, _ = self.axes(x, gamma)
         require_shape("beta", beta, gamma.shape)
-        rows, epsilon = _matrix(x, first), _FIXED_EPSILON if differences.LAYER_NORM_EPSILON_IS_FIXED else self.epsilon
-        y, (mean, variance) = buffers.empty_like(rows), np.empty((2, len(rows), 1), x.dtype)
-        columns = _matrix(y.reshape(x.shape), first_of_gamma)
-
-        def standardize(block: slice) -> None:
-            mean[block] = _row_means(rows[block])
-            part = np.subtract(rows[block], mean[block], out=y[block])
-            variance[block] = _row_means(part, part)
-            part *= 1 / np.sqrt(variance[block] + epsilon)
-
-        def rescale(block: slice) -> None:
-            part = columns[block]
-            part *= gamma.ravel()
-            part += beta.ravel()
-
-        each(standardize, runs_of_rows(rows))
-        each(rescale, runs_of_rows(columns))
-        kept = x.shape[:first] + (1,) * (x.ndim - first)
-        return y.reshape(x.shape), mean.reshape(kept), variance.reshape(kept)
+        epsilon = _FIXED_EPSILON if differences.LAYER_NORM_EPSILON_IS_FIXED else self.epsilon
+        return normalized(x, gamma, beta, epsilon, first)
 
     def grad(self, dout: Tensor, x: Tensor, gamma: Tensor, mean: Tensor, variance: Tensor) -> Any:
         epsilon = _FIXED_EPSILON if differences.LAYER_NORM_GRADIENT_EPSILON_IS_FIXED else self.epsilon
@@ -104,37 +92,12 @@ class LayerNormGrad(LayerGradient):
 
     outputs = ("dx", "dgamma", "dbeta")
 
-    def kernel(
-        self, x: Floats, dy: Floats, variance: Floats, mean: Floats, gamma: Floats
-    ) -> tuple[Array, Array, Array]:
-        first, first_of_gamma = self.axes(x, gamma)
+    def kernel(self, x: Floats, dy: Floats, variance: Floats, mean: Floats, gamma: Floats) -> tuple[Array, ...]:
+        first, _ = self.axes(x, gamma)
         require_shape("dy", dy, x.shape)
-        rows = _matrix(x, first)
-        if not mean.size == variance.size == len(rows):
-            raise ValueError(f"'mean' and 'variance' must each hold {len(rows)} values")
-        inverse = 1 / np.sqrt(variance.reshape(-1, 1) + self.epsilon)
-        standard, dx, mean = buffers.empty_like(rows), buffers.empty_like(rows), mean.reshape(-1, 1)
-        dy, columns, scaled = (_matrix(y.reshape(x.shape), first_of_gamma) for y in (dy, standard, dx))
-
-        def standardize(block: slice) -> None:
-            part = np.subtract(rows[block], mean[block], out=standard[block])
-            part *= inverse[block]
-
-        def through_gamma(block: slice) -> Array:
-            np.multiply(dy[block], gamma.ravel(), out=scaled[block])
-            return np.array([np.einsum("ij,ij->j", dy[block], columns[block]), np.einsum("ij->j", dy[block])], float)
-
-        def through_statistics(block: slice) -> None:
-            part, along = dx[block], standard[block]
-            along *= _row_means(part, along)
-            part -= _row_means(part)
-            part -= along
-            part *= inverse[block]
-
-        each(standardize, runs_of_rows(rows))
-        dgamma, dbeta = total(through_gamma, runs_of_rows(dy))
-        each(through_statistics, runs_of_rows(rows))
-        return dx.reshape(x.shape), dgamma.reshape(gamma.shape), dbeta.reshape(gamma.shape)
+        if not mean.size == variance.size == (rows := math.prod(x.shape[:first])):
+            raise ValueError(f"'mean' and 'variance' must each hold {rows} values")
+        return gradients(x, dy, 1 / np.sqrt(variance + self.epsilon), mean, gamma, first)
 
     def compose(self, x: Tensor, dy: Tensor, variance: Tensor, mean: Tensor, gamma: Tensor) -> tuple[Tensor, ...]:
         first, first_of_gamma = self.axes(x, gamma)

@@ -11,8 +11,6 @@ from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.settings import differences
 from ....core.tensor import Tensor
-from ....core.tensor.half import HALF
-from ....core.tuning.blocks import in_blocks
 from ..elementwise._base import Backward, NumericUnary, Unary
 from ..elementwise.comparison import kept_where
 
@@ -24,49 +22,16 @@ class Gate(Backward, family=True):
         return self(dout, x)
 
 
-def _bits(x: Array) -> Array:
-    """Positive floats are in the order of their bits. NumPy compares integers many times faster than float16."""
-    return x.view(f"i{x.itemsize}")
-
-
-_MINUS_INFINITY = _bits(np.array(-np.inf, HALF))
-
-
-def _highest(dtype: np.dtype) -> float:
-    return np.inf if dtype.kind == "f" else np.iinfo(dtype).max
-
-
-def _clipped(x: Array, high: float) -> Array:
-    """From 0 to `high`. With a scalar, `np.maximum` is not vectorised and `clip` is."""
-    limits = x.dtype.type(0), x.dtype.type(high)
-    return in_blocks(lambda x, out: x.clip(*limits, out=out), x)
-
-
-def _passed(dy: Array, x: Array, high: float) -> Array:
-    """dy where 0 < x <= high, and 0 elsewhere. Bit patterns are multiplied, since inf · 0 would be NaN."""
-    limit = np.array(high, x.dtype)
-    has_limit = x.dtype == HALF or high < _highest(x.dtype)
-    if x.dtype == HALF:
-        x, limit = _bits(x), _bits(limit)
-
-    def fill(x: Array, dy: Array, out: Array) -> None:
-        np.multiply(dy, (x > 0) & (x <= limit) if has_limit else x > 0, out=out)
-
-    return in_blocks(fill, x, _bits(dy), dtype=_bits(dy).dtype).view(dy.dtype)
-
-
 class ReLU(NumericUnary, functions=["relu"]):
     """max(x, 0), with slope 0 at 0."""
 
     widens = False
 
     def kernel(self, x: Reals) -> Array:
-        if x.dtype == HALF:  # the bits of every negative number are at most those of -inf, and a NaN's are not
-            return in_blocks(lambda x, out: np.multiply(x, x > _MINUS_INFINITY, out=out), _bits(x)).view(HALF)
-        return _clipped(x, _highest(x.dtype))
+        return np.maximum(x, x.dtype.type(0))
 
     def grad(self, dout: Tensor, out: Tensor) -> Tensor:
-        return op.relu_grad(dout, out)
+        return op.keep_where(out > 0, dout)
 
 
 class ReluGrad(Gate, functions=["relu_grad"]):
@@ -75,7 +40,7 @@ class ReluGrad(Gate, functions=["relu_grad"]):
     widens = False
 
     def kernel(self, dy: Reals, x: Reals) -> Array:
-        return _passed(dy, x, _highest(x.dtype))
+        return kept_where(x > 0, dy)
 
 
 def _mask_shape(x: Array) -> tuple[int, ...]:
@@ -129,7 +94,7 @@ class ReLU6(NumericUnary, functions=["relu6"]):
     domain = (-3, 9)
 
     def kernel(self, x: Reals) -> Array:
-        return _clipped(x, 6)
+        return x.clip(0, 6)
 
     def grad(self, dout: Tensor, x: Tensor) -> Tensor:
         return ReLU6Grad()(dout, x)
@@ -142,8 +107,7 @@ class ReLU6Grad(Gate):
     widens = False
 
     def kernel(self, dy: Reals, x: Reals) -> Array:
-        below_six = np.nextafter(x.dtype.type(6), x.dtype.type(0)) if x.dtype.kind == "f" else 5
-        return _passed(dy, x, below_six if differences.RELU6_IS_FLAT_AT_SIX else 6)
+        return kept_where((x > 0) & (x < 6 if differences.RELU6_IS_FLAT_AT_SIX else x <= 6), dy)
 
 
 def _leaky_slope(is_steep: Array, alpha: Array) -> Array:
@@ -160,8 +124,7 @@ class LeakyReLU(NumericUnary):
 
     def kernel(self, x: Reals) -> Array:
         choose = np.maximum if self.alpha <= 1 else np.minimum
-        alpha = np.array(self.alpha).astype(x.dtype)
-        return in_blocks(lambda x, out: choose(x * alpha, x, out=out), x)
+        return choose(x * np.array(self.alpha).astype(x.dtype), x)
 
     def grad(self, dout: Tensor, x: Tensor) -> Tensor:
         return LeakyReLUGrad(self.alpha)(dout, x)
@@ -180,8 +143,7 @@ class LeakyReLUGrad(Gate):
     def kernel(self, dy: Reals, x: Reals) -> Array:
         alpha = np.array(self.alpha).astype(x.dtype)
         x_wins_ties = differences.MAXIMUM_TIES_TO_SECOND if self.alpha <= 1 else differences.MINIMUM_TIES_TO_SECOND
-        above = np.greater_equal if x_wins_ties else np.greater
-        return in_blocks(lambda dy, x, out: np.multiply(dy, _leaky_slope(above(x, 0), alpha), out=out), dy, x)
+        return dy * _leaky_slope(x >= 0 if x_wins_ties else x > 0, alpha)
 
 
 def _per_channel(weight: Any, x: Any) -> Any:
@@ -235,20 +197,13 @@ class PReLUGrad(Primitive):
         return Call(draw.floats(x.shape), x, weight)
 
 
-def _hard_sigmoid(x: Array, out: Array) -> Array:
-    np.add(x, 3, out=out)
-    out.clip(0, 6, out=out)
-    out /= 6
-    return out
-
-
 class HSigmoid(Unary):
     """relu6(x + 3) / 6."""
 
     domain = (-4.5, 4.5)
 
     def kernel(self, x: Floats) -> Array:
-        return in_blocks(_hard_sigmoid, x)
+        return np.clip(x + 3, 0, 6) / 6
 
     def grad(self, dout: Tensor, x: Tensor) -> Tensor:
         return HSigmoidGrad()(dout, x)
@@ -269,7 +224,7 @@ class HSwish(Unary, functions=["hardswish"]):
     domain = (-4.5, 4.5)
 
     def kernel(self, x: Floats) -> Array:
-        return in_blocks(lambda x, out: np.multiply(x, _hard_sigmoid(x, out), out=out), x)
+        return x * (np.clip(x + 3, 0, 6) / 6)
 
     def grad(self, dout: Tensor, x: Tensor) -> Tensor:
         return HSwishGrad()(dout, x)
@@ -281,11 +236,7 @@ class HSwishGrad(Backward):
     domain = (-4.5, 4.5)
 
     def kernel(self, dy: Floats, x: Floats) -> Array:
-        def fill(dy: Array, x: Array, out: Array) -> None:
-            np.add(kept_where(abs(x) < 3, x / 3 + 0.5), x >= 3, out=out)
-            out *= dy
-
-        return in_blocks(fill, dy, x)
+        return dy * (kept_where(abs(x) < 3, np.asarray(x / 3 + 0.5)) + (x >= 3))
 
     def compose(self, dy: Tensor, x: Tensor) -> Tensor:
         return op.keep_where(op.abs(x) < 3, dy * (x / 3 + 0.5)) + op.keep_where(x >= 3, dy)

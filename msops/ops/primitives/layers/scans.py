@@ -17,7 +17,7 @@ from ....core.tensor import Tensor
 from ....core.tuning import buffers
 from ....core.tuning.blocks import runs
 from ....core.tuning.threads import each, team
-from .activations import sigmoid
+from ...tuned.activations import sigmoid
 
 LSTMOrder = Literal["ifgo", "igfo"]
 GRUOrder = Literal["rzh", "zrh"]

@@ -1,8 +1,5 @@
 """Softmax, its logarithm, and their fused gradients."""
 
-from collections.abc import Callable
-from typing import Any
-
 import numpy as np
 
 from ....core.operands import Array, Floats, as_axes, normal_axes, require_shape
@@ -10,9 +7,6 @@ from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
-from ....core.tuning import buffers
-from ....core.tuning.blocks import BLOCK, runs_of_rows
-from ....core.tuning.threads import each
 
 
 @attributes
@@ -22,28 +16,12 @@ class AlongAxis(Primitive, family=True):
     def axes(self, x: Array) -> tuple[int, ...]:
         return normal_axes(as_axes(self.axis), x.ndim)
 
-    def in_parts(self, fill: Callable[..., Any], *arrays: Array) -> Array:
-        """The result of `fill(*parts, out)`, for parts that are cut along another axis."""
-        out, axes = buffers.empty_like(arrays[0]), self.axes(arrays[0])
-        others = [axis for axis in range(out.ndim) if axis not in axes]
-        if out.size <= BLOCK or not others:
-            fill(*arrays, out)
-            return out
-        cut = next((axis for axis in others if out.shape[axis] >= 4), others[0])
-        parts = [(slice(None),) * cut + (run,) for run in runs_of_rows(out.swapaxes(0, cut))]
-        each(lambda part: fill(*[x[part] for x in arrays], out[part]), parts)
-        return out
-
-    def shifted(self, x: Array, out: Array) -> Array:
+    def shifted(self, x: Array) -> Array:
         """x minus its maximum, which exp cannot overflow."""
-        return np.subtract(x, x.max(self.axes(x), keepdims=True, initial=-np.inf), out=out)
+        return x - x.max(self.axes(x), keepdims=True, initial=-np.inf)
 
-    def total(self, *factors: Array) -> Array:
-        """The sum of a product along the axis. `einsum` needs no temporary, and is quick on short rows too."""
-        axes, every = self.axes(factors[0]), list(range(factors[0].ndim))
-        kept = [1 if axis in axes else side for axis, side in enumerate(factors[0].shape)]
-        operands = [item for x in factors for item in (x, every)]
-        return np.einsum(*operands, [axis for axis in every if axis not in axes]).reshape(kept)
+    def total(self, x: Array) -> Array:
+        return x.sum(self.axes(x), keepdims=True)
 
     def summed(self, x: Tensor) -> Tensor:
         return op.ReduceSum(keep_dims=True)(x, self.axis)
@@ -61,14 +39,11 @@ class Softmax(AlongAxis):
         self.axis = as_axes(axis)
 
     def kernel(self, logits: Floats) -> Array:
-        def fill(x: Array, out: Array) -> None:
-            np.exp(self.shifted(x, out), out=out)
-            out /= self.total(out)
-
-        return self.in_parts(fill, logits)
+        powers = np.exp(self.shifted(logits))
+        return powers / self.total(powers)
 
     def grad(self, dout: Tensor, out: Tensor) -> Tensor:
-        return SoftmaxGrad(self.axis)(out, dout)
+        return out * (dout - self.summed(dout * out))
 
 
 class SoftmaxGrad(AlongAxis):
@@ -76,12 +51,7 @@ class SoftmaxGrad(AlongAxis):
 
     def kernel(self, y: Floats, dy: Floats) -> Array:
         require_shape("dy", dy, y.shape)
-
-        def fill(y: Array, dy: Array, out: Array) -> None:
-            np.subtract(dy, self.total(dy, y), out=out)
-            out *= y
-
-        return self.in_parts(fill, y, dy)
+        return y * (dy - self.total(dy * y))
 
     def compose(self, y: Tensor, dy: Tensor) -> Tensor:
         return y * (dy - self.summed(dy * y))
@@ -91,14 +61,11 @@ class LogSoftmax(AlongAxis):
     """x - log Σ exp(x), along an axis."""
 
     def kernel(self, logits: Floats) -> Array:
-        def fill(x: Array, out: Array) -> None:
-            self.shifted(x, out)
-            out -= np.log(self.total(np.exp(out)))
-
-        return self.in_parts(fill, logits)
+        shifted = self.shifted(logits)
+        return shifted - np.log(self.total(np.exp(shifted)))
 
     def grad(self, dout: Tensor, out: Tensor) -> Tensor:
-        return LogSoftmaxGrad(self.axis)(out, dout)
+        return dout - op.exp(out) * self.summed(dout)
 
 
 class LogSoftmaxGrad(AlongAxis):
@@ -106,13 +73,7 @@ class LogSoftmaxGrad(AlongAxis):
 
     def kernel(self, y: Floats, dy: Floats) -> Array:
         require_shape("dy", dy, y.shape)
-
-        def fill(y: Array, dy: Array, out: Array) -> None:
-            np.exp(y, out=out)
-            out *= self.total(dy)
-            np.subtract(dy, out, out=out)
-
-        return self.in_parts(fill, y, dy)
+        return dy - np.exp(y) * self.total(dy)
 
     def compose(self, y: Tensor, dy: Tensor) -> Tensor:
         return dy - op.exp(y) * self.summed(dy)

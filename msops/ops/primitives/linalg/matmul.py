@@ -2,13 +2,10 @@
 
 import functools
 
-import numpy as np
-
 from ....core.operands import Array, Numbers, require_min_rank, require_rank
 from ....core.primitive import Primitive, attributes
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
-from ....core.tuning.blocks import matmul
 
 
 @attributes
@@ -25,7 +22,10 @@ class BatchMatMul(Primitive):
         b = b.swapaxes(-1, -2) if self.transpose_b else b
         if a.shape[-1] != b.shape[-2]:
             raise ValueError(f"the inner dimensions must be equal, but are {a.shape[-1]} and {b.shape[-2]}")
-        return matmul(_for_blas(a), _for_blas(b))
+        return self.product(a, b)
+
+    def product(self, a: Array, b: Array) -> Array:
+        return a @ b
 
     def grad_a(self, dout: Tensor, b: Tensor) -> Tensor:
         if self.transpose_a:
@@ -66,9 +66,3 @@ class MatMul(BatchMatMul):
     @staticmethod
     def sample_batch(draw: Draw) -> tuple[int, ...]:
         return ()
-
-
-def _for_blas(x: Array) -> Array:
-    """NumPy falls back to a slow loop unless rows or columns are contiguous, which a broadcast gradient's are not."""
-    strides = x.strides[-2:]
-    return x if x.itemsize in strides and min(strides) > 0 else np.ascontiguousarray(x)

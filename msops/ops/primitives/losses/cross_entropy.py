@@ -10,8 +10,6 @@ from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.settings import differences
 from ....core.tensor import Tensor
-from ....core.tuning.blocks import runs_of_rows
-from ....core.tuning.threads import each
 from ..elementwise.comparison import kept_where
 
 _LOG_OF_TINY, _LOG_OF_NOTHING = -126 * math.log(2), -150 * math.log(2)  # the least normal float32; what rounds to 0
@@ -29,7 +27,7 @@ def chosen_classes(logits: Array, labels: Array) -> tuple[Array, Array]:
     return np.arange(len(labels)), labels
 
 
-def _as_on_the_device(log_probabilities: Array) -> Array:
+def as_on_the_device(log_probabilities: Array) -> Array:
     """Kernels that took the log of a float32 softmax guarded it against a probability that had vanished."""
     if log_probabilities.dtype != np.float32:
         return log_probabilities
@@ -47,16 +45,9 @@ class SoftmaxCrossEntropyWithLogits(Primitive):
     def kernel(self, logits: Floats, labels: Floats) -> tuple[Array, Array]:
         require_rank("logits", logits, 2)
         require_shape("labels", labels, logits.shape)
-        loss, backprop = np.empty(len(logits), logits.dtype), np.empty(logits.shape, logits.dtype)
-
-        def fill(rows: slice) -> None:
-            log_probabilities, wanted = op.LogSoftmax().kernel(logits[rows]), labels[rows]
-            # A logit may be masked with -inf.
-            loss[rows] = -kept_where(wanted != 0, wanted * _as_on_the_device(log_probabilities)).sum(1)
-            np.subtract(np.exp(log_probabilities, out=log_probabilities), wanted, out=backprop[rows])
-
-        each(fill, runs_of_rows(logits))
-        return loss, backprop
+        log_probabilities = op.LogSoftmax().kernel(logits)
+        terms = kept_where(labels != 0, labels * as_on_the_device(log_probabilities))  # a logit may be masked with -inf
+        return -terms.sum(1), np.exp(log_probabilities) - labels
 
     def grad(self, dloss: Tensor, logits: Tensor, labels: Tensor) -> Tensor:
         return op.expand_dims(dloss, 1) * (op.Softmax()(logits) - op.stop_gradient(labels))
@@ -76,23 +67,12 @@ class SparseSoftmaxCrossEntropyWithLogits(Primitive):
 
     def kernel(self, logits: Floats, labels: Ints) -> Array:
         require_rank("logits", logits, 2)
-        places = chosen_classes(logits, labels)[0]
-        losses, gradient = np.empty(len(logits), logits.dtype), np.empty(logits.shape, logits.dtype)
-
-        def fill(rows: slice) -> None:
-            part, chosen = gradient[rows], (places[: rows.stop - rows.start], labels[rows])
-            np.subtract(logits[rows], logits[rows].max(1, keepdims=True, initial=-np.inf), out=part)
-            losses[rows] = -part[chosen]
-            sums = np.exp(part, out=part).sum(1)
-            if self.is_grad:
-                part /= sums[:, None]
-                part[chosen] -= 1
-                part /= len(logits)
-            else:
-                losses[rows] = -_as_on_the_device(-losses[rows] - np.log(sums))
-
-        each(fill, runs_of_rows(logits))
-        return gradient if self.is_grad else losses.sum() / losses.dtype.type(len(losses))
+        chosen, log_probabilities = chosen_classes(logits, labels), op.LogSoftmax().kernel(logits)
+        if not self.is_grad:
+            return -as_on_the_device(log_probabilities[chosen]).sum() / logits.dtype.type(len(logits))
+        gradient = np.exp(log_probabilities)
+        gradient[chosen] -= 1
+        return gradient / len(logits)
 
     def grad(self, dout: Tensor, logits: Tensor, labels: Tensor) -> Tensor:
         if self.is_grad:

@@ -12,15 +12,14 @@ from ....core.random.seed import stream
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
-from ....core.tuning.blocks import in_blocks
 from ..elementwise._base import Backward
 from ..elementwise.comparison import kept_where
 
 KeepProbability = Annotated[float, Must("above 0 and at most 1", lambda p: 0 < p <= 1)]
 
 
-def _masked(x: Array, mask: Array, keep_prob: float) -> Array:
-    return in_blocks(lambda x, mask, out: np.divide(x * mask, keep_prob, out=out), x, mask)
+def masked(x: Array, mask: Array, keep_prob: float) -> Array:
+    return x * mask / keep_prob
 
 
 @attributes
@@ -37,7 +36,7 @@ class Dropout(Primitive):
     def kernel(self, x: Floats) -> tuple[Array, Array]:
         chances = stream(self.name, self.Seed0, self.Seed1).random(x.shape, np.float32)
         mask = np.asarray(chances < self.keep_prob, x.dtype)
-        return _masked(x, mask, self.keep_prob), mask
+        return masked(x, mask, self.keep_prob), mask
 
     def grad(self, dout: Tensor, mask: Tensor) -> Tensor:
         return DropoutGrad(self.keep_prob)(dout, mask)
@@ -56,7 +55,7 @@ class DropoutGrad(Backward):
     keep_prob: KeepProbability = 0.5
 
     def kernel(self, dy: Floats, mask: Floats) -> Array:
-        return _masked(dy, mask, self.keep_prob)
+        return masked(dy, mask, self.keep_prob)
 
     def grad(self, dout: Tensor, mask: Tensor) -> Tensor:
         return self(dout, mask)

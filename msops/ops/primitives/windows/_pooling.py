@@ -1,6 +1,6 @@
 """Bases for pooling: the attributes, and the kernels on channels-last arrays."""
 
-import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,9 +9,6 @@ from ....core.checks import checked, renamed
 from ....core.operands import Array
 from ....core.primitive import Primitive
 from ....core.sampling import Call, Draw
-from ....core.tuning import buffers
-from ....core.tuning.blocks import BLOCK
-from ....core.tuning.threads import each
 from ._geometry import (
     Format2D,
     Piece,
@@ -82,31 +79,14 @@ class Pooling(Primitive, family=True):
     def last(self, x: Array) -> Array:
         return channels_last(x, self.data_format)
 
-    def has_batch_last(self, x: Array) -> bool:
-        """In memory, as a narrow convolution leaves it. Pooling treats images and channels alike, so they can swap."""
-        return x.ndim == self.rank + 2 and len(x) > 1 and x.strides[0] == x.itemsize < self.last(x).strides[-1]
-
-    def exchanged(self, x: Array) -> Array:
-        return x.swapaxes(0, -1 if self.data_format == "NHWC" else 1)
-
     def reduced(self, ufunc: np.ufunc, x: Array, fill: Any) -> Array:
         """Each window's values, combined by `ufunc`."""
-        if self.has_batch_last(x):
-            return self.exchanged(self.reduced(ufunc, self.exchanged(x), fill))
-        windows = self.windows(x.shape)
-        view = windows.view(self.last(x), fill)
-        if len(windows.taps) > math.prod(windows.counts):  # a few large windows
-            return in_format(ufunc.reduce(view, tuple(range(-1 - self.rank, -1)), x.dtype), self.data_format)
-        y = buffers.empty(view[windows.taps[0]].shape, x.dtype)
+        view = self.windows(x.shape).view(self.last(x), fill)
+        return in_format(ufunc.reduce(view, tuple(range(-1 - self.rank, -1)), x.dtype), self.data_format)
 
-        def combine(piece: Piece) -> None:
-            part, result = view[piece], y[piece]
-            result[...] = part[windows.taps[0]]
-            for tap in windows.taps[1:]:
-                ufunc(result, part[tap], out=result)
-
-        each(combine, pieces(windows, y))
-        return in_format(y, self.data_format)
+    def for_pieces(self, add: Callable[[Piece], None], windows: Windows, y: Array) -> None:
+        """Call `add` on parts of the windows that cover them all. It may add to a canvas."""
+        add((slice(None),))
 
     @classmethod
     def sample_attributes(cls, draw: Draw) -> dict[str, Any]:
@@ -132,8 +112,3 @@ class Pooling(Primitive, family=True):
         y = self.reduced(np.maximum, x, -np.inf)
         gradients = {"dy": draw.floats(y.shape), "ddx": draw.floats(x.shape)}
         return {"x": x, "y": y, **gradients, "size": in_either_form(draw, x.shape)}
-
-
-def pieces(windows: Windows, y: Array) -> list[Piece]:
-    """Each is taken through all the taps while it is in the cache."""
-    return windows.pieces(len(y), BLOCK // max(4 * y.shape[-1], 1))

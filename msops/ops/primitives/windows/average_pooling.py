@@ -13,7 +13,7 @@ from ....core.sampling import Draw
 from ....core.settings import differences
 from ....core.tensor import Tensor
 from ._geometry import Format3D, PadMode, Pads, Piece, Sides, Sizes, Windows, in_format, padding_of
-from ._pooling import Pooling, pieces
+from ._pooling import Pooling
 
 
 class Averaging(Pooling, family=True):
@@ -43,7 +43,7 @@ class Averaging(Pooling, family=True):
                 target = view[piece][tap]
                 target += shares[piece]
 
-        windows.add_in_pieces(add, pieces(windows, shares))
+        self.for_pieces(add, windows, shares)
         return in_format(dx, self.data_format)
 
 

@@ -12,7 +12,7 @@ from ....core.sampling import Draw
 from ....core.tensor import Tensor
 from ....core.tensor.dtype import DType, dtype_to_nptype, int32, int64
 from ._geometry import Format3D, PadMode, Pads, Piece, Sizes, in_format, padding_of, per_axis, sample_sizes
-from ._pooling import Pooling, pieces
+from ._pooling import Pooling
 
 
 def _lowest(x: Array) -> Any:
@@ -39,7 +39,7 @@ class MaxPooling(Pooling, family=True):
                 undecided ^= wins
                 use(piece, tap, wins)
 
-        windows.add_in_pieces(search, pieces(windows, y))
+        self.for_pieces(search, windows, y)
 
     def at_winners(self, values: Array, x: Array, y: Array) -> Array:
         """What `values`, which has the shape of `x`, holds where `x` has each window's maximum."""
@@ -67,18 +67,10 @@ class MaxPoolGrad(MaxPooling, aliases=["MaxPoolGradV1"]):
 
     def kernel(self, x: Floats, y: Floats, dy: Floats) -> Array:
         require_shape("dy", dy, self.pooled_shape(x.shape))
-        if self.has_batch_last(x) and y.shape == dy.shape:
-            return self.exchanged(MaxPoolGrad.kernel(self, *map(self.exchanged, (x, y, dy))))
-        windows, dy = self.windows(x.shape), np.ascontiguousarray(self.last(dy))
-        dx, view = windows.canvas(len(dy), dy.shape[-1], dy.dtype)
-        bits = np.dtype(f"i{dy.itemsize}")  # multiplied as integers, since inf · 0 would be NaN
+        dx, view = self.windows(x.shape).canvas(len(dy), self.last(dy).shape[-1], dy.dtype)
 
         def add(piece: Piece, tap: Any, wins: Array) -> None:
-            target = view[piece][tap]
-            if windows.overlap:
-                target += (dy[piece].view(bits) * wins).view(dy.dtype)
-            else:
-                np.multiply(dy[piece].view(bits), wins, out=target.view(bits))
+            view[piece][tap] += np.where(wins, self.last(dy)[piece], 0)
 
         self.for_winners(x, y, add)
         return in_format(dx, self.data_format)

@@ -1,0 +1,33 @@
+"""How quick code takes the place of a plain formula, which stays where a reader finds it, and serves as its oracle."""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import sys
+from collections.abc import Callable
+from typing import Any
+
+#: Each formula that has been replaced, with the class or module that held it.
+replaced: list[tuple[Any, Callable[..., Any]]] = []
+#: For a module of formulas, the module that tunes it. It is imported when one of its primitives is first called.
+tuners: dict[str, str] = {}
+
+
+def instead_of(formula: Callable[..., Any]) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """A decorator, whose function now runs wherever this method or function would. It must give the same results."""
+
+    def attach(quick: Callable[..., Any]) -> Callable[..., Any]:
+        *path, name = formula.__qualname__.split(".")
+        owner = functools.reduce(getattr, path, sys.modules[formula.__module__])
+        setattr(owner, name, functools.wraps(formula)(quick))
+        replaced.append((owner, formula))
+        return quick
+
+    return attach
+
+
+def tune(cls: type) -> None:
+    for base in cls.__mro__:
+        if base.__module__ in tuners:
+            importlib.import_module(tuners[base.__module__])
