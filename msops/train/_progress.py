@@ -75,3 +75,8 @@ def listening(callbacks: Any, progress: ProgressBar, are_open: bool = False) -> 
 def _is_terminal(stream: Any) -> bool:
     """Scripts replace the standard streams with loggers that have nothing but `write`."""
     return hasattr(stream, "isatty") and stream.isatty()
+
+
+#: For a subclass of Model that starts one of our loops by itself.
+NO_BAR = ProgressBar("", 0, shows_loss=False)
+NO_BAR.is_visible = False

@@ -21,27 +21,43 @@ from .loss_scale_manager import DynamicLossScaleManager, LossScaleManager
 
 __all__ = ["build_train_network"]
 
-_WORTH_HALVING = {"Dense", "Conv1d", "Conv2d", "Conv3d", "Conv1dTranspose", "Conv2dTranspose", "Conv3dTranspose"}
-_SETTINGS = {"cast_model_type": Any, "keep_batchnorm_fp32": bool, "loss_scale_manager": LossScaleManager | None}
+AMP_WHITE_LIST = nn.Dense, nn.Conv1d, nn.Conv2d, nn.Conv3d, nn.Conv1dTranspose, nn.Conv2dTranspose, nn.Conv3dTranspose
+AMP_BLACK_LIST = nn.BatchNorm1d, nn.BatchNorm2d, nn.BatchNorm3d, nn.LayerNorm
+_SETTINGS = {
+    "cast_model_type": Any,
+    "keep_batchnorm_fp32": bool | None,
+    "loss_scale_manager": LossScaleManager | None,
+}
+_config_level: dict[str, dict[str, Any]] = {
+    level: {
+        "cast_model_type": mstype.float16 if level in ("O2", "O3") else mstype.float32,
+        "keep_batchnorm_fp32": level == "O2",
+        "loss_scale_manager": DynamicLossScaleManager() if level == "O2" else None,
+    }
+    for level in ("O0", "O1", "O2", "O3")
+}
 
 
 class OutputTo16(Cell):
     """A cell, with its float outputs cast to float16."""
-
-    _output_type = mstype.float16
 
     def __init__(self, op: Cell) -> None:
         super().__init__(auto_prefix=False)
         self._op = op
 
     def construct(self, *inputs: Any) -> Any:
-        return mixed_precision_cast(self._output_type, self._op(*inputs))
+        return mixed_precision_cast(mstype.float16, self._op(*inputs))
 
 
-class OutputTo32(OutputTo16):
+class OutputTo32(Cell):
     """A cell, with its float outputs cast to float32."""
 
-    _output_type = mstype.float32
+    def __init__(self, backbone: Cell) -> None:
+        super().__init__(auto_prefix=False)
+        self._backbone = backbone
+
+    def construct(self, *inputs: Any) -> Any:
+        return mixed_precision_cast(mstype.float32, self._backbone(*inputs))
 
 
 class WithFloat32Loss(WithLossCell):
@@ -49,20 +65,32 @@ class WithFloat32Loss(WithLossCell):
         return self._loss_fn(*mixed_precision_cast(mstype.float32, (self._backbone(data), label)))
 
 
-def _make_exceptions(network: Cell, layers: set[str], dtype: mstype.DType, cast_back: type[OutputTo16]) -> None:
+def _add_loss_network(network: Cell, loss_fn: Cell, cast_model_type: mstype.DType) -> Cell:
+    return (WithFloat32Loss if cast_model_type is mstype.float16 else WithLossCell)(network, loss_fn)
+
+
+def _make_exceptions(network: Cell, layers: tuple[type, ...], dtype: mstype.DType) -> None:
     """Layers of these classes compute in `dtype`, and hand their results on in the precision around them."""
+    cast_back = OutputTo32 if dtype is mstype.float16 else OutputTo16
     for name, cell in network.name_cells().items():
-        if any(cls.__name__ in layers and cls.__module__.startswith(nn.__name__) for cls in type(cell).__mro__):
-            replace_child(network, name, cast_back(cell.to_float(dtype)))
+        if isinstance(cell, layers):
+            replace_child(network, name, cast_back(cell.to_float(dtype)))  # type: ignore[attr-defined]
         elif cell is not network:
-            _make_exceptions(cell, layers, dtype, cast_back)
+            _make_exceptions(cell, layers, dtype)
 
 
 def _do_keep_batchnorm_fp32(network: Cell) -> None:
-    layers = {"BatchNorm1d", "BatchNorm2d"}
-    if not differences.O2_KEEPS_ONLY_BATCH_NORM:
-        layers |= {"BatchNorm3d", "LayerNorm"}
-    _make_exceptions(network, layers, mstype.float32, OutputTo16)
+    layers = (nn.BatchNorm1d, nn.BatchNorm2d) if differences.O2_KEEPS_ONLY_BATCH_NORM else AMP_BLACK_LIST
+    _make_exceptions(network, layers, mstype.float32)
+
+
+def _auto_white_list(network: Cell, white_list: tuple[type, ...] | None = None) -> None:
+    _make_exceptions(network, AMP_WHITE_LIST if white_list is None else white_list, mstype.float16)
+
+
+def _auto_black_list(network: Cell, black_list: tuple[type, ...] | None = None) -> None:
+    network.to_float(mstype.float16)
+    _make_exceptions(network, AMP_BLACK_LIST if black_list is None else black_list, mstype.float32)
 
 
 def auto_mixed_precision(network: Cell, amp_level: str = "O0") -> Cell:
@@ -71,7 +99,7 @@ def auto_mixed_precision(network: Cell, amp_level: str = "O0") -> Cell:
     if amp_level not in ("O0", "O1", "O2", "O3"):
         raise ValueError(f"'amp_level' must be 'O0', 'O1', 'O2' or 'O3', but got {amp_level!r}")
     if amp_level == "O1":
-        _make_exceptions(network, _WORTH_HALVING, mstype.float16, OutputTo32)
+        _auto_white_list(network)
     if amp_level in ("O0", "O1"):
         return network
     network.to_float(mstype.float16)
@@ -106,7 +134,7 @@ def build_train_network(
     elif level == "O1":
         auto_mixed_precision(network, level)
     if loss_fn is not None:
-        network = (WithFloat32Loss if dtype is mstype.float16 else WithLossCell)(network, loss_fn)
+        network = _add_loss_network(network, loss_fn, dtype)
     if manager is not None and (update_cell := manager.get_update_cell()) is not None:
         return nn.TrainOneStepWithLossScaleCell(network, optimizer, update_cell).set_train()
     return TrainOneStepCell(network, optimizer, 1.0 if manager is None else manager.get_loss_scale()).set_train()
@@ -118,16 +146,19 @@ def _level_for_the_device() -> Literal["O2", "O3"]:
     return "O3" if differences.AUTO_LEVEL_IS_O3 else "O2"
 
 
-def _settings(level: str, given: dict[str, Any]) -> tuple[mstype.DType, bool, LossScaleManager | None]:
-    for name, value in given.items():
+def _check_kwargs(key_words: dict[str, Any]) -> None:
+    for name, value in key_words.items():
         if name not in _SETTINGS:
             raise ValueError(f"mixed precision has the settings {list(_SETTINGS)}, but got {name!r}")
         requirement(_SETTINGS[name]).enforce(name, value)
-    dtype = given.get("cast_model_type", mstype.float16 if level in ("O2", "O3") else mstype.float32)
-    if dtype not in (mstype.float16, mstype.float32):
-        raise TypeError(f"'cast_model_type' must be mindspore.float16 or mindspore.float32, but got {dtype!r}")
-    manager = given.get("loss_scale_manager", DynamicLossScaleManager() if level == "O2" else None)
-    return dtype, given.get("keep_batchnorm_fp32", level == "O2"), manager
+        if name == "cast_model_type" and value not in (mstype.float16, mstype.float32):
+            raise TypeError(f"'cast_model_type' must be mindspore.float16 or mindspore.float32, but got {value!r}")
+
+
+def _settings(level: str, given: dict[str, Any]) -> tuple[mstype.DType, bool, LossScaleManager | None]:
+    _check_kwargs(given)
+    dtype, keeps_norms, manager = (given.get(name, _config_level[level][name]) for name in _SETTINGS)
+    return dtype, _config_level[level]["keep_batchnorm_fp32"] if keeps_norms is None else keeps_norms, manager
 
 
 def init_status() -> Tensor:

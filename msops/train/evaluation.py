@@ -12,22 +12,25 @@ from ..nn.cell import Cell
 from ..nn.metrics.base import Loss
 from ..nn.metrics.by_name import get_metrics
 from ..nn.wrappers.steps import WithEvalCell
-from ._progress import ProgressBar, listening
+from ._progress import NO_BAR, ProgressBar, listening
 from .callbacks.base import RunContext, RunState, as_list
 from .callbacks.monitors import TimeMonitor
-from .sinking import DatasetHelper, sinking_is_possible, steps_in
+from .seams import Seams
+from .sinking import sinking_is_possible, steps_in
 
 __all__: list[str] = []
 
+#: The data set, the frequency or the list of epochs, and the sink mode that `fit` was given.
+Validation = tuple[Any, int | list[int], bool] | None
 
-class Evaluator:
+
+class Evaluator(Seams):
     """Metrics read the outputs of `eval_network`: all of them, or at `eval_indexes` the loss, prediction and label."""
 
     _network: Cell
-    _predict_network: Cell
     _loss_fn: Any
     _amp_level: Any
-    _is_training = False  # whether training was the last to set the cells' mode
+    _eval_progress = NO_BAR
 
     def _build_eval_network(self, metrics: Any, eval_network: Any, eval_indexes: Any) -> None:
         self._metric_fns = get_metrics(metrics)
@@ -41,6 +44,9 @@ class Evaluator:
             self._eval_network, self._eval_indexes = WithEvalCell(self._network, self._loss_fn, in_float16), [0, 1, 2]
         elif eval_indexes is not None and not (isinstance(eval_indexes, list) and len(eval_indexes) == 3):
             raise ValueError(f"'eval_indexes' must list the places of loss, prediction and label, not {eval_indexes}")
+
+    def _build_predict_network(self) -> None:
+        self._predict_network = self._network
 
     @property
     def eval_network(self) -> Cell:
@@ -59,43 +65,56 @@ class Evaluator:
         run = RunState(network=self._network, list_callback=as_list(callbacks))
         return self._evaluate(valid_dataset, run, dataset_sink_mode)
 
-    def _validate(self, training: RunState) -> None:
+    def _eval_during_train(self, valid_infos: Validation, cb_params: RunState, list_callback: Any) -> None:
         """Of our own callbacks only TimeMonitor hears of this, since the others would take it for training."""
-        theirs = [each for each in training.list_callback if not type(each).__module__.startswith("msops.train")]
-        timers = [TimeMonitor() for each in training.list_callback if type(each) is TimeMonitor]
-        run = RunState(training, list_callback=[*timers, *theirs], eval_results={})
-        self._evaluate(run.valid_dataset, run, run.valid_dataset_sink_mode, are_open=True)
-        training.update(metrics=run.metrics, eval_results=run.eval_results)
+        dataset, epochs, sink_mode = valid_infos or (None, 1, False)
+        epoch, listeners = cb_params.cur_epoch_num, list_callback._callbacks
+        if dataset is None or not (epoch % epochs == 0 if isinstance(epochs, int) else epoch in epochs):
+            return
+        theirs = [each for each in listeners if not type(each).__module__.startswith("msops.train")]
+        timers = [TimeMonitor() for each in listeners if type(each) is TimeMonitor]
+        run = RunState(cb_params, list_callback=[*timers, *theirs], eval_results={})
+        self._evaluate(dataset, run, sink_mode, are_open=True)
+        cb_params.update(valid_dataset=dataset, metrics=run.metrics, eval_results=run.eval_results)
 
     def _evaluate(self, dataset: Any, run: RunState, sink_mode: bool, are_open: bool = False) -> dict[str, Any]:
         run.update(mode="eval", eval_network=self._eval_network, valid_dataset=dataset, cur_step_num=0)
         run.update(batch_num=steps_in(dataset), dataset_sink_mode=sink_mode and sinking_is_possible())
-        run_context, progress = RunContext(run), ProgressBar("eval", run.batch_num, shows_loss=False)
-        loss = Loss() if "eval_results" in run and self._eval_indexes is not None else None
+        self._eval_progress = ProgressBar("eval", run.batch_num, shows_loss=False)
         self._clear_metrics()
-        with listening(run.list_callback, progress, are_open) as listeners:
-            listeners.call("on_eval_begin", run_context)
-            self._eval_network.set_train(False).phase = "eval"
-            self._is_training = False
-            listeners.call("on_eval_epoch_begin", run_context)
-            for inputs in DatasetHelper(dataset, dataset_sink_mode=False):
-                run.cur_step_num += 1
-                listeners.call("on_eval_step_begin", run_context)
-                run.net_outputs = outputs = self._eval_network(*inputs)
-                listeners.call("on_eval_step_end", run_context)
-                self._update_metrics(outputs)
-                if loss is not None:
-                    loss.update(outputs[self._eval_indexes[0]])
-                progress.advance(outputs)
-            listeners.call("on_eval_epoch_end", run_context)
-            dataset.reset()
-            run.metrics = self._get_metrics()
-            if "eval_results" in run:
-                run.eval_results = dict(run.metrics)
+        with listening(run.list_callback, self._eval_progress, are_open) as listeners:
+            process = self._eval_dataset_sink_process if run.dataset_sink_mode else self._eval_process
+            return process(dataset, listeners, run)
+
+    def _eval_process(
+        self, valid_dataset: Any, list_callback: Any, cb_params: RunState, add_eval_loss: bool = False
+    ) -> dict[str, Any]:
+        run, run_context = cb_params, RunContext(cb_params)
+        is_for_fit = add_eval_loss or "eval_results" in run
+        loss = Loss() if is_for_fit and self._eval_indexes is not None else None
+        list_callback.on_eval_begin(run_context)
+        rows, network = self._prepared(False, valid_dataset, dataset_sink_mode=False)
+        list_callback.on_eval_epoch_begin(run_context)
+        for inputs in rows:
+            run.cur_step_num += 1
+            list_callback.on_eval_step_begin(run_context)
+            run.net_outputs = outputs = network(*inputs)
+            list_callback.on_eval_step_end(run_context)
+            self._update_metrics(outputs)
             if loss is not None:
-                run.eval_results["eval_loss"] = loss.eval()
-            listeners.call("on_eval_end", run_context)
+                loss.update(outputs[self._eval_indexes[0]])
+            self._eval_progress.advance(outputs)
+        list_callback.on_eval_epoch_end(run_context)
+        valid_dataset.reset()
+        run.metrics = self._get_metrics()
+        if is_for_fit:
+            run.eval_results = dict(run.metrics)
+        if loss is not None:
+            run.eval_results["eval_loss"] = loss.eval()
+        list_callback.on_eval_end(run_context)
         return run.metrics
+
+    _eval_dataset_sink_process = _eval_process  # a device ran one step a call here too
 
     def _require_metrics(self) -> None:
         if not self._metric_fns:

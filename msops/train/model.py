@@ -16,11 +16,11 @@ from ..core.tensor import Tensor
 from ..nn.cell import Cell
 from ..nn.wrappers.feeding import DataWrapper
 from ..nn.wrappers.steps import WithLossCell
-from ._progress import ProgressBar, listening
-from .amp import build_train_network
+from . import amp
+from ._progress import NO_BAR, ProgressBar, listening
 from .callbacks.base import CallbackList, RunContext, RunState, as_list
-from .evaluation import Evaluator
-from .sinking import DatasetHelper, SinkSize, connect_network_with_dataset, sinking_is_possible, steps_in
+from .evaluation import Evaluator, Validation
+from .sinking import DatasetHelper, SinkSize, sinking_is_possible, steps_in
 
 __all__ = ["Model"]
 
@@ -29,6 +29,9 @@ _AMP_SETTINGS = {"loss_scale_manager", "keep_batchnorm_fp32"}
 
 class Model(Evaluator):
     """With `loss_fn` and `optimizer` it builds the training step. Without them, `network` is that step already."""
+
+    _progress = NO_BAR
+    _compiled_modes: dict[Cell, bool] = {}
 
     @renamed(acc_level="boost_level")
     @checked
@@ -44,32 +47,46 @@ class Model(Evaluator):
         boost_level: Literal["O0", "O1", "O2"] = "O0",
         **kwargs: Any,
     ) -> None:
-        if unknown := kwargs.keys() - _AMP_SETTINGS - {"boost_config_dict"}:
-            raise ValueError(f"Model has the settings {sorted(_AMP_SETTINGS)}, but got {sorted(unknown)}")
+        self._check_kwargs(kwargs)
         if optimizer is not None and (boost_level != "O0" or kwargs.get("boost_config_dict")):
             raise NotImplementedError("boosting rewrites the network, which msops does not do; use boost_level='O0'")
-        if optimizer is None and amp_level != "O0":
-            log.warning(f"amp_level={amp_level!r} has no effect on a Model without an optimizer")
+        self._check_amp_level_arg(optimizer, amp_level)
         if optimizer is None and kwargs.get("loss_scale_manager") is not None:
             log.warning("'loss_scale_manager' has no effect on a Model without an optimizer")
         self._network, self._loss_fn, self._optimizer, self._amp_level = network, loss_fn, optimizer, amp_level
-        self._amp_settings = {name: value for name, value in kwargs.items() if name in _AMP_SETTINGS}
-        if amp_level == "auto" and differences.AUTO_LEVEL_KEEPS_BATCH_NORM:
-            self._amp_settings.setdefault("keep_batchnorm_fp32", True)
-        self._loss_scale_manager = kwargs.get("loss_scale_manager")
+        self._boost_level, self._metrics = boost_level, metrics
+        self._loss_scale_manager, self._loss_scale_manager_set = None, False
+        self._keep_bn_fp32 = True if differences.AUTO_LEVEL_KEEPS_BATCH_NORM else None
+        self._process_amp_args(kwargs)
         self._parallel_mode = context.get_auto_parallel_context("parallel_mode")
         self._parameter_broadcast = context.get_auto_parallel_context("parameter_broadcast")
         self._device_number, self._global_rank = device_count(), device_rank()
         self._train_network = self._build_train_network()
         self._build_eval_network(metrics, eval_network, eval_indexes)
-        self._predict_network = network
-        self._compiled_modes: dict[Cell, bool] = {}
+        self._build_predict_network()
+
+    def _check_kwargs(self, kwargs: dict[str, Any]) -> None:
+        if unknown := kwargs.keys() - _AMP_SETTINGS - {"boost_config_dict"}:
+            raise ValueError(f"Model has the settings {sorted(_AMP_SETTINGS)}, but got {sorted(unknown)}")
+
+    def _check_amp_level_arg(self, optimizer: Any, amp_level: str) -> None:
+        if optimizer is None and amp_level != "O0":
+            log.warning(f"amp_level={amp_level!r} has no effect on a Model without an optimizer")
+
+    def _process_amp_args(self, kwargs: dict[str, Any]) -> None:
+        if differences.AUTO_LEVEL_KEEPS_BATCH_NORM and self._amp_level in ("O0", "O3"):
+            self._keep_bn_fp32 = False
+        self._keep_bn_fp32 = kwargs.get("keep_batchnorm_fp32", self._keep_bn_fp32)
+        if "loss_scale_manager" in kwargs:
+            self._loss_scale_manager, self._loss_scale_manager_set = kwargs["loss_scale_manager"], True
 
     def _build_train_network(self) -> Cell:
-        if self._optimizer is not None:
-            parts = self._network, self._optimizer, self._loss_fn
-            return build_train_network(*parts, level=self._amp_level, **self._amp_settings)
-        return self._network if self._loss_fn is None else WithLossCell(self._network, self._loss_fn)
+        if self._optimizer is None:
+            return self._network if self._loss_fn is None else WithLossCell(self._network, self._loss_fn)
+        settings: dict[str, Any] = {"keep_batchnorm_fp32": self._keep_bn_fp32}
+        if self._loss_scale_manager_set:
+            settings["loss_scale_manager"] = self._loss_scale_manager
+        return amp.build_train_network(self._network, self._optimizer, self._loss_fn, self._amp_level, **settings)
 
     @property
     def train_network(self) -> Cell:
@@ -87,7 +104,8 @@ class Model(Evaluator):
         initial_epoch: NonNegativeInt = 0,
     ) -> None:
         """Run the epochs after `initial_epoch`, up to `epoch`. `sinking` explains the sink mode."""
-        self._train(epoch, train_dataset, callbacks, dataset_sink_mode, sink_size, initial_epoch=initial_epoch)
+        later = {"initial_epoch": initial_epoch} if initial_epoch else {}  # an override from before 1.8 lacks it
+        self._train(epoch, train_dataset, callbacks, dataset_sink_mode, sink_size, **later)
 
     @checked
     def fit(
@@ -103,17 +121,10 @@ class Model(Evaluator):
         initial_epoch: NonNegativeInt = 0,
     ) -> None:
         """Train, and evaluate after every `valid_frequency` epochs, or after each that it lists."""
-        if isinstance(valid_frequency, int):
-            valid_frequency = list(range(valid_frequency, epoch + 1, valid_frequency))
         if valid_dataset is not None:
             self._require_metrics()
-        plan = {
-            "initial_epoch": initial_epoch,
-            "valid_dataset": valid_dataset,
-            "valid_epochs": () if valid_dataset is None else valid_frequency,
-            "valid_dataset_sink_mode": valid_dataset_sink_mode,
-        }
-        self._train(epoch, train_dataset, callbacks, dataset_sink_mode, sink_size, **plan)
+        validation = valid_dataset, valid_frequency, valid_dataset_sink_mode
+        self._train(epoch, train_dataset, callbacks, dataset_sink_mode, sink_size, initial_epoch, *validation)
 
     def _train(
         self,
@@ -122,11 +133,14 @@ class Model(Evaluator):
         callbacks: Any = None,
         dataset_sink_mode: bool = True,
         sink_size: int = -1,
-        **plan: Any,
+        initial_epoch: int = 0,
+        valid_dataset: Any = None,
+        valid_frequency: int | list[int] = 1,
+        valid_dataset_sink_mode: bool = True,
     ) -> None:
-        epochs, size = epoch - plan.setdefault("initial_epoch", 0), steps_in(train_dataset)
+        epochs, size = epoch - initial_epoch, steps_in(train_dataset)
         if epochs <= 0:
-            raise ValueError(f"'initial_epoch' must be below 'epoch', but they are {plan['initial_epoch']} and {epoch}")
+            raise ValueError(f"'initial_epoch' must be below 'epoch', but they are {initial_epoch} and {epoch}")
         if size == 0:
             raise ValueError("the data set has no rows; is the batch larger than the data, with drop_remainder set?")
         sinks = dataset_sink_mode and sinking_is_possible()
@@ -138,37 +152,60 @@ class Model(Evaluator):
                 f"sink_size={sink_size} has no effect here, as in MindSpore, so an epoch is all {size} steps. "
                 "It needs the device_target 'Ascend' or 'GPU', and up to release 1.0 graph mode"
             )
-        run = RunState(plan, mode="train", epoch_num=epochs, batch_num=sink_size if dataset_sink_mode else size)
+        run = RunState(mode="train", epoch_num=epochs, batch_num=sink_size if dataset_sink_mode else size)
         run.update(network=self._network, train_network=self._train_network)
         run.update(loss_fn=self._loss_fn, optimizer=self._optimizer, list_callback=as_list(callbacks))
         run.update(parallel_mode=self._parallel_mode, device_number=self._device_number)
         run.update(train_dataset=train_dataset, train_dataset_element=None, dataset_sink_mode=sinks)
         self._progress = ProgressBar("train", epochs * (sink_size if sinks else size), shows_loss=True)
+        validation = valid_dataset, valid_frequency, valid_dataset_sink_mode
+        later: Any = (initial_epoch, validation) if initial_epoch or valid_dataset is not None else ()  # as in `train`
         with listening(callbacks, self._progress) as listeners:
             if sinks:
-                self._train_dataset_sink_process(epoch, train_dataset, listeners, run, sink_size)
+                self._train_dataset_sink_process(epoch, train_dataset, listeners, run, sink_size, *later)
             else:
-                self._train_process(epoch, train_dataset, listeners, run)
+                self._train_process(epoch, train_dataset, listeners, run, *later)
 
-    def _train_process(self, epoch: int, train_dataset: Any, list_callback: Any, cb_params: RunState) -> None:
-        helper = DatasetHelper(train_dataset, dataset_sink_mode=False)
-        self._run_epochs(epoch, self._train_network, helper, list_callback, cb_params)
+    def _train_process(
+        self,
+        epoch: int,
+        train_dataset: Any,
+        list_callback: Any,
+        cb_params: RunState,
+        initial_epoch: int = 0,
+        valid_infos: Validation = None,
+    ) -> None:
+        helper, network = self._prepared(True, train_dataset, dataset_sink_mode=False)
+        self._run_epochs(epoch, network, helper, list_callback, cb_params, initial_epoch, valid_infos)
 
     def _train_dataset_sink_process(
-        self, epoch: int, train_dataset: Any, list_callback: Any, cb_params: RunState, sink_size: int = -1
+        self,
+        epoch: int,
+        train_dataset: Any,
+        list_callback: Any,
+        cb_params: RunState,
+        sink_size: int = -1,
+        initial_epoch: int = 0,
+        valid_infos: Validation = None,
     ) -> None:
-        helper = DatasetHelper(train_dataset, sink_size=sink_size)
-        network = connect_network_with_dataset(self._train_network, helper)
-        self._run_epochs(epoch, network, helper, list_callback, cb_params)
+        helper, network = self._prepared(True, train_dataset, dataset_sink_mode=True, sink_size=sink_size)
+        self._run_epochs(epoch, network, helper, list_callback, cb_params, initial_epoch, valid_infos)
 
     def _run_epochs(
-        self, last: int, network: Cell, helper: DatasetHelper, listeners: CallbackList, run: RunState
+        self,
+        last: int,
+        network: Cell,
+        helper: DatasetHelper,
+        listeners: CallbackList,
+        run: RunState,
+        done: int = 0,
+        validation: Validation = None,
     ) -> None:
         run.train_network, run.cur_step_num = network.set_train(), 0
         self._is_training, self._compiled_modes = True, {}
         run_context = RunContext(run)
         listeners.call("on_train_begin", run_context)
-        for epoch in range(run.get("initial_epoch", 0) + 1, last + 1):
+        for epoch in range(done + 1, last + 1):
             run.cur_epoch_num = epoch
             listeners.call("on_train_epoch_begin", run_context)
             for inputs in helper:
@@ -180,9 +217,8 @@ class Model(Evaluator):
                     listeners.call("on_train_step_end", run_context)
                 if run_context.get_stop_requested() and not helper.sinks:
                     break
-            if epoch in run.get("valid_epochs", ()):
-                with self._progress.hidden():
-                    self._validate(run)
+            with self._progress.hidden():
+                self._eval_during_train(validation, run, listeners)
             helper.dataset.reset()
             listeners.call("on_train_epoch_end", run_context)
             for result in "metrics", "eval_results":
@@ -209,21 +245,6 @@ class Model(Evaluator):
     def _is_reported(self, run: RunState) -> bool:
         """Whether callbacks hear that this step has ended."""
         return True
-
-    def _exec_preprocess(
-        self, network: Any = None, *, is_train: bool, dataset: Any, dataset_sink_mode: bool, **given: Any
-    ) -> tuple[DatasetHelper, Cell]:
-        """For a subclass's own loop: what to iterate over, and the cell to call with each item.
-
-        Of the other keywords, `dataset_helper` and `sink_size` count; `phase` and `epoch_num` were for the compiler.
-        """
-        network = network or (self._train_network if is_train else self._eval_network)
-        if dataset_sink_mode and not is_train:
-            dataset.__loop_size__ = 1
-        helper = given.get("dataset_helper") or DatasetHelper(dataset, dataset_sink_mode, given.get("sink_size", -1))
-        if dataset_sink_mode:
-            network = connect_network_with_dataset(network, helper)
-        return helper, network.set_train(is_train)
 
     def _resume_training(self, network: Cell) -> None:
         """A callback may have evaluated the same cells. A graph never noticed, since it was compiled already."""

@@ -60,18 +60,18 @@ class _Cycles(PlainHelper):
 class ModelThor(Model):
     """Callbacks hear of the end of the measuring step, and of the last step of each cycle."""
 
-    def _train_dataset_sink_process(
-        self, epoch: int, train_dataset: Any, list_callback: Any, cb_params: RunState, sink_size: int = -1
+    def _train_dataset_sink_process(  # type: ignore[override]
+        self, epoch: int, train_dataset: Any, list_callback: Any, cb_params: RunState, sink_size: int = -1, *later: Any
     ) -> None:
         optimizer = self._thor()
         optimizer.follows_frequency = True
         if differences.THOR_IS_ASCENDS and context.in_graph_mode():
             cycles = _Cycles(self._train_network, train_dataset, sink_size, optimizer.frequency)
-            self._run_epochs(epoch, cycles.network, cycles, list_callback, cb_params)
+            self._run_epochs(epoch, cycles.network, cycles, list_callback, cb_params, *later)
         else:
             helper = DatasetHelper(train_dataset, sink_size=sink_size)
             network = connect_network_with_dataset(self._train_network, helper)
-            self._run_epochs(epoch, network, helper, list_callback, cb_params)
+            self._run_epochs(epoch, network, helper, list_callback, cb_params, *later)
 
     def _thor(self) -> Thor:
         return self._optimizer or self._network.optimizer

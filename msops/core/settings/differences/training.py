@@ -66,7 +66,7 @@ O2_KEEPS_ONLY_BATCH_NORM = Difference(
 )
 AUTO_LEVEL_KEEPS_BATCH_NORM = Difference(
     'Batch norm in `Model(amp_level="auto")` on Ascend',
-    When(until="1.5", on="Ascend"),
+    When(until="1.5"),
     then="float32",
     otherwise="float16",
     names="Model(amp_level=)",
