@@ -90,6 +90,7 @@ from . import ops as ops
 from .core.tensor.dtype import pytype_to_dtype as pytype_to_dtype
 from .core.settings.context import reset_auto_parallel_context as reset_auto_parallel_context
 from .train.checkpoints import save_checkpoint as save_checkpoint
+from . import scipy as scipy
 from .core.settings.context import set_auto_parallel_context as set_auto_parallel_context
 from .core.settings.context import set_context as set_context
 from .core.random.seed import set_seed as set_seed

@@ -16,7 +16,8 @@ from .out_of_scope import why_lacking
 from .paths import OURS_ALONE, SOURCES
 
 VERSIONED = "mindspore", "mindspore.version"
-_ALSO_FUNCTIONS = {"auc", "thor", "vm_impl_registry"}  # the names of modules, which the package hands out as functions
+# The names of modules, which the package hands out as functions.
+_ALSO_FUNCTIONS = {"auc", "line_search", "minimize", "thor", "vm_impl_registry"}
 
 
 class Facade(ModuleType):

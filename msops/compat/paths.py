@@ -72,6 +72,13 @@ _TABLE = {
     "numpy{,.array_creations,.array_ops,.logic_ops,.math_ops}": "numpy",
     "numpy.dtypes": "numpy.dtypes",
     "numpy.{utils,utils_const}": "compat.numpy_helpers",
+    "scipy": "",
+    "scipy.linalg": "scipy.linalg",
+    "scipy.ops": "scipy.ops",
+    "scipy.{ops_wrapper,utils}": "compat.scipy_helpers",
+    "scipy.optimize{,.line_search,.minimize}": "scipy.optimize scipy.optimize:OptimizeResults",
+    "scipy.optimize.linear_sum_assignment": "scipy.optimize:_linear_sum_assignment",
+    "scipy.sparse{,.linalg}": "scipy.sparse.linalg",
     # Cells
     "nn": "nn",
     "nn.{cell,grad}": "nn",
