@@ -3,9 +3,11 @@
 The real releases run this file too, so it stays Python 3.7.
 """
 
+import argparse
 import json
 import os
 import random
+import re
 import runpy
 import sys
 import time
@@ -42,6 +44,18 @@ def do_without_checkpoints():
 
     replace("load_checkpoint", load_checkpoint)
     replace("load_param_into_net", load_param_into_net)
+
+
+def default_to_one_sample():
+    """The default of an option such as --batch_size is mostly that of training, and would only cost time."""
+    add_argument = argparse.ArgumentParser.add_argument
+
+    def add(parser, *names, **settings):
+        if re.fullmatch(r"--\w*batch_?size\w*", names[0]) and isinstance(settings.get("default"), int):
+            settings["default"] = 1
+        return add_argument(parser, *names, **settings)
+
+    argparse.ArgumentParser.add_argument = add
 
 
 def force_device(device):
@@ -96,6 +110,7 @@ def run_script():
 def main():
     job = json.loads(sys.argv.pop(1))
     do_without_checkpoints()
+    default_to_one_sample()
     if job["device"]:
         force_device(job["device"])
     exports = divert_export(job["stages"])
