@@ -19,6 +19,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from ..compat.cloud import buckets
 from ..compat.survey import commands
 from ..compat.survey.choice import Program, UnclearRelease
 from ..compat.switch import DETECT_NAN, FULL_TRACEBACK, PROFILE, environment, follow_evidence, named_release
@@ -31,6 +32,13 @@ CAN_REPLACE_A_PROCESS = os.name == "posix"  # on Windows, `execve` starts anothe
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--release", help="where releases differ, behave as this one (default: as the project shows, or 1.10)"
+    )
+    parser.add_argument(
+        "--bucket",
+        action="append",
+        default=[],
+        metavar="URL=FOLDER",
+        help="let a folder stand for an obs:// URL in moxing",
     )
     parser.add_argument("--detect-nan", action="store_true", help="stop at the operator that makes a NaN or infinity")
     parser.add_argument("--profile", action="store_true", help="at exit, print time and memory by operator and by cell")
@@ -46,6 +54,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def main(options: argparse.Namespace) -> int:
     command = _command(options)
     try:
+        folders = buckets.variable_with(options.bucket)
         if release := options.release or named_release():
             target.choose_release(release)
         else:
@@ -54,7 +63,7 @@ def main(options: argparse.Namespace) -> int:
         raise UsageError(error) from None
     if command[0] == sys.executable and command[1:2] and command[1].endswith(".ipynb"):
         command[1:1] = "-m", "msops.compat.notebooks"
-    variables = {**os.environ, **environment()}
+    variables = {**os.environ, **environment(), buckets.VARIABLE: folders}
     switches = {
         "PYTHONUNBUFFERED": options.u,
         DETECT_NAN: options.detect_nan,

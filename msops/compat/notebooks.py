@@ -33,13 +33,15 @@ class CellWatch(ast.NodeTransformer):
 
     @classmethod
     def attach(cls, shell: Any) -> None:
-        watch = cls(shell)
-        switch.follow(switch.named_release())
-        switch.switch_on()
         if not any(isinstance(transformer, cls) for transformer in shell.ast_transformers):
+            watch = cls(shell)
+            switch.follow(switch.named_release())
+            switch.switch_on()
             shell.ast_transformers.append(watch)
             shell.events.register("pre_run_cell", lambda cell: watch.read(cell.raw_cell))
             watch.read(shell.history_manager.input_hist_raw[-1])  # the cell that loads msops may go on to import
+        elif switch.named_release():
+            switch.follow(switch.named_release())
 
     def read(self, code: str) -> None:
         cells = {**self.context, f"In [{self.shell.execution_count}]": code}
@@ -115,6 +117,7 @@ def run(path: str) -> int:
         def _showtraceback(self, kind: type, error: BaseException, lines: list[str]) -> None:
             print(self.InteractiveTB.stb2text(lines), file=sys.stderr)
 
+    os.environ["JPY_SESSION_NAME"] = str(Path(path).absolute())  # as Jupyter tells a kernel of its notebook
     os.chdir(Path(path).absolute().parent)
     sys.argv[:] = [Path(path).name, *sys.argv[2:]]
     sys.path[0] = ""

@@ -6,13 +6,14 @@ import atexit
 import os
 import sys
 from collections.abc import Callable
+from importlib.machinery import ModuleSpec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..communication.job import end_the_job_on_error
 from ..communication.launcher import job_variables, rank_variables
 from ..core.settings import target
-from . import old_libraries
+from . import cloud, old_libraries
 from .facade import Facade, Finder
 from .tracebacks import shorten_uncaught_errors
 
@@ -28,13 +29,15 @@ class _Switch(Finder):
 
     objection: Exception | None = None  # why it must
 
-    def exec_module(self, module: Facade) -> None:
-        if module.__name__ == "mindspore":
+    def create_module(self, spec: ModuleSpec) -> Facade:
+        if spec.name == "mindspore":
+            if shell := _running_shell():  # as in a kernel under `msops run -- jupyter lab`
+                load_ipython_extension(shell)
             if release := named_release():
                 target.choose_release(release)
             elif self.objection:
                 raise self.objection
-        super().exec_module(module)
+        return super().create_module(spec)
 
 
 SWITCH = _Switch()
@@ -47,7 +50,10 @@ def install(release: str | None = None) -> None:
     """
     from .survey import commands
 
-    install_for(commands.of_this_process, release, 'msops.install(release="1.10")')
+    if release is None and (shell := _running_shell()):
+        load_ipython_extension(shell)
+    else:
+        install_for(commands.of_this_process, release, 'msops.install(release="1.10")')
 
 
 def install_for(program: Callable[[], Program], release: str | None, advice: str) -> None:
@@ -69,6 +75,7 @@ def switch_on() -> None:
     _default_to_one_device()
     if SWITCH not in sys.meta_path:
         sys.meta_path.insert(0, SWITCH)
+        sys.meta_path.append(cloud.Finder())
         old_libraries.restore()
 
 
@@ -105,6 +112,12 @@ def load_ipython_extension(shell: Any) -> None:
     from .notebooks import CellWatch
 
     CellWatch.attach(shell)
+
+
+def _running_shell() -> Any:
+    """IPython, if it is running a cell."""
+    shell = getattr(sys.modules.get("IPython"), "get_ipython", lambda: None)()
+    return shell if shell and shell.history_manager.input_hist_raw[-1] else None
 
 
 def start_tools() -> None:
