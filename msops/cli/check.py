@@ -1,14 +1,14 @@
 """Say what a project still needs in order to run, without running it.
 
-It lists the MindSpore names that msops lacks, the packages to install, and the release that the code seems
-written for. The exit status is 1 if a name or a package is lacking.
+It lists the imports and MindSpore names that would fail, the packages to install, and the release that `msops run`
+will follow. The exit status is 1 if something is lacking, or if `msops run` would stop.
 """
 
 from __future__ import annotations
 
 import argparse
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -41,33 +41,52 @@ def main(options: argparse.Namespace) -> int:
         report = survey(options.path, target.numbers_of(release) if release else None)
     except (OSError, ValueError) as error:
         raise UsageError(error) from None
-    read = report["files"] - len(report["unread"])
-    if not read:
+    if not report["read"]:
         raise UsageError("no file could be read as Python 3; {file}: {reason}".format(**report["unread"][0]))
-    to_install = [package for package in report["packages"] if not package["optional"]]
-    is_stopped = not all(release["last"] for release in (report["release"], *report["release"]["others"]))
-    is_ready = not report["missing"] and not to_install and not is_stopped
     if options.json:
-        print(json.dumps({"ok": is_ready, **report}, indent=2))
+        print(json.dumps(report, indent=2))
     else:
-        print(*_needs(report, to_install), *_release(report["release"]), sep="\n")
-        counts = f"Lacking names: {len({entry['name'] for entry in report['missing']})}. Packages: {len(to_install)}."
-        print(f"\nRead {read} of {report['files']} files.", "Nothing is lacking." if is_ready else counts)
-    return int(not is_ready)
+        print(*_needs(report), *_release(report["release"]), "", *_summary(report), sep="\n")
+    return int(not report["ok"])
 
 
-def _needs(report: Entry, to_install: list[Entry]) -> Iterator[str]:
-    optional = [package for package in report["packages"] if package["optional"]]
-    pip = " ".join(package["name"] for package in to_install)
-    for title, entries, template in [
-        ("Files that could not be read:", report["unread"], "{reason}"),
-        ("MindSpore names that msops lacks:", report["missing"], "{name}"),
-        (f"Packages to install (pip install {pip}):", to_install, "{name}"),
-        ("Packages that are absent, but optional or only for Huawei's platforms:", optional, "{name}"),
+def _needs(report: Entry) -> Iterator[str]:
+    def packages(kind: str) -> list[Entry]:
+        return [package for package in report["packages"] if package["kind"] == kind and not package["optional"]]
+
+    pip = " ".join(package["name"] for package in packages("package"))
+    for title, entries in [
+        ("Files that could not be read:", report["unread"]),
+        ("MindSpore names that msops lacks:", report["missing"]),
+        ("Imports that fail:", report["imports"]),
+        (f"Packages to install (pip install {pip}):", packages("package")),
+        ("Modules of unknown origin; a package of that name may be a stranger's:", packages("unknown")),
+        ("Modules that exist only on Huawei's devices:", packages("huawei")),
+        ("Absent, but optional or only for Huawei's devices:", [p for p in report["packages"] if p["optional"]]),
     ]:
         if entries:
-            yield from _section(title, entries, template)
+            yield from _section(title, entries, _described)
             yield ""
+
+
+def _described(entry: Entry) -> str:
+    advice = f"did you mean {entry['nearest']}?" if entry.get("nearest") else entry["reason"] or ""
+    return f"{entry.get('name', '')} {f'({advice})' if advice.endswith('?') else advice}".strip()
+
+
+def _summary(report: Entry) -> Iterator[str]:
+    ready = [script for script, is_ready in report["scripts"].items() if is_ready]
+    others = [script for script in report["scripts"] if script not in ready]
+    read = f"Read {report['read']} of {report['files']} files."
+    if report["ok"]:
+        yield f"{read} Nothing is lacking" + (f", except for {_some(others)}." if others else ".")
+    else:
+        yield f"{read} It is not ready to run" + (f", except for {_some(ready)}." if ready else ".")
+
+
+def _some(scripts: list[str]) -> str:
+    scripts = sorted(scripts, key=lambda script: script.count("/"))
+    return ", ".join(scripts[:5]) + (f" and {len(scripts) - 5} more" if scripts[5:] else "")
 
 
 def _release(release: Entry) -> Iterator[str]:
@@ -75,11 +94,11 @@ def _release(release: Entry) -> Iterator[str]:
         "." if release["clues"] or release["later_clues"] else ": nothing in it asks for another."
     )
     if release["conflicts"]:
-        yield from _section("That release differs in:", release["conflicts"], "{subject}: {earlier}. In 1.10: {later}.")
+        yield from _section(
+            "That release differs in:", release["conflicts"], "{subject}: {earlier}. In 1.10: {later}.".format_map
+        )
     for other in release["others"]:
-        scripts = other["scripts"]
-        listed = ", ".join(scripts[:3]) + (f" and {len(scripts) - 3} more" if scripts[3:] else "")
-        yield f"For {listed}: {_decision(other)}."
+        yield f"For {_some(other['scripts'])}: {_decision(other)}."
 
 
 def _decision(release: Entry) -> str:
@@ -88,14 +107,8 @@ def _decision(release: Entry) -> str:
     return f"`msops run` stops unless it is given --release: {release['verdict']}"
 
 
-def _section(title: str, entries: list[Entry], template: str) -> Iterator[str]:
+def _section(title: str, entries: list[Entry], describe: Callable[[Entry], str]) -> Iterator[str]:
     yield title
     for entry in entries:
         place = f"{entry['file']}:{entry['line']}" if entry["line"] else entry["file"]
-        yield f"  {place}: {template.format(**entry)}{_advice(entry) if 'nearest' in entry else ''}"
-
-
-def _advice(lacking: Entry) -> str:
-    if lacking["reason"]:
-        return f" {lacking['reason']}"
-    return f" (did you mean {lacking['nearest']}?)" if lacking["nearest"] else ""
+        yield f"  {place}: {describe(entry)}"

@@ -61,10 +61,16 @@ def test_packages_go_by_pips_names_and_the_projects_own_are_not_listed(check):
         def on_the_cloud():
             import moxing
     """
-    files = {"src/net.py": "", "src/helper.py": "", "env/pyvenv.cfg": "", "env/lib.py": "import absent_too"}
+    files = {
+        "sibling.py": "",
+        "src/net.py": "",
+        "src/helper.py": "",
+        "env/pyvenv.cfg": "",
+        "env/lib.py": "import absent_too",
+    }
     status, report = check(source, "--json", files=files)
     found = {package["name"]: package["optional"] for package in report["packages"]}
-    assert (status, found) == (1, {"absent_speedup": True, "moxing": True, "PyWavelets": False})
+    assert (status, found) == (1, {"absent_speedup": True, "PyWavelets": False})
     assert "pip install PyWavelets)" in check(source)[1]
 
 
@@ -128,3 +134,54 @@ def test_code_for_mindspore_2_is_called_so(check):
     status, printed = check("from mindspore import mint\nmint.ones(1)")
     assert status == 1 and "train.py:1: mindspore.mint came with MindSpore 2" in printed and "did you" not in printed
     assert "stops unless it is given --release: train.py:1 has mindspore.mint (MindSpore 2)" in printed
+
+
+def test_pip_is_advised_only_for_names_that_are_known_or_listed(check):
+    status, printed = check("import mindpsore, listed_kit, pywt", files={"requirements.txt": "Listed-Kit>=1"})
+    assert status == 1 and "(pip install Listed-Kit PyWavelets)" in printed
+    assert "train.py:1: mindpsore (did you mean mindspore?)" in printed
+
+
+@pytest.mark.parametrize(
+    "source, reason",
+    [
+        ("from src.gone import Net", "has no src/gone.py"),
+        ("from src.net import Gone", "is not defined in src/net.py"),
+        ("from src import gone", "has no gone.py"),
+        ("from src.relative import x", "has no gone.py"),
+        ("import aside", "found only with tools on PYTHONPATH"),
+        ("from json import gone\nimport collections.gone\nfrom collections import Sized", "fails with ImportError"),
+        ("import moxing as mox\nmox.file.copy_parallel\nmox.run()", "only on Huawei's cloud"),
+        ("from src.net import Net\nfrom src.starred import anything\nfrom src import net", None),
+        ("import sys\nsys.path.append('tools')\nimport aside", None),
+        ("from moxing.framework import file\nfile.exists", None),
+    ],
+)
+def test_an_import_passes_exactly_if_it_would_succeed(check, source, reason):
+    files = {"src/net.py": "class Net: ...", "src/starred.py": "from os import *", "tools/aside.py": ""}
+    status, report = check(source, "--json", files=files | {"src/relative.py": "from .gone import x"}, path="train.py")
+    assert status == bool(reason) and "Sized" not in str(report["imports"])
+    assert reason in report["imports"][0]["reason"] if reason else not report["imports"]
+
+
+def test_a_script_is_not_held_up_by_code_that_it_never_reaches(check):
+    tools = "def used(): ...\ndef plot():\n  import pywt\nif __name__ == '__main__':\n  import absent\n  plot()"
+    assert check("from tools import used", files={"tools.py": tools}, path="train.py")[0] == 0
+    assert check("import tools\ntools.plot()", path="train.py")[0] == 1
+
+
+def test_an_imported_file_that_does_not_parse_is_no_all_clear(check):
+    assert check("import two", files={"two.py": "print 'a'"})[0] == 1
+
+
+def test_tools_for_huaweis_devices_fail_only_themselves(check):
+    status, report = check("import mindspore", "--json", files={"infer/sdk.py": "import StreamManagerApi"})
+    assert (status, report["scripts"]) == (0, {"train.py": True, "infer/sdk.py": False})
+    assert check("", path="infer/sdk.py")[0] == check("import te")[0] == 1
+
+
+def test_a_notebook_is_read_through_its_magics(check):
+    cells = ["%%bash\nimport shell_text", "files = !ls\n%time import mindspore as ms", "ms.Tensor?\nms.nope"]
+    notebook = json.dumps({"cells": [{"cell_type": "code", "source": cell} for cell in cells]})
+    status, printed = check("", files={"a.ipynb": notebook})
+    assert status == 1 and "a.ipynb:cell 3:2: mindspore.nope" in printed and "shell_text" not in printed

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from .clues import LATER, LINES, NEWEST, Clue, clues_in, may_be_decisive, repeated_epochs
 from .pins import pins_in
-from .project import MOST_BYTES, Disk, is_test
+from .project import MOST_BYTES, Disk, added_to_the_path, is_test
 from .sources import Source
 from .uses import Guard, Use
 
@@ -84,11 +84,14 @@ class Program:
         self.disk, self.folder, self.scripts, self.tests = disk, folder, list(scripts), list(tests)
         self.imports: dict[Source, list[tuple[Use, Source]]] = {}
         self.root = folder  # the highest folder from which it imports
+        self.roots: dict[Source, list[Path]] = {}  # where the imports of each source are sought
         size = 0
         pending = [(start, disk.upwards(start.path.parent)) for start in (*self.scripts, *self.tests)]
         for source, roots in pending:
             if source not in self.imports and size < MOST_BYTES:
                 size += len(source.plain_text)
+                roots += [folder for folder in added_to_the_path(source, roots) if folder not in roots]
+                self.roots[source] = roots
                 self.imports[source] = list(self._imports_of(source, roots))
                 pending += [(found, roots) for _, found in self.imports[source]]
 
@@ -103,6 +106,29 @@ class Program:
 
     def uses_mindspore(self) -> bool:
         return any("mindspore" in source.plain_text for source in self.imports)
+
+    @functools.cached_property
+    def extends_its_path(self) -> bool:
+        return any(re.search(r"\bsys\.path\b|addsitedir|%cd|chdir", source.plain_text) for source in self.imports)
+
+    def reachable(self) -> dict[Source, list[Use]]:
+        """What may run: the scripts, and what they import but for main blocks and definitions that nothing names."""
+        mentions = [(source, name, guard) for source in self.imports for name, guard in source.reading.mentions]
+
+        def may_run(source: Source, guard: Guard) -> bool:
+            return source in self.scripts or ("__name__" not in guard.conditions and guard.holder in named)
+
+        edges = (
+            (g.holder, name) for s, name, g in mentions if s not in self.scripts and "__name__" not in g.conditions
+        )
+        named = _reached(["", *(name for source, name, _ in mentions if source in self.scripts)], edges)
+        loading = [(a, b, use.guard) for a in self.imports for use, b in self.imports[a] if may_run(a, use.guard)]
+        loaded = _reached(self.scripts, ((a, b) for a, b, guard in loading if not guard.is_optional))
+        return {
+            source: [use for use in source.reading.everything if may_run(source, use.guard)]
+            for source in self.imports
+            if source in loaded
+        }
 
     def verdict(self) -> Verdict:
         """Pins and the code that surely runs must agree. Other code only narrows the choice, where it fits in."""
@@ -133,7 +159,9 @@ class Program:
         running = _reached(starts, ((guard.holder, name) for name, guard in mentions if is_open(guard)))
         behind_guards = _reached(starts, ((guard.holder, name) for name, guard in mentions)) - running
 
-        sure, hints, slips = list(pins), [], []
+        sure = list(pins)
+        hints: list[Clue] = []
+        slips: list[Clue] = []
         for source in self._own:
             for use, clue in self._clues_in(source) if source in loaded else ():
                 if not is_open(use.guard) or use.guard.holder in behind_guards:

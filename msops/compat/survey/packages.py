@@ -1,48 +1,36 @@
-"""The packages that a project imports and this Python does not have."""
+"""Which package supplies a module. A stranger may own any name at the index, so no name is guessed."""
 
 from __future__ import annotations
 
-import functools
-import importlib.util
-import sys
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
-from ..old_libraries import REMOVED_MODULES
-from .uses import Use
+from .pins import lines_of
 
-# Where pip's name is not the module's.
-_PIP_NAMES = {
-    "Bio": "biopython",
-    "Crypto": "pycryptodome",
-    "OpenSSL": "pyOpenSSL",
-    "PIL": "pillow",
-    "Polygon": "Polygon3",
-    "absl": "absl-py",
-    "attr": "attrs",
-    "bs4": "beautifulsoup4",
-    "cv2": "opencv-python-headless",
-    "dateutil": "python-dateutil",
-    "dotenv": "python-dotenv",
-    "faiss": "faiss-cpu",
-    "google": "protobuf",
-    "mpl_toolkits": "matplotlib",
-    "osgeo": "GDAL",
-    "paddle": "paddlepaddle",
-    "pkg_resources": "setuptools",
-    "pylab": "matplotlib",
-    "pywt": "PyWavelets",
-    "ruamel": "ruamel.yaml",
-    "skimage": "scikit-image",
-    "sklearn": "scikit-learn",
-    "yaml": "pyyaml",
-}
-# They exist only on Huawei's cloud and devices, and projects import them only when they run there.
-_HUAWEI = {"moxing", "te", "topi", "tbe", "akg", "acl", "hccl", "StreamManagerApi", "MxpiDataType_pb2"}
+# Those that MindSpore projects commonly import, as `module` or `module:package`.
+_KNOWN = """
+    Bio:biopython Crypto:pycryptodome Cython IPython:ipython Levenshtein OpenSSL:pyOpenSSL PIL:pillow Polygon:Polygon3
+    SimpleITK absl:absl-py addict albumentations attr:attrs bs4:beautifulsoup4 click cloudpickle colorama colorlog
+    cv2:opencv-python-headless dask dateutil:python-dateutil decorator decord dill docx:python-docx dotenv:python-dotenv
+    easydict editdistance einops faiss:faiss-cpu fire flask ftfy future gdown gensim gin:gin-config git:GitPython
+    google:protobuf gym h5py imageio imagesize imblearn:imbalanced-learn imgaug inflect ipywidgets jieba jiwer joblib
+    kaldi_io librosa lmdb loguru lxml lz4 matplotlib medpy:MedPy ml_collections mmcv motmetrics mpi4py
+    mpl_toolkits:matplotlib msgpack munch munkres mxnet natsort netCDF4 networkx nibabel nltk numba omegaconf onnx
+    onnxruntime open3d openpyxl osgeo:GDAL paddle:paddlepaddle pandas pathlib2 pkg_resources:setuptools plotly plyfile
+    prettytable psutil pyarrow pyclipper pycocotools pydicom pylab:matplotlib pypinyin pytest python_speech_features
+    pytz pywt:PyWavelets rawpy rdflib rdkit regex requests rich ruamel:ruamel.yaml sacrebleu sacremoses safetensors
+    seaborn sentencepiece seqeval setuptools shapely simplejson six skimage:scikit-image sklearn:scikit-learn soundfile
+    spacy subword_nmt:subword-nmt sympy tabulate tensorboard tensorboardX tensorflow termcolor terminaltables tifffile
+    timm tokenizers toolz torch torchaudio torchvision tqdm transformers trimesh typing_extensions ujson
+    unidecode:Unidecode wandb wget xlrd xmltodict yacs yaml:pyyaml zmq:pyzmq
+"""
+KNOWN = {word.partition(":")[0]: word.rpartition(":")[2] for word in _KNOWN.split()}
+# They came with Huawei's devices and cloud, and no index has them.
+HUAWEI = re.compile(r"te|topi|tbe|akg|acl|hccl|amct_\w+|npu_bridge|mindx|naie|StreamManagerApi|[Mm]xpi\w+_pb2")
 # What msops itself needs, for a name that contains the key.
 _BEHIND_MINDSPORE = {
-    ".vision": ["cv2", "PIL"],
+    ".vision.": ["cv2", "PIL"],
     ".ImageFolderDataset": ["cv2"],
     ".mindrecord": ["msgpack"],
     ".MindDataset": ["msgpack"],
@@ -52,36 +40,13 @@ _BEHIND_MINDSPORE = {
 }
 
 
-def own_modules(root: Path, files: Iterable[Path]) -> set[str]:
-    """Scripts extend `sys.path` at will, so any module or package in the project, or around it, may be imported."""
-    root = root.absolute()
-    code = [file.absolute() for file in files if file.suffix in (".py", ".pyx", ".so", ".pyd")]
-    code += [*root.glob("*.py"), *root.glob("*/*.py")]
-    return {part.partition(".")[0] for file in code for part in file.parts[len(root.parts) - 1 :]}
+def behind_mindspore(name: str) -> Iterator[str]:
+    """The modules of msops's extras that a MindSpore name needs."""
+    return (module for key, modules in _BEHIND_MINDSPORE.items() if key in f"{name}." for module in modules)
 
 
-def needed(uses: Iterable[Use], own: set[str]) -> list[dict[str, Any]]:
-    """Each package once, with the first place that cannot do without it."""
-    found: dict[str, dict[str, Any]] = {}
-    for use in sorted(uses, key=lambda use: use.is_optional):
-        for module in _modules_behind(use, own):
-            if not _is_installed(module):
-                name = _PIP_NAMES.get(module, module)
-                is_optional = use.is_optional or module in _HUAWEI
-                found.setdefault(name, {"name": name, "module": module, **use.place(), "optional": is_optional})
-    return [found[name] for name in sorted(found, key=str.lower)]
-
-
-def _modules_behind(use: Use, own: set[str]) -> Iterator[str]:
-    top = use.name.partition(".")[0]
-    if top == "mindspore":
-        yield from (module for key, modules in _BEHIND_MINDSPORE.items() if key in use.name for module in modules)
-    elif use.module and top not in own:
-        yield top
-
-
-@functools.cache
-def _is_installed(module: str) -> bool:
-    if module in sys.stdlib_module_names or module in REMOVED_MODULES or module in sys.modules:
-        return True
-    return importlib.util.find_spec(module) is not None
+def package_for(module: str, lists: Iterable[Path]) -> str | None:
+    """pip's name for a module, if that is well known or stands in one of the project's lists of requirements."""
+    names = (re.match(r"\s*([\w.-]*)", line)[1] for file in lists if file.suffix == ".txt" for line in lines_of(file))  # type: ignore[index]
+    listed = (name for name in names if re.sub(r"[-.]", "_", name).lower() == module.lower())
+    return KNOWN.get(module) or next(listed, None)

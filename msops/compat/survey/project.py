@@ -63,6 +63,13 @@ class Disk:
             chain.append(chain[-1].parent)
         return chain
 
+    def top_of(self, folder: Path) -> Path:
+        """The nearest folder that looks like the top of a project, or else this one."""
+        marks = {"README.md", *_TOP_OF_A_PROJECT}
+        return next(
+            (up for up in self.upwards(folder) if self.listing(up).keys() & marks or self.pin_files(up)), folder
+        )
+
     def pin_files(self, folder: Path) -> list[Path]:
         files = [folder / name for name in self.listing(folder) if PIN_FILE.fullmatch(name)]
         if self.listing(folder).get("requirements"):
@@ -111,7 +118,7 @@ class Disk:
     def _is_part(self, folder: Path) -> bool:
         """Whether a folder is of the project around it, rather than a project of its own or a heap of data."""
         names = self.listing(folder).keys()
-        is_project = names & _TOP_OF_A_PROJECT or self.pin_files(folder)
+        is_project = bool(names & _TOP_OF_A_PROJECT or self.pin_files(folder))
         is_project = is_project or ("README.md" in names and "__init__.py" not in names)
         return not (is_project or _ASIDE.fullmatch(folder.name) or len(names) > MOST_ENTRIES // 10)
 
@@ -122,6 +129,14 @@ class Disk:
         if len(files) == MOST_ENTRIES or sum(map(os.path.getsize, code)) > MOST_BYTES:
             return []
         return list(map(self.source, code))
+
+
+def added_to_the_path(source: Source, roots: list[Path]) -> Iterator[Path]:
+    """The folders that a file names as it extends `sys.path`, from whichever folder it may count."""
+    for arguments in re.findall(r"^[ \t]*sys\.path\.(?:append|insert)\((.*)", source.plain_text, re.M):
+        if way := "/".join(re.findall(r"""['"]/?([\w./-]+)['"]""", arguments)):
+            folders = (Path(os.path.normpath(start / way)) for start in (source.path.parent, *roots[:3]))
+            yield from itertools.islice(filter(os.path.isdir, folders), 1)
 
 
 def is_test(path: Path) -> bool:

@@ -59,6 +59,10 @@ class Reading:
     parameters: dict[str, list[str]] = field(default_factory=dict)  # those of each top-level function
     switches: set[str] = field(default_factory=set)  # its names for the answer to a version test
 
+    @property
+    def everything(self) -> list[Use]:
+        return [*self.uses, *(use for use in self.imports if use.module.startswith("."))]
+
 
 def read(pieces: Iterable[tuple[str, ast.Module]]) -> Reading:
     """Read a file, or the cells of a notebook, each with its label."""
