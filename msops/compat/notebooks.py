@@ -34,17 +34,18 @@ class CellWatch(ast.NodeTransformer):
     @classmethod
     def attach(cls, shell: Any) -> None:
         if not any(isinstance(transformer, cls) for transformer in shell.ast_transformers):
-            watch = cls(shell)
+            watch, history = cls(shell), shell.history_manager.input_hist_raw
             switch.follow(switch.named_release())
             switch.switch_on()
             shell.ast_transformers.append(watch)
-            shell.events.register("pre_run_cell", lambda cell: watch.read(cell.raw_cell))
-            watch.read(shell.history_manager.input_hist_raw[-1])  # the cell that loads msops may go on to import
+            shell.events.register("pre_run_cell", lambda cell: watch.read(cell.raw_cell, len(history)))
+            if history[-1]:  # the cell that loads msops may go on to import
+                watch.read(history[-1], len(history) - 1)
         elif switch.named_release():
             switch.follow(switch.named_release())
 
-    def read(self, code: str) -> None:
-        cells = {**self.context, f"In [{self.shell.execution_count}]": code}
+    def read(self, code: str, number: int) -> None:
+        cells = {**self.context, f"In [{number}]": code}
         self.refusal = None
         try:
             if switch.named_release() != self.found:
