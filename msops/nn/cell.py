@@ -138,7 +138,8 @@ class Cell(AmongRanks):
         """Compute in this type from here down: float inputs, weights and constants are cast on use."""
         if dst_type not in (mstype.float16, mstype.float32):
             raise ValueError(f"to_float takes mindspore.float16 or mindspore.float32, but got {dst_type!r}")
-        return self.add_flags_recursive(fp16=dst_type is mstype.float16, fp32=dst_type is mstype.float32)
+        self._set_mixed_precision_type_recursive(dst_type)
+        return self
 
     def add_flags(self, **flags: Any) -> Any:
         """Each flag becomes an attribute. `fp16` and `fp32` choose the precision, and `fp32` wins."""

@@ -6,11 +6,11 @@ from typing import Any
 
 from ..core.checks import NonNegativeInt, checked
 from ..core.tensor.dynamic import require_as_declared
+from .seams import Seams
 from .spares import add_spares
-from .tree import CellTree
 
 
-class CompilerHints(CellTree):
+class CompilerHints(Seams):
     pipeline_stage = cell_type = cell_init_args = None
     param_prefix = ""
     _dynamic_shape_inputs: tuple[Any, ...] | None = None
@@ -27,6 +27,7 @@ class CompilerHints(CellTree):
 
     set_auto_parallel = set_data_parallel = set_broadcast_flag = set_param_ps = set_jit_config = _accepting
     flatten_weights = shard = exec_checkpoint_graph = _accepting
+    generate_scope = load_parameter_slice = remove_redundant_parameters = _accepting
 
     def set_inputs(self, *inputs: Any) -> None:
         """Declare the inputs, with `Tensor(shape=[None, ...])` where a side varies. A graph then takes no others."""

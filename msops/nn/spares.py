@@ -16,6 +16,7 @@ _MOVING = "sub_mean:Sub sub_var:Sub mul_mean:Mul mul_var:Mul assign_sub_mean:Ass
 
 # attribute, attribute:Primitive, or attribute:keep for a reduction that keeps its axes
 _OPERATORS = {
+    "Cell": "cast",
     "_Dense": "reshape shape_op:Shape",
     "Dropout": "dropout_gen_mask dropout_do_mask",
     "_Conv": "shape",
@@ -50,6 +51,11 @@ _OPERATORS = {
 }
 
 _VALUES: dict[str, dict[str, Any]] = {
+    "Cell": {
+        **dict.fromkeys(["_tensor_list", "_params_list", "_jit_config_dict"], lambda _: {}),
+        "jit_config_dict": lambda cell: cell._jit_config_dict,
+        "compile_cache": lambda _: set(),
+    },
     "_BatchNorm": {
         "is_global": lambda _: False,
         "is_ge_backend": lambda _: False,
@@ -66,7 +72,8 @@ _VALUES: dict[str, dict[str, Any]] = {
         "off_value": lambda layer: Tensor(0.0, layer.dtype),
     },
     "SoftmaxCrossEntropyWithLogits": {"is_cpugpu": lambda _: context.get_context("device_target") != "Ascend"},
-    "Optimizer": {"param_rank": lambda _: None},
+    "Optimizer": {"param_rank": lambda _: None, "_use_flattened_params": lambda _: False},
+    "AdamWeightDecay": {"use_fused_opt": lambda _: False},
     "DynamicLossScaleUpdateCell": {"const_true": lambda _: Tensor(True)},
 }
 

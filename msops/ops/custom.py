@@ -197,14 +197,14 @@ def _as_declared(value: Any, shape: Sequence[int] | None, dtype: Any) -> Tensor:
     if shape is None or min(shape, default=0) < 0:  # a negative side was unknown until the call
         return Tensor(value, dtype)
     if value.size != math.prod(shape):
-        raise ValueError(f"the function gave shape {value.shape}, but {tuple(shape)} was declared")
+        raise ValueError(f"a value has shape {value.shape}, but {tuple(shape)} was declared")
     return Tensor(value.reshape(shape), dtype)
 
 
 class PyFunc(PrimitiveWithInfer, family=True):
     """Calls a function on the arrays of a tuple of tensors, and gives a tuple of the declared dtypes and shapes.
 
-    `in_types`, `in_shapes` and `stateful` were for the compiler, and change nothing.
+    Each input takes its declared shape, and with () is a Python number. `stateful` was for the compiler.
     """
 
     def __init__(
@@ -220,7 +220,9 @@ class PyFunc(PrimitiveWithInfer, family=True):
         self.out_types, self.out_shapes = out_types, out_shapes
 
     def vm_impl(self, *inputs: Tensor) -> tuple[Tensor, ...]:
-        result = self.fn(*[x.array.copy() for x in tensors_in(inputs)])
+        given = zip(tensors_in(inputs), self.in_types, self.in_shapes)
+        arrays = [_as_declared(x.array, shape, dtype).array for x, dtype, shape in given]
+        result = self.fn(*[array if array.ndim else array.item() for array in arrays])
         if not self.out_types:
             return (Tensor([0], mstype.int32),)
         results = zip(result if isinstance(result, tuple) else [result], self.out_types, self.out_shapes, strict=True)

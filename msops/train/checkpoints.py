@@ -141,7 +141,7 @@ def load_param_into_net(net: Cell, parameter_dict: dict, strict_load: bool = Fal
             net, missing, {key: parameter_dict[key] for key in parameter_dict.keys() - keys.values()}
         )
     for parameter, value in values.items():
-        parameter.set_data(value)
+        Parameter.set_data(parameter, value)  # scripts assign to `set_data` by mistake
     if missing:
         log.warning(f"{len(missing)} parameters are not in the checkpoint, and keep their values: {', '.join(missing)}")
     return missing

@@ -6,6 +6,8 @@ import os
 import re
 from typing import NamedTuple
 
+from . import log
+
 VARIABLE = "MSOPS_RELEASE"
 OLDEST, NEWEST = (0, 1), (1, 10)
 DEVICES = ("CPU", "GPU", "Ascend")
@@ -36,6 +38,7 @@ class Difference:
     def __init__(self, subject: str, *when: When, then: str, otherwise: str, names: str) -> None:
         self.subject, self.when, self.then, self.otherwise, self.names = subject, when, then, otherwise, names.split()
         self._verdicts: dict[object, bool] = {}
+        self._has_warned = False
 
     def holds_for(self, release: str, device: str = "CPU") -> bool:
         return any(when.covers(numbers_of(release), device) for when in self.when)
@@ -50,6 +53,12 @@ class Difference:
         """A sentence for the end of an error that this behaviour would have avoided."""
         last = self.when[0].until
         return "" if _release else f" If this was written for MindSpore {last} or before, try --release {last}."
+
+    def warn(self, effect: str) -> None:
+        """Tell once of something that did more in the releases of this row, unless the program has named its own."""
+        if not _release and not self._has_warned:
+            self._has_warned = True
+            log.warning(effect + self.hint())
 
 
 def choose_release(release: str | None) -> None:

@@ -14,6 +14,18 @@ class AlreadyInitialized:
     has_init = const_arg = virtual_flag = False
     init_flag = init_finished = True
 
+    _origin: Any
+
+    @property
+    def parent_tensor_(self) -> Any:
+        """The tensor that this one is a slice of, or None."""
+        return self._origin.parent() if self._origin else None
+
+    @property
+    def index_of_parent_(self) -> Any:
+        """The index that cut this slice, or None."""
+        return self._origin.index if self._origin else None
+
     def init_data(self, slice_index: int | None = None, shape: Any = None, opt_shard_group: Any = None) -> Any:
         """The tensor itself: its values were made when it was."""
         if shape is not None and tuple(shape) != self.shape:  # type: ignore[attr-defined]

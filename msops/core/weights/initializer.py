@@ -22,22 +22,38 @@ from .deferred import Deferred, Recipe, Values
 
 __all__ = """
     Constant Dirac HeNormal HeUniform Identity Initializer Normal One Orthogonal Sparse TruncatedNormal Uniform
-    VarianceScaling XavierUniform Zero _assignment _calculate_fan_in_and_fan_out initializer
+    VarianceScaling XavierUniform Zero _assignment _calculate_correct_fan _calculate_fan_in_and_fan_out _calculate_gain
+    initializer
 """.split()  # noqa: SIM905
 
 
 class Initializer:
     """Fills an array. Users' subclasses override `_initialize`; ours only say what the `values` are."""
 
+    _seed: int | None = None
+
     def __init__(self, **kwargs: Any) -> None:
         self._kwargs = kwargs
+
+    @property
+    def seed(self) -> tuple[int, int]:
+        """The next pair of seeds, for a subclass that draws with an operator."""
+        return next_seeds("init", get_seed()) if self._seed is None else (self._seed + 1, 0)
+
+    @seed.setter
+    def seed(self, value: int | None) -> None:
+        self._seed = value
 
     def values(self, shape: tuple[int, ...]) -> Any:
         """A number, an array, or a function that gives the elements later without touching any random stream."""
         raise NotImplementedError(f"{type(self).__name__} must define _initialize(self, arr)")
 
     def _initialize(self, arr: np.ndarray) -> None:
-        _assignment(arr, _now(self.values(arr.shape), arr.shape))
+        fills = differences.CONSTANT_FILLS_A_TENSOR
+        if isinstance(arr, Tensor) and isinstance(self, (Constant, Zero, One)) and not fills:
+            fills.warn(f"{type(self).__name__}()(weight) leaves the weight as it is.")
+        else:
+            _assignment(arr, _now(self.values(arr.shape), arr.shape))
 
     def __call__(self, arr: np.ndarray) -> None:
         self._initialize(arr)
@@ -80,6 +96,21 @@ def _calculate_fan_in_and_fan_out(shape: Sequence[int]) -> tuple[int, int]:
         raise ValueError(f"this initializer needs a weight of rank 2 or more, but the shape is {shape}")
     window = math.prod(shape[2:4] if differences.FANS_COUNT_TWO_SIDES else shape[2:])
     return shape[1] * window, shape[0] * window
+
+
+def _calculate_correct_fan(shape: Sequence[int], mode: str) -> int:
+    if mode.lower() not in ("fan_in", "fan_out"):
+        raise ValueError(f"'mode' must be 'fan_in' or 'fan_out', but got {mode!r}")
+    return _calculate_fan_in_and_fan_out(shape)[mode.lower() == "fan_out"]
+
+
+def _calculate_gain(nonlinearity: str, param: float | None = None) -> float:
+    slope = 0.01 if param is None else param
+    gains = {"linear": 1, "sigmoid": 1, "tanh": 5 / 3, "relu": 2**0.5, "leaky_relu": (2 / (1 + slope**2)) ** 0.5}
+    name = "linear" if nonlinearity.startswith("conv") else nonlinearity
+    if name not in gains:
+        raise ValueError(f"'nonlinearity' must be a convolution or one of {list(gains)}, but got {nonlinearity!r}")
+    return gains[name]
 
 
 class Constant(Initializer):
@@ -165,12 +196,8 @@ class _He(Initializer):
         self.negative_slope, self.mode, self.nonlinearity = negative_slope, mode, nonlinearity
 
     def sigma(self, shape: tuple[int, ...]) -> float:
-        slope = 0.01 if self.negative_slope is None else self.negative_slope
-        gains = {"linear": 1, "sigmoid": 1, "tanh": 5 / 3, "relu": 2**0.5, "leaky_relu": (2 / (1 + slope**2)) ** 0.5}
-        name = "linear" if self.nonlinearity.startswith("conv") else self.nonlinearity
-        if name not in gains:
-            raise ValueError(f"'nonlinearity' must be a convolution or one of {list(gains)}, but got {name!r}")
-        return gains[name] / math.sqrt(_calculate_fan_in_and_fan_out(shape)[self.mode.lower() == "fan_out"])
+        gain = _calculate_gain(self.nonlinearity, self.negative_slope)
+        return gain / math.sqrt(_calculate_correct_fan(shape, self.mode))
 
 
 class HeUniform(_He):

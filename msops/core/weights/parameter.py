@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..checks import describe
+from ..settings import differences
 from ..tensor import Tensor
 from ..tensor import dtype as mstype
 from ..tensor.node import Node
@@ -24,10 +25,11 @@ class Parameter(Deferred):
 
     stored = True
     # Read by wrappers and optimizers, to lay a model out over devices and servers.
-    is_param_ps = init_in_server = cache_enable = unique = sliced = is_in_parallel = False
+    is_param_ps = init_in_server = cache_enable = unique = sliced = is_in_parallel = is_in_shard = False
+    requires_aggr, parallel_optimizer_comm_recompute = True, False
     is_init: Any = False
     comm_fusion = 0
-    cache_shape = init_mode = inited_param = None
+    cache_shape = init_mode = inited_param = key = None
 
     def __init__(
         self,
@@ -94,8 +96,20 @@ class Parameter(Deferred):
         self.rebind(array.astype(ours, copy=False))
         return self
 
-    set_parameter_data = set_data
-    default_input = property(data.fget, set_data)  # type: ignore[attr-defined, arg-type]
+    set_parameter_data = _update_tensor_data = set_data
+
+    @property
+    def default_input(self) -> Any:
+        """The value, up to 0.7. Scripts for 1.x still assign to it, which left the weight as it was."""
+        return vars(self).get("_default_input", self)
+
+    @default_input.setter
+    def default_input(self, value: Any) -> None:
+        if differences.DEFAULT_INPUT_SETS_THE_WEIGHT:
+            self.set_data(value)
+        else:
+            self._default_input = value
+            differences.DEFAULT_INPUT_SETS_THE_WEIGHT.warn("assigning to `default_input` leaves a weight as it is.")
 
     def rebind(self, array: np.ndarray, node: Node | None = None) -> None:
         """A parameter is one leaf of the tape whatever it holds, so no gradient passes through an assignment."""
@@ -118,7 +132,7 @@ class Parameter(Deferred):
         if prefix:
             twin.name = f"{prefix}.{self.name}"
         if not (isinstance(init, str) and init == "same"):
-            twin.set_data(initializer(init, self.shape, self.dtype))
+            Parameter.set_data(twin, initializer(init, self.shape, self.dtype))  # scripts assign to `set_data`
         return twin
 
     def init_data(self, layout: Any = None, set_sliced: bool = False) -> Parameter:  # type: ignore[override]

@@ -46,6 +46,11 @@ class Compose(Composition):
 
     is_random = follows_parts = False
 
+    @staticmethod
+    def reduce(operations: Operations) -> list[Callable[..., Any]]:
+        """The transforms as a list. MindSpore merged neighbours that ran in Python, which changed no result."""
+        return list(operations)
+
 
 class RandomApply(Composition):
     """All the transforms with probability `prob`, and otherwise none."""

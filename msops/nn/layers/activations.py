@@ -254,13 +254,15 @@ class Softmin(AlongAxis):
         return self.softmax(op.neg(x))
 
 
+_activation = {title.lower(): globals()[title] for title in __all__ if title[0].isupper()}
+_activation["fast_gelu"] = _activation.pop("fastgelu")
+
+
 def get_activation(name: str | None, prim_name: str | None = None) -> Cell | None:
     """A new activation cell from its name in lower case, such as "relu"."""
-    by_name = {title.lower(): globals()[title] for title in __all__ if title[0].isupper()}
-    by_name["fast_gelu"] = by_name.pop("fastgelu")
-    if name and name not in by_name:
-        raise KeyError(lacking(f"{prim_name or 'nn'} activation", name, by_name))
-    return by_name[name]() if name else None
+    if name and name not in _activation:
+        raise KeyError(lacking(f"{prim_name or 'nn'} activation", name, _activation))
+    return _activation[name]() if name else None
 
 
 def as_activation(activation: Any) -> Cell | Primitive | None:

@@ -244,6 +244,9 @@ class GroupNorm(Cell):
         require_rank("x", x, 4)
         if x.shape[1] != self.num_channels:
             raise ValueError(f"For 'GroupNorm', 'x' must have {self.num_channels} channels, but has shape {x.shape}")
+        return self._cal_output(x)
+
+    def _cal_output(self, x: Tensor) -> Tensor:
         groups = op.reshape(x, (x.shape[0], self.num_groups, -1))
         if differences.GROUP_NORM_IS_UNBIASED:  # the variance was larger by 1 / share
             share = 1 - 1 / groups.shape[2]

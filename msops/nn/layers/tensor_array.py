@@ -32,11 +32,12 @@ class TensorArray(Cell):
         self._blank = Tensor(np.zeros(element_shape), dtype)
         self._items: UserList[Tensor] = UserList()  # a list would be a constant to a graph
 
-    def write(self, index: int | Tensor, value: Tensor) -> bool:
+    def write(self, index: int | Tensor, value: Tensor | float) -> bool:
         """Store a tensor at this position."""
         place = int(index)
         if place < 0 or (self._limit is not None and place >= self._limit):
             raise RuntimeError(f"{self.name} has no place {place}")
+        value = Tensor(value, self._blank.dtype) if isinstance(value, (int, float)) else value
         if not isinstance(value, Tensor) or value.dtype != self._blank.dtype:
             raise TypeError(f"{self.name} holds tensors of {self._blank.dtype}, but got {describe(value)}")
         require_shape("value", value, self._blank.shape)

@@ -8,11 +8,13 @@ from .base import LossBase
 
 __all__ = ["CosineEmbeddingLoss", "HuberLoss", "L1Loss", "MAELoss", "MSELoss", "RMSELoss", "SmoothL1Loss"]
 
+Target = Tensor | float  # a number, up to 1.2
+
 
 class _Absolute(LossBase):
     @renamed(base="logits", target="labels", label="labels")
     @checked
-    def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
+    def construct(self, logits: Tensor, labels: Target) -> Tensor:
         return self.get_loss(op.abs(logits - labels))
 
 
@@ -29,7 +31,7 @@ class MSELoss(LossBase):
 
     @renamed(base="logits", target="labels")
     @checked
-    def construct(self, logits: Tensor, labels: Tensor) -> Tensor:
+    def construct(self, logits: Tensor, labels: Target) -> Tensor:
         return self.get_loss(op.square(logits - labels))
 
 

@@ -75,12 +75,15 @@ class OnArrays(Metric):
     _takes: tuple[str, ...] = ("prediction", "label")
     #: Whether earlier batches still count.
     _is_cumulative = True
+    #: The fields that add up a total and a count. Subclasses with an `update` of their own add to them too.
+    _sums: tuple[str, ...] = ()
 
     def __init__(self) -> None:
         self.clear()
 
     def clear(self) -> None:
         self._batches: list[Any] = []
+        vars(self).update(dict.fromkeys(self._sums, 0))
 
     @rearrange_inputs
     def update(self, *inputs: Any) -> None:
@@ -90,6 +93,8 @@ class OnArrays(Metric):
         if not self._is_cumulative:
             self._batches.clear()
         self._batches.append(measured)
+        for name, part in zip(self._sums, measured if self._sums else ()):
+            vars(self)[name] += part
 
     def _converted(self, inputs: tuple[Any, ...]) -> tuple[Any, ...]:
         return tuple(map(self._convert_data, inputs))
@@ -99,14 +104,14 @@ class OnArrays(Metric):
         return self._result()
 
     def _require_batches(self) -> None:
-        if not self._batches:
+        if not (self._batches or any(vars(self)[name] for name in self._sums)):
             raise RuntimeError(f"{type(self).__name__} has seen no data; call update before eval")
 
     _measure: Callable[..., Any]
 
     def _result(self) -> Any:
         """Unless a subclass says otherwise, each batch gave a total and a count, and this is their ratio."""
-        total, count = map(sum, zip(*self._batches))
+        total, count = map(vars(self).__getitem__, self._sums) if self._sums else map(sum, zip(*self._batches))
         if count == 0:
             raise RuntimeError(f"{type(self).__name__} has seen only empty batches")
         return plain(total / count)
@@ -127,7 +132,7 @@ class Figure(np.float64):
 class Loss(OnArrays):
     """The mean of the batches' mean losses."""
 
-    _takes = ("loss",)
+    _takes, _sums = ("loss",), ("_sum_loss", "_total_num")
 
     def _measure(self, loss: np.ndarray) -> tuple[float, int]:
         if loss.ndim > 1:

@@ -70,6 +70,8 @@ class EvaluationBase(OnArrays):
 class Accuracy(EvaluationBase):
     """The share of samples that are right; with "multilabel", right in every class."""
 
+    _sums = "_correct_num", "_total_num"
+
     def _measure(self, prediction: np.ndarray, labels: np.ndarray) -> tuple[Any, int]:
         is_right = np.equal(*self._samples(prediction, labels))
         return np.count_nonzero(is_right.all(axis=1) if is_right.ndim == 2 else is_right), len(is_right)
@@ -140,6 +142,8 @@ class F1(Fbeta):
 
 class TopKCategoricalAccuracy(OnArrays):
     """The share of samples whose class is among the `k` highest scores. The lower class wins a tie."""
+
+    _sums = "_correct_num", "_samples_num"
 
     @checked
     def __init__(self, k: PositiveInt) -> None:

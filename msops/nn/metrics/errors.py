@@ -27,13 +27,13 @@ class _MeanError(OnArrays):
 class MAE(_MeanError):
     """The absolute errors, summed within each sample, and averaged over samples."""
 
-    _power = 1
+    _power, _sums = 1, ("_abs_error_sum", "_samples_num")
 
 
 class MSE(_MeanError):
     """The squared errors, summed within each sample, and averaged over samples."""
 
-    _power = 2
+    _power, _sums = 2, ("_squared_error_sum", "_samples_num")
 
 
 class Dice(OnArrays):

@@ -79,8 +79,11 @@ class Optimizer(Cell):
             self.group_grad_centralization = list(self.grad_centralization_flags)
 
     def _set_rates(self, default: Any, groups: list[Group], positions: list[int]) -> None:
-        shared = kept_rate(default, "learning_rate")
-        own = {i: kept_rate(group["lr"], f"learning_rate_group_{i}") for i, group in enumerate(groups) if "lr" in group}
+        def kept(rate: Any, name: str) -> Any:
+            return self._build_single_lr(self._preprocess_single_lr(rate), name)
+
+        shared = kept(default, "learning_rate")
+        own = {i: kept(group["lr"], f"learning_rate_group_{i}") for i, group in enumerate(groups) if "lr" in group}
         rates = [shared, *own.values()]
         if len({rate.learning_rate.size for rate in rates if isinstance(rate, StoredRate)}) > 1:
             raise ValueError("the groups' lists of learning rates must have one length")
@@ -96,9 +99,20 @@ class Optimizer(Cell):
             self.group_lr = [cells[id(rate)] for rate in self.group_lr]
             self.learning_rate = CellList(self.group_lr, auto_prefix=False)
 
+    def _preprocess_single_lr(self, learning_rate: Any) -> Any:
+        """With the next, the way by which a subclass gives itself another rate."""
+        if isinstance(learning_rate, (Cell, list, tuple)) or getattr(learning_rate, "ndim", 0):
+            self.dynamic_lr = True
+        return learning_rate
+
+    _build_single_lr = staticmethod(kept_rate)
+
+    def _preprocess_weight_decay(self, weight_decay: Any) -> Any:
+        return kept_decay(weight_decay, self.loss_scale)
+
     def _set_decays(self, default: Any, groups: list[Group], positions: list[int]) -> None:
-        shared = kept_decay(default, self.loss_scale)
-        by_group = [kept_decay(g["weight_decay"], self.loss_scale) if "weight_decay" in g else shared for g in groups]
+        shared = self._preprocess_weight_decay(default)
+        by_group = [self._preprocess_weight_decay(g["weight_decay"]) if "weight_decay" in g else shared for g in groups]
         self.group_weight_decay = [by_group[i] for i in positions]
         is_active = tuple(isinstance(decay, Cell) or float(decay) > 0 for decay in self.group_weight_decay)
         self.exec_weight_decay = any(is_active)

@@ -68,6 +68,10 @@ class CheckpointConfig:
         self.enc_key, self.enc_mode = enc_key, enc_mode
         self.append_dict = _appended(append_info) if append_info else None
 
+    def __getattr__(self, name: str) -> Any:
+        """Each setting was also a private field."""
+        return object.__getattribute__(self, name.removeprefix("_"))
+
     def get_checkpoint_policy(self) -> dict[str, Any]:
         """When to save and how much to keep, as a dict."""
         return {
@@ -167,6 +171,14 @@ class ModelCheckpoint(Callback):
         self._config, self._manager = config or CheckpointConfig(), CheckpointManager()
         self._last_time, self._last_triggered_step = time.time(), 0
         self._latest_ckpt_file_name = ""
+        # For a subclass that saves by itself.
+        self._append_dict = dict(self._config.append_dict or {})
+        self._append_epoch_num, self._append_step_num = (self._append_dict.get(x, 0) for x in ("epoch_num", "step_num"))
+        self._init_time = self._last_time_for_keep = self._last_time
+        self._graph_saved = self._need_flush_from_cache = False
+
+    def _flush_from_cache(self, cb_params: RunState) -> None:
+        """No weight is in a device's cache."""
 
     @property
     def latest_ckpt_file_name(self) -> str:

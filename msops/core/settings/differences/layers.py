@@ -206,3 +206,17 @@ QUANTISED_WEIGHTS_ARE_INT8 = Difference(
     otherwise="As `quant_config`",
     names="Conv2dQuant(quant_config=) DenseQuant(quant_config=) Conv2dBnFoldQuant(quant_config=)",
 )
+DEFAULT_INPUT_SETS_THE_WEIGHT = Difference(
+    "`weight.default_input = tensor`",
+    When(until="0.7"),
+    then="Sets the weight",
+    otherwise="Leaves it",
+    names=".default_input",
+)
+CONSTANT_FILLS_A_TENSOR = Difference(
+    "`Constant(c)(weight)`, and likewise `Zero` and `One`",
+    When(until="1.8"),
+    then="Fills the weight",
+    otherwise="Leaves it",
+    names="",
+)
