@@ -188,6 +188,7 @@ _TABLE = {
     ),
     "dataset.{vision,transforms.vision}.py_transforms_util": "compat.vision_util",
     "dataset.text{,.transforms,.utils}": "dataset.text",
+    "dataset.audio{,.transforms,.utils}": "dataset.audio",
 }
 
 

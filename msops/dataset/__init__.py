@@ -13,5 +13,5 @@ __getattr__, __dir__ = namespaces.gather(
     ".sources",
     ".graphs",
     ".serialization",
-    ".: config text transforms vision",
+    ".: audio config text transforms vision",
 )

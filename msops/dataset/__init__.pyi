@@ -66,6 +66,7 @@ from .sources.detection import VOCDataset as VOCDataset
 from .callbacks import WaitedDSCallback as WaitedDSCallback
 from .samplers import WeightedRandomSampler as WeightedRandomSampler
 from .steps.joining import ZipDataset as ZipDataset
+from . import audio as audio
 from .serialization import compare as compare
 from . import config as config
 from .serialization import deserialize as deserialize
