@@ -40,8 +40,8 @@ def _in_either_order(method: Function) -> Function:
 class Dataset(Node):
     """A table that is read row by row. A method returns a new pipeline, and leaves this one as it is.
 
-    Some arguments only tuned worker processes and device queues, and change nothing: `python_multiprocessing`,
-    `max_rowsize`, `offload`, `do_copy`, and all those of `to_device` and `device_que`.
+    Some arguments only tuned worker processes and device queues, and change nothing: `max_rowsize`,
+    `offload`, `do_copy`, and all those of `to_device` and `device_que`.
     """
 
     @_in_either_order
@@ -82,8 +82,8 @@ class Dataset(Node):
         if isinstance(output_columns, dict):  # up to 0.7, `pad_info` stood here
             output_columns, pad_info = None, output_columns
         batch_size = 1 if batch_size is True else batch_size
-        mapping = per_batch_map, input_columns, output_columns, column_order
-        return ds.BatchDataset(self, batch_size, drop_remainder, num_parallel_workers, *mapping, pad_info)
+        mapping = per_batch_map, input_columns, output_columns, column_order, pad_info, python_multiprocessing
+        return ds.BatchDataset(self, batch_size, drop_remainder, num_parallel_workers, *mapping)
 
     def bucket_batch_by_length(
         self,

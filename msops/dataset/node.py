@@ -6,7 +6,7 @@ import collections
 import copy
 import inspect
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from . import config
 from .recorded import Recorded
 from .rows import Row, listed, positions, to_user
 from .running import Run
+
+if TYPE_CHECKING:
+    from .workers.crew import Crew
 
 Self = TypeVar("Self", bound="Node")
 
@@ -60,6 +63,17 @@ class Node(Recorded):
         if config.is_seeded() and child.knows_size():
             unfinished[position] = rows
         return rows
+
+    def worker_count(self) -> int:
+        return self.num_parallel_workers or config.get_num_parallel_workers()
+
+    def crew_for(self, work: Callable[[Any], Any], inherit_numpy: bool = False) -> Crew | None:
+        """Workers for the user's code, unless the script asks for only one, or training steers that code."""
+        if self.worker_count() == 1 or self.run.lockstep:
+            return None
+        from .workers.crew import Crew
+
+        return Crew(self.run, work, self.worker_count(), inherit_numpy)
 
     def one_pass(self) -> Iterator[Row]:
         """The rows, made on the calling thread."""

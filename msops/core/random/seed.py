@@ -84,6 +84,12 @@ def ancestry() -> tuple[int, ...]:
     return _progress().ancestry
 
 
+def marks() -> object:
+    """In a new process under a seed, this changes when any stream is first used."""
+    is_seeded = _seed is not None or _data_seed is not None
+    return is_seeded and (list(_shared.streams), dict(_shared.counts), list(_data_streams))
+
+
 def counted(key: object, owner: Any = None, step: int = 1) -> int:
     """The value of a counter that starts at 0, before it goes up by `step`. It ends with its `owner`, if it has one."""
     with _lock:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,8 +24,8 @@ __all__ = ["GeneratorDataset", "NumpySlicesDataset", "PaddedDataset", "RandomDat
 class GeneratorDataset(MappableDataset):
     """Rows from an object with `__getitem__` and `__len__`, an iterable, or a function that returns an iterable.
 
-    Only the first kind can be shuffled, sampled or sharded. It is read in this process, so `python_multiprocessing`
-    and `max_rowsize` change nothing.
+    Only the first kind can be shuffled, sampled or sharded. With `python_multiprocessing` and several
+    `num_parallel_workers`, worker processes read it. `max_rowsize` changes nothing.
     """
 
     @checked
@@ -44,7 +44,7 @@ class GeneratorDataset(MappableDataset):
         python_multiprocessing: bool = True,
         max_rowsize: int = 6,
     ) -> None:
-        self.source = source
+        self.source, self.python_multiprocessing = source, python_multiprocessing
         if not (callable(source) or isinstance(source, Iterable) or hasattr(type(source), "__getitem__")):
             raise TypeError(f"'source' must be callable, iterable or indexable, but got {describe(source)}")
         self._picks = None  # a list of rows needs no length; releases up to 1.1 took that
@@ -76,12 +76,20 @@ class GeneratorDataset(MappableDataset):
         return min(size, self.num_samples or size)
 
     def start(self) -> None:
+        self._reader, self._crew = _Reader(self.source, self.column_names, self.column_types, self.knows_size()), None
         if self.knows_size():
             super().start()
+            if self.python_multiprocessing and not isinstance(self.source, (list, tuple, np.ndarray, _Slices)):
+                self._crew = self.crew_for(self._reader.row_at, inherit_numpy=True)
+
+    def _rows(self) -> Iterator[Row]:
+        if not self.knows_size():
+            return map(self._reader.as_row, self.run.watched(self._items()))
+        order = np.asarray(next(self.orders), np.int64)
+        indices = self.run.watched(order)
+        return self._crew.map(indices, len(order)) if self._crew else map(self._reader.row_at, indices)
 
     def _items(self) -> Iterable[Any]:
-        if self.knows_size():
-            return (self.source[index] for index in np.asarray(next(self.orders), np.int64))
         if self._picks is not None:
             return (self.source[index] for index in self._picks[: self.num_samples or None])
         if inspect.isgenerator(self.source) and inspect.getgeneratorstate(self.source) == inspect.GEN_CLOSED:
@@ -91,20 +99,35 @@ class GeneratorDataset(MappableDataset):
 
     def rows(self) -> Iterator[Row]:
         try:
-            yield from map(self._as_row, self.run.watched(self._items()))
+            yield from self._rows()
         except PipelineError:
             raise
         except Exception as error:
             raise failure(f"the source of {type(self).__name__}", error) from error
 
-    def _as_row(self, item: Any) -> Row:
+    def is_shuffled(self) -> bool:
+        return self.knows_size() and super().is_shuffled()
+
+
+class _Reader(NamedTuple):
+    """What it takes to make a row of a source's item, here or in a worker process."""
+
+    source: Any
+    column_names: Sequence[str]
+    column_types: Sequence[np.dtype | None]
+    is_indexable: bool
+
+    def row_at(self, index: int) -> Row:
+        return self.as_row(self.source[index])
+
+    def as_row(self, item: Any) -> Row:
         if isinstance(item, Mapping):
             raise TypeError("a row must be a tuple of arrays, not a dict")
         is_single = isinstance(item, (str, bytes)) or not isinstance(item, Iterable)
         if isinstance(item, (np.ndarray, Tensor)):  # some releases took a bare array as a sequence of columns
             is_single = len(self.column_names) == 1 or item.ndim == 0
         values = [item] if is_single else item
-        if not self.knows_size():  # a generator's bytes are a string, and an indexable source's the content of a file
+        if not self.is_indexable:  # a generator's bytes are a string, and an indexable source's the content of a file
             values = [np.bytes_(value) if isinstance(value, bytes) else value for value in values]
         row = tuple(map(from_user, values))
         if len(row) != len(self.column_names):
@@ -113,9 +136,6 @@ class GeneratorDataset(MappableDataset):
             if dtype is not None and column.dtype != dtype and not (is_text(column) and dtype.kind == "U"):
                 raise TypeError(f"column {name!r} is declared as {dtype}, but it gave {column.dtype}")
         return row
-
-    def is_shuffled(self) -> bool:
-        return self.knows_size() and super().is_shuffled()
 
 
 class _Slices:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import bisect
+import functools
 import inspect
 import itertools
 from collections.abc import Callable, Iterator, Sequence
@@ -65,6 +66,7 @@ class BatchDataset(Dataset):
         self.batch_size, self.drop_remainder, self.per_batch_map = batch_size, drop_remainder, per_batch_map
         self.input_columns, self.output_columns = listed(input_columns), listed(output_columns)
         self.column_order, self.pad_info = listed(column_order), _checked_padding(pad_info)
+        self.python_multiprocessing = python_multiprocessing
 
     def _rewiring(self) -> Rewiring:
         names = super().get_col_names()
@@ -83,18 +85,21 @@ class BatchDataset(Dataset):
         return full + bool(rest and not self.drop_remainder)
 
     def start(self) -> None:
-        self._epochs = itertools.count()
+        self._epochs, self._finish = itertools.count(), functools.partial(_batch, self._rewiring(), self.per_batch_map)
+        self._crew = self.crew_for(self._finish) if self.python_multiprocessing and self.per_batch_map else None
 
     def rows(self) -> Iterator[Row]:
-        rows, epoch, wiring, names = super().rows(), next(self._epochs), self._rewiring(), super().get_col_names()
+        return self._crew.map(self._groups()) if self._crew else map(self._finish, self._groups())
+
+    def _groups(self) -> Iterator[tuple[list[Sequence[np.ndarray]], BatchInfo]]:
+        rows, epoch, names = super().rows(), next(self._epochs), super().get_col_names()
         for number, first in enumerate(rows):
             info = BatchInfo(epoch, number)
             size = self._size(info)
             group = [first, *itertools.islice(rows, size - 1)]
             if len(group) < size and self.drop_remainder:
                 return
-            columns = _padded_columns(group, names, self.pad_info)
-            yield tuple(map(_stacked, wiring.names, self._mapped(columns, wiring, info)))
+            yield _padded_columns(group, names, self.pad_info), info
 
     def _size(self, info: BatchInfo) -> int:
         if not callable(self.batch_size):
@@ -104,17 +109,20 @@ class BatchDataset(Dataset):
         except Exception as error:
             raise failure("the batch_size function", error) from error
 
-    def _mapped(self, columns: list[Sequence[np.ndarray]], wiring: Rewiring, info: BatchInfo) -> Sequence[Any]:
-        given = [columns[column] for column in wiring.inputs]
-        if self.per_batch_map is None:
-            return wiring.merge(columns, given)
-        try:
-            results = self.per_batch_map(*(list(map(to_user, column)) for column in given), info)
-            if not isinstance(results, (tuple, list)):
-                raise TypeError(f"it must return a tuple with a list for each column, but got {describe(results)}")
-            return wiring.merge(columns, [list(map(from_user, column)) for column in results])
-        except Exception as error:
-            raise failure("per_batch_map", error) from error
+
+def _batch(wiring: Rewiring, per_batch_map: Callable[..., Any] | None, group: tuple[list[Any], BatchInfo]) -> Row:
+    columns, info = group
+    given = [columns[column] for column in wiring.inputs]
+    if per_batch_map is None:
+        return tuple(map(_stacked, wiring.names, wiring.merge(columns, given)))
+    try:
+        results = per_batch_map(*(list(map(to_user, column)) for column in given), info)
+        if not isinstance(results, (tuple, list)):
+            raise TypeError(f"it must return a tuple with a list for each column, but got {describe(results)}")
+        merged = wiring.merge(columns, [list(map(from_user, column)) for column in results])
+    except Exception as error:
+        raise failure("per_batch_map", error) from error
+    return tuple(map(_stacked, wiring.names, merged))
 
 
 class BucketBatchByLengthDataset(Dataset):

@@ -16,7 +16,7 @@ from .. import config
 from ..base import Dataset
 from ..callbacks import Caller, DSCallback
 from ..rows import Names, Row, failure, from_user, listed, positions, unique
-from ..transforms.base import any_is_random, are_self_contained, drawing_for, run_in_turn, started
+from ..transforms.base import any_is_random, are_self_contained, drawing_for, fused, run_in_turn, started
 from .selection import RowForRow
 
 __all__ = ["MapDataset"]
@@ -49,9 +49,9 @@ class Rewiring:
 
 
 class Turn(NamedTuple):
-    """A worker's operations, for one row. If they draw, that row must wait until the worker's last is `done`."""
+    """Whose operations a row gets. If they draw, that row must wait until the worker's last is `done`."""
 
-    operations: list[Callable[..., Any]]
+    worker: int
     before: threading.Event | None = None
     done: threading.Event | None = None
 
@@ -67,12 +67,13 @@ class Workers:
         # Where workers raced for one generator no order was right, so each gets a seed of its own.
         gap = _SEED_GAP if differences.WORKERS_SHARE_A_GENERATOR else 0
         seeds = [seed + gap * worker for worker in range(count)] if seed is not None and self._is_ordered else [None]
-        self._last = collections.deque(Turn([started(one, own) for one in operations]) for own in seeds)
+        self.operations = [fused([started(one, own) for one in operations]) for own in seeds]
+        self._last = collections.deque(map(Turn, range(len(seeds))))
 
     def next_turn(self) -> Turn:
         turn = self._last.popleft()
         if self._is_ordered:
-            turn = Turn(turn.operations, turn.done, threading.Event())
+            turn = Turn(turn.worker, turn.done, threading.Event())
         self._last.append(turn)
         return turn
 
@@ -80,8 +81,29 @@ class Workers:
         self._last.rotate(-1)
 
 
+class Transformer:
+    """What it takes to transform a row, here or in a worker process."""
+
+    operations: list[list[Callable[..., Any]]]  # of each worker
+
+    def __init__(self, wiring: Rewiring, operations: list[Callable[..., Any]], is_builtin: bool) -> None:
+        self.wiring, self.seed, self._as_column = wiring, config.draw_seed(), np.asarray if is_builtin else from_user
+        self._title = ", ".join(getattr(one, "__name__", type(one).__name__) for one in operations)
+
+    def __call__(self, job: tuple[int, int, int, Row]) -> Row:
+        passes, number, worker, row = job
+        try:
+            with drawing_for(self.seed, passes, number):
+                results = run_in_turn(self.operations[worker], [row[column] for column in self.wiring.inputs])
+            return self.wiring.merge(row, list(map(self._as_column, results)))
+        except Exception as error:
+            raise failure(f"map({self._title}), at row {number},", error) from error
+
+
 class MapDataset(RowForRow):
     """Passes `input_columns` through the operations in turn, and names the results `output_columns`."""
+
+    _wiring: Rewiring | None = None  # kept once it is opened, or each map of a chain would ask all below it
 
     @checked
     def __init__(
@@ -101,60 +123,54 @@ class MapDataset(RowForRow):
         super().__init__(input_dataset, num_parallel_workers, cache)
         self.operations, self.callbacks = listed(operations), listed(callbacks)
         self.input_columns, self.output_columns = listed(input_columns), listed(output_columns)
-        self.column_order = listed(column_order)
+        self.column_order, self.python_multiprocessing = listed(column_order), python_multiprocessing
 
     def _rewiring(self) -> Rewiring:
         return Rewiring(super().get_col_names(), self.input_columns, self.output_columns, self.column_order)
 
     def get_col_names(self) -> list[str]:
-        return self._rewiring().names
+        return list((self._wiring or self._rewiring()).names)
 
     def needs_lockstep(self) -> bool:
         return bool(self.callbacks) or super().needs_lockstep()
 
     def start(self) -> None:
-        self._wiring, self._seed, self._passes = self._rewiring(), config.draw_seed(), 0
+        self._wiring, self._passes = self._rewiring(), 0
         self._is_builtin = are_self_contained(self.operations) and not self.callbacks
         self._is_seeded, self._is_between_passes = config.is_seeded(), False
         self._caller = Caller(self.callbacks if self.run.has_epochs else [])
         self.run.listeners.append(self._caller)
-
-    def _worker_count(self) -> int:
-        return self.num_parallel_workers or config.get_num_parallel_workers()
+        self._transform = Transformer(self._wiring, self.operations, self._is_builtin)
+        self._crew = self.crew_for(self._transform) if self.python_multiprocessing and not self._is_builtin else None
 
     def rows(self) -> Iterator[Row]:
         if not self._is_builtin:
-            return self._one_by_one()
+            dealt = _dealt([self], super().rows())
+            jobs = ((self._passes, number, turn.worker, row) for number, row, [turn] in dealt)
+            return self._crew.map(jobs) if self._crew else self._one_by_one(jobs)
         # Neighbouring maps make one task, so that a row stays on one thread.
         maps = [self]
-        while isinstance(below := maps[0].children[0], MapDataset) and below._is_builtin:
-            maps.insert(0, below)
-        workers = max(step._worker_count() for step in maps)
+        while isinstance(below := maps[-1].children[0], MapDataset) and below._is_builtin:
+            maps.append(below)
+        maps.reverse()
+        workers = max(step.worker_count() for step in maps)
         return map(_raised, self.run.spread(functools.partial(_through, maps), _dealt(maps, below.rows()), workers))
 
     def _begin_pass(self) -> None:
         if self._is_between_passes:
             self._workers.pass_over_one()  # the end of a pass went to a worker too
         else:  # the first pass; or the last was cut short, at a row that depends on how far we had read ahead
-            seed = self._seed + self._passes if self._is_seeded else None
-            self._workers = Workers(self.operations, self._worker_count(), seed)
+            seed = self._transform.seed + self._passes if self._is_seeded else None
+            self._workers = Workers(self.operations, self.worker_count(), seed)
+            self._transform.operations = self._workers.operations
         self._passes, self._is_between_passes = self._passes + 1, False
 
-    def _one_by_one(self) -> Iterator[Row]:
-        for number, row, [turn] in _dealt([self], super().rows()):
+    def _one_by_one(self, jobs: Iterator[tuple[int, int, int, Row]]) -> Iterator[Row]:
+        for job in jobs:
             self._caller.step_begin()
-            transformed = self._transform(number, row, turn.operations)
+            transformed = self._transform(job)
             self._caller.step_end()
             yield transformed
-
-    def _transform(self, number: int, row: Row, operations: list[Callable[..., Any]]) -> Row:
-        try:
-            with drawing_for(self._seed, self._passes, number):
-                results = run_in_turn(operations, [row[column] for column in self._wiring.inputs])
-            return self._wiring.merge(row, list(map(np.asarray if self._is_builtin else from_user, results)))
-        except Exception as error:
-            names = ", ".join(getattr(one, "__name__", type(one).__name__) for one in self.operations)
-            raise failure(f"map({names}), at row {number},", error) from error
 
 
 def _dealt(maps: list[MapDataset], rows: Iterator[Row]) -> Iterator[tuple[int, Row, list[Turn]]]:
@@ -174,7 +190,7 @@ def _through(maps: list[MapDataset], dealt: tuple[int, Row, list[Turn]]) -> Row 
         for step, turn in zip(maps, turns):
             if turn.before:
                 turn.before.wait()
-            row = step._transform(number, row, turn.operations)
+            row = step._transform((step._passes, number, turn.worker, row))
             if turn.done:
                 turn.done.set()
     except Exception as error:  # noqa: BLE001

@@ -78,6 +78,10 @@ class Transform(Recorded, metaclass=Kin):
     def replace_parts(self, parts: list[Callable[..., Any]]) -> None:
         """Take started copies in place of the `parts`, if C++ called those itself."""
 
+    def joined(self, following: Any) -> Transform | None:
+        """One transform that gives exactly what this and the `following` do, in less time; if there is one."""
+        return None
+
     def started(self, seed: int | None) -> Any:
         """A copy with a generator of its own, like the object that MindSpore built in C++ to do the work."""
         twin = copy.copy(self)
@@ -177,6 +181,17 @@ def started(operation: Any, seed: int | None) -> Any:
     """`Transform.started`, for an operation that draws. Any other, and whatever runs in Python, stays as it is."""
     is_in_cpp = isinstance(operation, Transform) and not operation.in_python
     return operation.started(seed) if is_in_cpp and any_is_random([operation]) else operation
+
+
+def fused(operations: Sequence[Any]) -> list[Any]:
+    """The same work, with neighbours `joined` where they can be."""
+    steps: list[Any] = []
+    for operation in operations:
+        if steps and _is_ours(steps[-1]) and _is_ours(operation) and (both := steps[-1].joined(operation)):
+            steps[-1] = both
+        else:
+            steps.append(operation)
+    return steps
 
 
 def run_in_turn(operations: Iterable[Callable[..., Any]], columns: Sequence[Any]) -> tuple[Any, ...]:

@@ -9,7 +9,8 @@ from typing import Annotated, Any, Literal
 import numpy as np
 
 from ...core.checks import Must, checked, describe
-from ..transforms.base import PyTensorOperation
+from ...core.tuning import buffers
+from ..transforms.base import PyTensorOperation, TensorOperation, Transform
 from ..transforms.columns import TypeCast
 from . import opencv, pillow
 from .arguments import Number, between
@@ -149,6 +150,28 @@ class Normalize(ImageTensorOperation):
         if image.dtype == np.uint8 and self.is_hwc and image.ndim <= 3:
             return opencv.look_up(image, self._table)
         return self._normalized(image, axis).reshape(image.shape)
+
+    def joined(self, following: Any) -> Transform | None:
+        is_plain = type(self).apply is Normalize.apply and type(following).apply is HWC2CHW.apply
+        return _NormalizedPlanes(self, following) if is_plain and self.is_hwc else None
+
+
+class _NormalizedPlanes(TensorOperation):
+    """`Normalize` and `HWC2CHW`. Parting the channels first moves bytes, where afterwards it would move floats."""
+
+    def __init__(self, normalize: Normalize, transpose: HWC2CHW) -> None:
+        self.normalize, self.transpose = normalize, transpose
+
+    def run(self, *columns: Any) -> Any:
+        image, mean = columns[0], self.normalize.mean
+        is_photo = isinstance(image, np.ndarray) and image.dtype == np.uint8 and image.shape[2:] == (3,) and image.size
+        if len(columns) > 1 or not is_photo or len(mean) not in (1, 3):
+            return self.transpose.run(self.normalize.run(*columns))
+        planes = buffers.empty((3, *image.shape[:2]), np.float32)
+        tables = np.broadcast_to(self.normalize._table, (256, 3)).T.copy()
+        for channel, table, plane in zip(opencv.cv().split(image), tables, planes):
+            opencv.cv().LUT(channel, table, dst=plane)
+        return planes
 
 
 class NormalizePad(Normalize):
