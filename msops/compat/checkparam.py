@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import inspect
 import math
 import operator
 import re
@@ -16,7 +18,8 @@ from ..core.tensor import dtype as mstype
 
 __all__ = """
     ParamValidator Rel Validator check_bool check_input_data check_int check_int_non_negative check_int_positive
-    check_output_data check_string check_type check_typename once triple twice
+    check_output_data check_string check_type check_typename once triple twice _check_3d_int_or_tuple _expand_tuple
+    args_type_check check_is_number check_number validator
 """.split()  # noqa: SIM905
 
 
@@ -93,6 +96,15 @@ def _number(kind: type, rel: Rel | None = None) -> Any:
     return staticmethod(check)
 
 
+def _each(check_one: Any) -> Any:
+    def check(sequence: Any, arg_name: str | None = None, prim_name: str | None = None) -> Any:
+        for item in sequence:
+            check_one(item, arg_name, prim_name)
+        return sequence
+
+    return staticmethod(check)
+
+
 def _bounded(kind: type) -> Any:
     def check(arg_value: Any, value: Any, rel: Rel, arg_name: str | None = None, prim_name: str | None = None) -> Any:
         return _Argument(arg_value, arg_name, prim_name).finite(kind).standing(rel, value).value
@@ -103,13 +115,12 @@ def _bounded(kind: type) -> Any:
 def _ranged(*kinds: type) -> Any:
     """The name came first up to 1.0, and after the relation from then on."""
 
-    def check(*args: Any, arg_name: str | None = None, prim_name: str | None = None) -> Any:
-        if isinstance(args[3], Rel):
-            args += (arg_name, prim_name)[len(args) - 4 :]
-            value, low, high, rel, arg_name, prim_name = args
-        else:
-            args += (prim_name,)[len(args) - 5 :]
-            arg_name, value, low, high, rel, prim_name = args
+    def check(*args: Any, **named: Any) -> Any:
+        order = ["arg_value", "lower_limit", "upper_limit", "rel"]
+        order.insert(0 if args and isinstance(args[0], str) else 4, "arg_name")
+        named = {"arg_name": None, "prim_name": None, **dict(zip([*order, "prim_name"], args)), **named}
+        value, low, high, rel = (named[name] for name in order if name != "arg_name")
+        arg_name, prim_name = named["arg_name"], named["prim_name"]
         argument = _Argument(value, arg_name, prim_name).of_type([*kinds, np.generic, np.ndarray])
         return argument.standing(rel, low, high).value
 
@@ -162,6 +173,8 @@ class Validator:
     check_negative_int, check_negative_float = _number(int, Rel.LT), _number(float, Rel.LT)
     check_non_negative_int, check_non_negative_float = _number(int, Rel.GE), _number(float, Rel.GE)
     check_non_positive_int, check_non_positive_float = _number(int, Rel.LE), _number(float, Rel.LE)
+    check_positive_int_sequence, check_positive_float_sequence = _each(check_positive_int), _each(check_positive_float)
+    check_non_negative_int_sequence = _each(check_non_negative_int)
     check_int, check_float = _bounded(int), _bounded(float)
     check_int_range, check_float_range, check_number_range = _ranged(int), _ranged(float), _ranged(int, float)
 
@@ -198,6 +211,15 @@ class Validator:
         return Validator.check_int(arg_value, value, Rel.EQ, arg_name, prim_name)
 
     @staticmethod
+    def check_element_type_of_iterable(arg_name: str, arg_value: Any, valid_types: Any, prim_name: Any = None) -> None:
+        for item in _Argument(arg_value, arg_name, prim_name).of_type([list, tuple]).value:
+            _Argument(item, arg_name, prim_name).of_type(valid_types)
+
+    @staticmethod
+    def check_axis_in_range(axis: int, ndim: int) -> int:
+        return Validator.check_int_range(axis, -ndim, ndim, Rel.INC_LEFT, "axis") % ndim
+
+    @staticmethod
     def check_bool(arg_value: Any, arg_name: str | None = None, prim_name: str | None = None) -> Any:
         return _Argument(arg_value, arg_name, prim_name).of_type(bool).value
 
@@ -218,7 +240,7 @@ class Validator:
         return _Argument(padding, "padding", prim_name).must(pad_mode == "pad" or padding == 0, "0 in this mode").value
 
 
-ParamValidator = Validator
+validator = ParamValidator = Validator
 check_bool, check_string, check_type = Validator.check_bool, Validator.check_string, Validator.check_type
 check_int, check_typename = Validator.check_is_int, Validator.check_typename
 check_int_positive, check_int_non_negative = Validator.check_positive_int, Validator.check_non_negative_int
@@ -236,6 +258,45 @@ def _repeating(count: int) -> Callable[[Any], tuple[int, ...]]:
 
 
 once, twice, triple = map(_repeating, (1, 2, 3))
+_expand_tuple = _repeating
+
+
+def _check_3d_int_or_tuple(
+    arg_name: str, arg_value: Any, prim_name: str, allow_five: bool = False, ret_five: bool = False, **limits: bool
+) -> tuple[int, ...]:
+    has_five = allow_five and isinstance(arg_value, tuple) and len(arg_value) == 5
+    sides = triple(arg_value[2:] if has_five else arg_value)
+    _Argument(arg_value, arg_name, prim_name).must(min(sides) >= limits.get("greater_zero", True), "large enough")
+    return (arg_value if has_five else (1, 1, *sides)) if ret_five else sides
+
+
+def check_is_number(arg_value: Any, arg_type: type, arg_name: str | None = None, prim_name: str | None = None) -> Any:
+    """A finite number of this type."""
+    return _Argument(arg_value, arg_name, prim_name).finite(arg_type).value
+
+
+def check_number(arg_value: Any, value: Any, rel: Rel, arg_type: type = int, *names: Any, **named: Any) -> Any:
+    """A finite number of this type, which stands so to `value`."""
+    return _Argument(check_is_number(arg_value, arg_type, *names, **named), *names).standing(rel, value).value
+
+
+def args_type_check(*in_order: Any, **by_name: Any) -> Callable[[Any], Any]:
+    """A decorator, which is given the types of a function's arguments. None passes for any."""
+
+    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
+        names = list(inspect.signature(function).parameters)
+        types = {**dict(zip(names, in_order)), **by_name}
+
+        @functools.wraps(function)
+        def checking(*args: Any, **kwargs: Any) -> Any:
+            for name, value in {**dict(zip(names, args)), **kwargs}.items():
+                holds = value is None or isinstance(value, types.get(name, object))
+                _Argument(value, name).must(holds, f"of type {types.get(name)}", TypeError)
+            return function(*args, **kwargs)
+
+        return checking
+
+    return decorate
 
 
 def check_input_data(*data: Any, data_class: Any) -> None:

@@ -27,7 +27,7 @@ def _get_cache_prim(cls: type[Primitive]) -> Callable[..., Primitive]:
     return cls
 
 
-def _run_op(obj: Primitive, op_name: str, args: Sequence[Any]) -> Any:
+def _run_op(obj: Primitive, _op_name: str, args: Sequence[Any]) -> Any:
     return obj(*args)
 
 

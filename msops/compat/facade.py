@@ -13,11 +13,12 @@ from ..core import namespaces
 from ..core.namespaces import ABSENT
 from ..core.settings import target
 from .out_of_scope import why_lacking
-from .paths import OURS_ALONE, SOURCES
+from .paths import INCIDENTAL_MODULES, INCIDENTAL_NAMES, OURS_ALONE, SOURCES
+from .stand_ins import stand_in
 
 VERSIONED = "mindspore", "mindspore.version"
 # The names of modules, which the package hands out as functions.
-_ALSO_FUNCTIONS = {"auc", "line_search", "minimize", "thor", "vm_impl_registry"}
+_ALSO_FUNCTIONS = {"data_sink", "mutable", "run_check", "auc", "line_search", "minimize", "thor", "vm_impl_registry"}
 
 
 class Facade(ModuleType):
@@ -26,13 +27,13 @@ class Facade(ModuleType):
             return target.version()
         if name == "__all__":
             return starred(self.__name__)
-        if name.startswith("__"):
+        if name.startswith("__") and self.__name__ != "mindspore.default_config":
             raise AttributeError(name)
         found = from_sources(self.__name__, name)
-        if found is ABSENT:
-            if f"{self.__name__}.{name}" not in SOURCES:
-                raise AttributeError(_lacking(self, name), name=name)  # given a name, Python adds no guess of its own
+        if found is ABSENT and f"{self.__name__}.{name}" in SOURCES:
             found = importlib.import_module(f"{self.__name__}.{name}")
+        if found is ABSENT and (found := stand_in(self.__name__, name)) is ABSENT:
+            raise AttributeError(_lacking(self, name), name=name)  # given a name, Python adds no guess of its own
         vars(self)[name] = found
         return found
 
@@ -66,7 +67,15 @@ def from_sources(path: str, name: str) -> Any:
     for module, picked in SOURCES[path]:
         if name in (picked or _offered_by(module)) and not _is_withheld(path, name):
             return getattr(importlib.import_module(module), name)
-    return ABSENT
+    is_incidental = name in INCIDENTAL_NAMES or name in INCIDENTAL_MODULES
+    return _incidental(path, name) if is_incidental and (path == "mindspore.ops" or not children(path)) else ABSENT
+
+
+def _incidental(path: str, name: str) -> Any:
+    if module := INCIDENTAL_MODULES.get(name):
+        is_switched_off = module in SOURCES and not isinstance(sys.modules.get("mindspore"), Facade)
+        return Facade(module) if is_switched_off else importlib.import_module(module)
+    return ABSENT if INCIDENTAL_NAMES[name] == path else from_sources(INCIDENTAL_NAMES[name], name)
 
 
 def _offered_by(module: str) -> Collection[str]:

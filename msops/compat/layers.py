@@ -13,8 +13,7 @@ from ..core.registry import op
 from ..core.tensor import Tensor, map_tensors
 from ..core.tensor import dtype as mstype
 from ..nn.cell import Cell
-from ..nn.layers import convolution, normalization, padding, pooling, recurrent
-from ..nn.layers.activations import _activation
+from ..nn.layers import activations, convolution, normalization, padding, pooling, recurrent
 from ..nn.losses.base import LossBase
 from ..ops.primitives.layers import _layers_in_time as time
 from .checkparam import Validator
@@ -25,6 +24,7 @@ __all__ = """
     _rnn_relu_cell _rnn_tanh_cell _valid_cell _valid_index check_dense_input_shape
 """.split()  # noqa: SIM905
 
+_activation = activations._activation
 _Loss, _Conv, _ConstantPadNd = LossBase, convolution._Conv, padding._ConstantPad
 _BatchNorm, _InstanceNorm = normalization._BatchNorm, normalization._InstanceNorm
 _PoolNd, _RNNBase, RNNCellBase = pooling._Pool, recurrent.RecurrentLayers, recurrent.RNNCellBase
@@ -63,7 +63,7 @@ _rnn_tanh_cell, _rnn_relu_cell, _gru_cell, _lstm_cell = map(_one_step, _LAYERS)
 
 
 def _deconv_output_length(
-    is_valid: bool, is_same: bool, is_pad: bool, length: int, side: int, stride: int, dilation: int, padding: int
+    is_valid: bool, is_same: bool, _is_pad: bool, length: int, side: int, stride: int, dilation: int, padding: int
 ) -> int:
     overhang = (side - 1) * dilation + 1 - stride
     return length * stride + (max(overhang, 0) if is_valid else 0 if is_same else overhang - padding)

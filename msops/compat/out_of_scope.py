@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from .stand_ins import reason_for
+
 # The commonest names of MindSpore 2, each with its forerunner if it had one.
 _LATER = {
     "jit": "ms_function",
@@ -42,4 +44,4 @@ def why_lacking(path: str) -> str | None:
     if name in _LATER:
         forerunner = f"; before that there was mindspore.{_LATER[name]}" if _LATER[name] else ""
         return f"came with MindSpore 2, and msops covers 0.5 to 1.10{forerunner}"
-    return "is among the parts that msops leaves out" if name in _LEFT_OUT else None
+    return "is among the parts that msops leaves out" if name in _LEFT_OUT else reason_for(*path.rpartition(".")[::2])

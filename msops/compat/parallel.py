@@ -19,7 +19,10 @@ __all__ = """
     _get_pipeline_stages _get_ps_mode_rank _is_role_pserver _is_role_sched _is_role_worker _need_to_full
     _parameter_broadcast_check _set_multi_subgraphs _to_full_shapes _to_full_tensor auto_parallel_context
     destroy_allgather_cell get_algo_parameters get_cost_model_context reset_algo_parameters reset_cost_model_context
-    set_algo_parameters set_cost_model_context
+    set_algo_parameters set_cost_model_context _cache_enable _check_full_batch _enable_distributed_mindrt
+    _get_auto_parallel_context _get_stage_device_num _is_in_auto_parallel_mode _is_ps_mode _is_sharding_propagation
+    _parallel_predict_check _reset_auto_parallel_context _reset_op_id _reset_op_id_with_offset
+    _set_auto_parallel_context
 """.split()  # noqa: SIM905
 
 _get_parallel_mode = partial(context.parallel.get, "parallel_mode")
@@ -29,6 +32,28 @@ _get_enable_parallel_optimizer = partial(context.parallel.get, "enable_parallel_
 _get_pipeline_stages = partial(context.parallel.get, "pipeline_stages")
 _get_full_batch = context.has_full_batch
 _get_device_num, _get_global_rank = device_count, device_rank
+_set_auto_parallel_context, _get_auto_parallel_context = context.parallel.set, context.parallel.get
+_reset_auto_parallel_context = context.parallel.reset
+
+
+def _get_stage_device_num() -> int:
+    return device_count() // _get_pipeline_stages()
+
+
+def _is_in_auto_parallel_mode() -> bool:
+    return _get_parallel_mode() in (context.ParallelMode.SEMI_AUTO_PARALLEL, context.ParallelMode.AUTO_PARALLEL)
+
+
+def _is_sharding_propagation() -> bool:
+    setting = context.parallel.get
+    return bool(setting("search_mode") == "sharding_propagation" or setting("sharding_propagation"))
+
+
+def _reset_op_id() -> None:
+    """Like its twins below, it prepared a graph to be sharded."""
+
+
+_reset_op_id_with_offset = _parallel_predict_check = _check_full_batch = _reset_op_id
 
 
 def _device_number_check(parallel_mode: str, device_number: int) -> None:
@@ -117,7 +142,7 @@ def _is_role_worker() -> bool:
     return False
 
 
-_is_role_pserver = _is_role_sched = _is_role_worker
+_is_role_pserver = _is_role_sched = _is_ps_mode = _cache_enable = _enable_distributed_mindrt = _is_role_worker
 
 
 def _get_ps_mode_rank() -> int:

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import gc
+import logging
+from collections.abc import Callable
 from typing import Any, Literal
 
 from .. import __version__
 from ..core.checks import checked
 from ..core.random.seed import compiled_seeds
-from ..core.settings import target
+from ..core.settings import log, target
 from ..core.tensor import Tensor
 
 MetaTensor = Tensor
+__backend__, __device_target__, __package_name__ = "ms", "cpu", "mindspore"
 
 
 class JitConfig:
@@ -27,6 +30,15 @@ class JitConfig:
 def cell_attr_register(fn: Any = None, attrs: Any = None) -> Any:
     """It let equal cells share one compiled graph."""
     return fn or (lambda init: cell_attr_register(init, attrs))
+
+
+def deprecated(*_version_and_substitute: Any, **_named: Any) -> Callable[[Any], Any]:
+    """It warned that the decorated function would go."""
+    return lambda function: function
+
+
+def _get_logger() -> logging.Logger:
+    return log._logger
 
 
 def _get_graph_seed(op_seed: int | None, kernel_name: str) -> tuple[int, int]:

@@ -2,9 +2,15 @@
 
 from __future__ import annotations
 
+import itertools
+import math
 from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
 
 from ..core.checks import PositiveInt, Probability
+from ..core.operands import require_shape
 from ..core.registry import op
 from ..core.tensor import Tensor
 from ..ops.custom import PrimitiveWithInfer
@@ -28,7 +34,7 @@ class DiscountedReturn(PrimitiveWithInfer, family=True):
 
 
 class CudnnGRU(PrimitiveWithInfer, family=True):
-    """Stacked GRU layers, with their weights in one flat tensor. The last two results were cuDNN's own."""
+    """Stacked GRU layers, from a flat tensor of all matrices, then all biases. The last two results were cuDNN's."""
 
     def __init__(
         self,
@@ -45,7 +51,13 @@ class CudnnGRU(PrimitiveWithInfer, family=True):
     def __call__(self, x: Tensor, h: Tensor, w: Tensor) -> tuple[Tensor, ...]:  # type: ignore[override]
         directions = 1 + self.bidirectional
         widths = time.input_widths(self.input_size, self.hidden_size, self.num_layers, directions)
-        weights = time.unflattened(w, widths, self.hidden_size, self.has_bias, gates=3)
+        rows, flat = 3 * self.hidden_size, op.reshape(w, (-1,))
+        shapes = [(rows, columns) for width in widths for columns in (width, self.hidden_size)]
+        ends = np.cumsum([0, *map(math.prod, shapes), *[rows] * (len(shapes) * self.has_bias)]).tolist()
+        require_shape("w", flat, (ends[-1],))
+        parts: list[Any] = [flat[start:end] for start, end in itertools.pairwise(ends)]
+        matrices, biases = list(map(op.reshape, parts, shapes)), parts[len(shapes) :] or [None] * len(shapes)
+        weights = list(zip(matrices[::2], matrices[1::2], biases[::2], biases[1::2]))
         y, (last,) = time.stacked(time.gru_layer, x, [h], weights, directions, self.dropout)
         unused = op.fill(x.dtype, (1, 1), 0)
         return y, last, unused, unused

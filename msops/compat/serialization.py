@@ -31,7 +31,7 @@ def _update_param(param: Parameter, new_param: Parameter, strict_load: bool = Fa
     param.set_data(checkpoints._fitted(new_param, param, strict_load))
 
 
-def _get_merged_param_data(net: Any, param_name: str, param_data: Any, integrated_save: bool = True) -> Any:
+def _get_merged_param_data(_net: Any, _name: str, param_data: Any, _integrated: bool = True) -> Any:
     """Every parameter is whole here."""
     return param_data
 

@@ -9,7 +9,7 @@ import functools
 from typing import Any, NoReturn
 
 from ..core.namespaces import ABSENT
-from .paths import expanded
+from .patterns import expanded
 
 _ANY = "*"
 
@@ -34,7 +34,11 @@ _TABLE = {
     },
     "served a device's own kernels or queues": {
         "ops._op_impl{,.aicpu,.akg,.cpu,.tbe,._custom_op}": _ANY,
-        "ops.operations.{_inner_ops,_rl_inner_ops,_tensor_array,_cache_ops,_embedding_cache_ops,_ocr_ops}": _ANY,
+        "ops.operations.{_rl_inner_ops,_tensor_array,_cache_ops,_embedding_cache_ops,_ocr_ops}": _ANY,
+        "ops.operations._inner_ops": """
+            CellBackwardHook DecodeImage FlattenConcat Format KMeansCentroids MixedPrecisionCast NonZeroWithValue
+            NonZeroWithValueShape ParallelResizeBilinear PartitionedCall PsROIPooling SliceGetItem TopTypeof
+        """,
         "nn.reinforcement.{_batch_read_write,_tensors_queue}": _ANY,
         "communication._hccl_management": _ANY,
         "dataset.engine.{offload,queue}": _ANY,
@@ -100,5 +104,7 @@ def reason_for(path: str, name: str) -> str | None:
 @functools.cache
 def stand_in(path: str, name: str) -> Any:
     """What an import of the name gives, or `ABSENT`."""
+    if path.endswith(".validators") and name.startswith("check_"):  # a decorator; without it, arguments go unchecked
+        return lambda method, *_args, **_named: method
     reason = reason_for(path, name)
     return StandIn(name, (), {"complaint": f"{path}.{name} {reason}"}) if reason else ABSENT

@@ -50,4 +50,4 @@ globals().update(_classes)
 
 is_subclass = _issubclass_ = issubclass_
 
-__all__ = [*_classes, "TensorType", "Type", "_issubclass_", "is_subclass", "type_size_in_bytes"]  # noqa: PLE0604
+__all__ = [*_classes, "TensorType", "Type", "_issubclass_", "is_subclass", "type_size_in_bytes"]

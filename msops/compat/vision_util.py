@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from ..core.editors import described
 from ..dataset.vision import pillow, py_transforms
 from ..dataset.vision.utils import Border, is_pil
@@ -25,6 +27,7 @@ _TRANSFORMS = {
     "random_color": "RandomColor",
     "random_color_adjust": "RandomColorAdjust",
     "random_horizontal_flip": "RandomHorizontalFlip",
+    "random_resize_crop": "RandomResizedCrop",
     "random_rotation": "RandomRotation",
     "random_sharpness": "RandomSharpness",
     "random_vertical_flip": "RandomVerticalFlip",
@@ -39,6 +42,19 @@ _TRANSFORMS = {
 }
 
 __all__ = ["augment_error_message", "decode", "is_pil", "random_crop", "to_pil", *_ON_PICTURES, *_TRANSFORMS]
+__all__ += ["erase", "is_numpy"]
+
+
+def is_numpy(img: Any) -> bool:
+    """Whether it is an array."""
+    return isinstance(img, np.ndarray)
+
+
+def erase(np_img: Any, i: int, j: int, height: int, width: int, erase_value: Any, inplace: bool = False) -> Any:
+    """A CHW image, with a rectangle overwritten."""
+    erased = np_img if inplace else np_img.copy()
+    erased[:, i : i + height, j : j + width] = erase_value
+    return erased
 
 
 def random_crop(img: Any, size: Any, padding: Any, pad_if_needed: bool, fill_value: Any, padding_mode: str) -> Any:

@@ -9,7 +9,7 @@ from msops.nn.quantisation.dtypes import QuantDtype
 from msops.nn.quantisation.observers import create_quant_config
 from msops.nn.transformer.feed_forward import Router
 from tests.differences.sides import sides
-from tests.helpers import tensor
+from tests.helpers import tensor, weight
 
 
 def names(cell):
@@ -118,3 +118,17 @@ def test_the_first_range_of_an_activation():
 def test_the_bits_of_a_weight():
     config = create_quant_config(quant_dtype=(QuantDtype.INT4, QuantDtype.INT4))
     return nn.DenseQuant(1, 1, quant_config=config).fake_quant_weight.num_bits
+
+
+@sides(rows.DEFAULT_INPUT_SETS_THE_WEIGHT, then=[5], otherwise=[1])
+def test_assigning_to_default_input():
+    w = weight([1])
+    w.default_input = tensor([5])
+    return w
+
+
+@sides(rows.CONSTANT_FILLS_A_TENSOR, then=[5], otherwise=[1])
+def test_a_constant_initializer_called_on_a_weight():
+    w = weight([1])
+    ms.initializer.Constant(5)(w)
+    return w

@@ -136,6 +136,17 @@ def _restore_dtype_names(np: Any) -> None:
     types = {family: [getattr(np, f"{family}{bits}") for bits in sizes] for family, sizes in families.items()}
     supply(np, sctypes={**types, "others": [bool, object, bytes, str, np.void]}, cast=_Casts(np))
     alias(np, typeDict="sctypeDict")
+
+    def obj2sctype(rep: Any, default: Any = None) -> Any:
+        if isinstance(rep, type) and issubclass(rep, np.generic):
+            return rep
+        try:
+            return np.dtype(rep.dtype if isinstance(rep, np.ndarray) else rep).type
+        except (TypeError, ValueError):
+            return default
+
+    supply(np, obj2sctype=obj2sctype, sctype2char=lambda rep: np.dtype(obj2sctype(rep)).char)
+    supply(np, issubsctype=lambda one, other: issubclass(obj2sctype(one), obj2sctype(other)))
     for kind in (np.bool_, *types["int"], *types["uint"], *types["float"]):  # "Complex64" counted its bits otherwise
         name = np.dtype(kind).name.capitalize()
         np.sctypeDict.update({name: kind, name.replace("Uint", "UInt"): kind})

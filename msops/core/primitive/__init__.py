@@ -21,7 +21,7 @@ from ..tensor import Tensor, map_tensors, wrap
 from ..tensor.half import as_result, converted
 from ..tuning.attaching import tune
 from .fields import attributes as attributes
-from .legacy_attributes import Attributes
+from .legacy_attributes import Attributes, ByName
 from .signature import Plan, Signature
 
 if TYPE_CHECKING:
@@ -98,6 +98,8 @@ class Primitive(Attributes, metaclass=Kin):
             raise TypeError(f"{self.name} has no attributes, but got {describe(name)}; call it as {self.name}()(...)")
         if name:
             self.name = name
+            if type(self) is Primitive:
+                self._twin = ByName(name)
 
     @shows_inputs
     def __call__(self, *inputs: Any, **named: Any) -> Any:

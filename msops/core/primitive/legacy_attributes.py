@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import copy
+import importlib
+import re
 import sys
 from collections.abc import Sequence
 from typing import Any
 
+from .. import registry
 from ..checks import PositiveInt, checked
 from ..settings import differences
 
@@ -87,3 +90,18 @@ class Attributes:
 
     def init_prim_io_names(self, inputs: Sequence[str], outputs: Sequence[str]) -> None:
         self.input_names, self.output_names = inputs, outputs
+
+
+class ByName(Attributes):
+    """What `Primitive("tuple_len")` calls: MindSpore found an operator, or a step of Python's own, by its name."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __call__(self, *inputs: Any) -> Any:
+        ops = importlib.import_module(registry.families_package.rpartition(".")[0])
+        snake_case = re.sub("(?<=[a-z])(?=[A-Z])", "_", self.name).lower().replace("get_item", "getitem")
+        found = getattr(ops, self.name, None) or getattr(ops, snake_case, None)
+        if found is None:
+            raise NotImplementedError(f"msops has no operator called {self.name}")
+        return (found(**self.attrs) if isinstance(found, type) else found)(*inputs)

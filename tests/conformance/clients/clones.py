@@ -15,7 +15,7 @@ def table(path: Path) -> list[dict[str, str]]:
 
 
 def files(repository: str, revision: str, ending: str = "") -> Iterator[tuple[str, bytes]]:
-    """Each file's path and content. Unlike `git archive`, this passes over the large ones that a partial clone lacks."""
+    """Each file's path and content. Unlike `git archive`, this passes over large ones that a partial clone lacks."""
     clone = Path(os.environ.get("CLIENTS_GIT", ""), repository.replace("/", "+"), "repo")
     git = ["git", "-C", str(clone)]
     listing = subprocess.run([*git, "ls-tree", "-rz", revision], capture_output=True, text=True).stdout

@@ -218,5 +218,5 @@ CONSTANT_FILLS_A_TENSOR = Difference(
     When(until="1.8"),
     then="Fills the weight",
     otherwise="Leaves it",
-    names="",
+    names="Constant",
 )

@@ -66,6 +66,9 @@ class SparseSoftmaxCrossEntropyWithLogits(Primitive):
     is_grad: bool = False
 
     def kernel(self, logits: Floats, labels: Ints) -> Array:
+        if logits.ndim > 2 and labels.shape == logits.shape[:-1]:  # the GPU took sequences too
+            result = self.kernel(logits.reshape(-1, logits.shape[-1]), labels.ravel())
+            return result.reshape(logits.shape) if self.is_grad else result
         require_rank("logits", logits, 2)
         chosen, log_probabilities = chosen_classes(logits, labels), op.LogSoftmax().kernel(logits)
         if not self.is_grad:
@@ -77,7 +80,7 @@ class SparseSoftmaxCrossEntropyWithLogits(Primitive):
     def grad(self, dout: Tensor, logits: Tensor, labels: Tensor) -> Tensor:
         if self.is_grad:
             softmax = op.Softmax()
-            return softmax.grad(dout, softmax(logits)) / len(logits)
+            return softmax.grad(dout, softmax(logits)) / int(labels.size)
         return dout * _gradient_of_the_mean(logits, labels)
 
     @classmethod
