@@ -33,7 +33,7 @@ def matching(patterns: list[str]) -> list[str]:
 
 
 def survey(names: list[str], options: argparse.Namespace) -> int:
-    sweep = Sweep(options.under, options)
+    sweep = Sweep(options.under, options, options.device if options.under.is_msops else "CPU")
     board, outcomes = Scoreboard(known_failures("sweep") if options.under.is_msops else {}), Counter()
     for name in names:
         if result := sweep.result(name):
@@ -45,16 +45,19 @@ def survey(names: list[str], options: argparse.Namespace) -> int:
 
 
 def compare(names: list[str], options: argparse.Namespace) -> int:
-    """Both are told that the device is the CPU, so that the network takes the same branches."""
-    options.device = "CPU"
-    ours, theirs = Sweep(options.under, options), Sweep(options.against, options, again="none")
+    """A real release has only the CPU. Where a network then takes other branches, msops is told so too."""
+    ours = [Sweep(options.under, options, device) for device in (None, "CPU")]
+    theirs = Sweep(options.against, options, "CPU", again="none")
     board = Scoreboard(known_failures("sweep_outputs"))
     for name in names:
         expected = theirs.result(name)
         if expected and expected["cause"]:
             print(f"{name:48} no witness: {expected['cause']}", flush=True)
-        elif expected and (result := ours.result(name)):
-            fault = result["cause"] or first_difference(result, expected)
+        elif expected:
+            fault = "no result is kept"
+            for result in filter(None, (sweep.result(name) for sweep in ours)):
+                if not (fault := result["cause"] or first_difference(result, expected)):
+                    break
             print(f"{name:48} {board.add('compared', name, fault)}", flush=True)
     return board.finish()
 

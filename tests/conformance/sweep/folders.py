@@ -21,7 +21,7 @@ from .data import write_data
 
 HERE = Path(__file__).resolve().parent
 BRANCH, PARTS = "r1.10", ("official", "research", "community", "benchmark")
-PATIENCE = 10  # seconds on the clock for each of CPU time, after which a script is taken to hang
+PATIENCE = 20  # seconds on the clock for each of CPU time, after which a script is taken to hang
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 ONE_DEVICE = {"DEVICE_ID": "0", "RANK_ID": "0", "RANK_SIZE": "1", "DEVICE_NUM": "1"}
 OUTCOMES = {
@@ -50,9 +50,8 @@ class Sweep:
     """The results of one subject. Each has an `outcome`, a `cause` unless it passed, `seconds`, `megabytes`, and
     under `exports` what the stages made of each call of `export`."""
 
-    def __init__(self, subject: Subject, options: argparse.Namespace, again: str | None = None) -> None:
-        self.subject, self.options, self.again = subject, options, again or options.again
-        self.device = options.device if subject.is_msops else "CPU"
+    def __init__(self, subject: Subject, options: argparse.Namespace, device: str | None, again: str = "") -> None:
+        self.subject, self.options, self.device, self.again = subject, options, device, again or options.again
         title = "-".join(filter(None, [re.sub(r"[^\w.]+", "_", subject.name), self.device, options.stages]))
         self.folder = (options.results or cached("sweep", Path.mkdir)) / title
         self.folder.mkdir(parents=True, exist_ok=True)

@@ -12,8 +12,9 @@ LEARNED = ("weight", "bias", "gamma", "beta", "embedding_table", "moving_mean", 
 
 def noise(name, shape):
     size, start = int(np.prod(shape)), zlib.crc32(name.encode()) % NOISE.size
-    values = NOISE[start : start + size].copy()
-    return (values if values.size == size else np.resize(np.roll(NOISE, -start), size)).reshape(shape)
+    head = NOISE[start : start + size]
+    turns, rest = divmod(size - head.size, NOISE.size)
+    return np.concatenate([head, *[NOISE] * turns, NOISE[:rest]]).reshape(shape)
 
 
 def weight_values(name, shape):

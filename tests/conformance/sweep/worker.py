@@ -4,6 +4,7 @@ The real releases run this file too, so it stays Python 3.7.
 """
 
 import argparse
+import gc
 import json
 import os
 import random
@@ -108,6 +109,7 @@ def run_script():
 
 
 def main():
+    gc.set_threshold(50_000)  # building a network makes many objects and little garbage
     job = json.loads(sys.argv.pop(1))
     do_without_checkpoints()
     default_to_one_sample()
@@ -119,6 +121,8 @@ def main():
     cause = errors[0] if errors else ending or (None if exports else "the script never called export")
     with open(job["report"], "w") as file:
         json.dump({"cause": cause, "exports": exports}, file)
+    sys.stdout.flush()
+    os._exit(0)  # without waiting for the threads that a script has left
 
 
 if __name__ == "__main__":
