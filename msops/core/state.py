@@ -29,6 +29,7 @@ class State(threading.local):
         self.remembers = True  # a graph keeps what it was compiled with; a tool that looks into a network stops that
         self.compiling = False  # a trial run, whose effects must not show
         self.on_read: Callable[[Any], None] | None = None  # told when Python takes values out of a tensor
+        self.transcript: Any = None  # told of whatever a run of a graph does besides calling primitives
         self.observers: tuple[Observer, ...] = ()
         self.saturated = False  # a float16 result was held at its limit: see `half.as_result`
         self.running = False  # inside a cell, a gradient or a primitive: see `quietly`
@@ -50,6 +51,12 @@ class changed:
 
     def __exit__(self, *error: object) -> None:
         vars(state).update(self.before)
+
+
+def note_effect() -> None:
+    """Python is about to change something that lasts, or to read it. So the running graph cannot be replayed."""
+    if state.transcript:
+        state.transcript.give_up()
 
 
 def attach(observer: Observer) -> None:

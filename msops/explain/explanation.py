@@ -12,7 +12,7 @@ from typing import Any
 from ..core.checks import describe
 from ..core.state import changed
 from ..formats import atomic
-from ..graph.executor import effects_undone
+from ..graph.trials import effects_undone
 from ..ops.composite.gradients import in_current_mode
 from . import page, svg
 from .recorder import Recorder, Value, as_arguments

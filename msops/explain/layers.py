@@ -11,8 +11,8 @@ from ..core.checks import describe
 from ..core.state import changed
 from ..core.tensor import tensors_in
 from ..core.weights.parameter import Parameter
-from ..graph.executor import effects_undone
 from ..graph.following import in_dialect
+from ..graph.trials import effects_undone
 from ..nn.cell import Cell
 from .recorder import as_arguments
 from .text import table

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ..core.settings import differences
-from ..core.state import state
+from ..core.state import note_effect, state
 from ..core.tensor import Tensor
 from ..core.weights.parameter import Parameter
 from .memory import is_cell
@@ -84,6 +84,7 @@ def unshared(value: Any, depth: int) -> Any:
         return [unshared(item, depth - 1) for item in value] if depth > 1 else value.copy()
     if type(value) is dict:
         return {key: unshared(item, depth - 1) for key, item in value.items()}
+    note_effect()
     return value
 
 
@@ -105,6 +106,7 @@ def mutated(container: Any, owner: Any, method: str) -> Any:
         return container.copy()  # the compiler let this pass, and it had no effect
     if original is not container and owner is not None:
         forget()
+    note_effect()
     return original
 
 
@@ -112,6 +114,7 @@ def assigning(owner: Any) -> Any:
     """Before `owner.name = value`. A cell sees to this itself."""
     if state.graph and not is_cell(owner):
         state.graph.memory.note_change(owner)
+        note_effect()
     return owner
 
 

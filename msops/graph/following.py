@@ -25,6 +25,8 @@ def in_dialect(function: Any) -> Any:
 
 def follow(function: Any) -> Any:
     """The dialect's version of anything that can be called."""
+    if state.transcript:
+        state.transcript.note_call(function)
     kind = type(function)
     return (_FOLLOWERS.get(kind) or _FOLLOWERS.setdefault(kind, _follower(kind)))(function)
 

@@ -134,6 +134,8 @@ class Memory:
             self._watch(lambda: [value.frozen()])
             twin = copy.copy(value)
             twin.node = value.node
+            if "array" in vars(twin):  # a replay would take the very array of a weight for that weight
+                twin.array = twin.array.view()
             return twin
         if isinstance(value, Primitive) and not value.random and kind.__module__.startswith("msops."):
             self._watch(vars(value).values)

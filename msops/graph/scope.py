@@ -6,6 +6,7 @@ A root was compiled once for each phase and each signature of its inputs. `Graph
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,9 +18,12 @@ from ..core.tensor.dtype import Type
 from ..core.tensor.node import Node
 from ..core.weights.parameter import Parameter
 from .memory import Memory
+from .replay import Replay, is_watched
 from .reuse import Passes, takes_gradients
 from .sharding import check_strategy, strategies_apply
 from .tracing import Trace
+
+_MOST_REPLAYS = 32  # of one root, which may meet any number of shapes
 
 
 class Compiled:
@@ -31,6 +35,7 @@ class Compiled:
         self.constants: dict[Hashable, Any] = {}
         self.needs_trace = True
         self.nested: list[Node] = []  # the tensors inside its inputs
+        self.replay: Replay | None = None
 
 
 class Graphs:
@@ -39,6 +44,7 @@ class Graphs:
     def __init__(self) -> None:
         self._by_signature: dict[Hashable, Compiled] = {}
         self._latest: dict[Hashable, Compiled] = {}  # of each phase
+        self._replays = 0
 
     def compiled(self, root: Any, phase: Hashable, arguments: Any) -> Compiled:
         signature = phase, _signature(arguments)
@@ -60,6 +66,11 @@ class Graphs:
         self._by_signature[signature] = self._latest[phase] = found
         found.nested = nested
         return found
+
+    def replay(self, compiled: Compiled, variant: Hashable) -> Replay | None:
+        if compiled.replay is None and self._replays < _MOST_REPLAYS:
+            compiled.replay, self._replays = Replay(variant), self._replays + 1
+        return compiled.replay if compiled.replay and compiled.replay.variant == variant else None
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy of a root is compiled anew."""
@@ -108,10 +119,12 @@ def run_graph(
     kwargs: dict[str, Any],
     graphs: Graphs | None = None,
     phase: Hashable = None,
+    variant: Hashable = None,
 ) -> Any:
     """Call `function` inside a graph, opening one for `root` (a cell or a user's function) if none is open.
 
-    The graph is one of `graphs`. Without those it is compiled for this call alone.
+    The graph is one of `graphs`. Without those it is compiled for this call alone. Several functions may share
+    a compilation, if each names its `variant`.
     """
     if state.graph is not None:
         return function(*args, **kwargs)
@@ -121,7 +134,14 @@ def run_graph(
             raise TypeError(f"input {position} of {name} is a NumPy array; wrap it in Tensor(...)")
     arguments = (*args, *kwargs, *kwargs.values()) if kwargs else args
     compiled = graphs.compiled(root, phase, arguments) if graphs and state.remembers else _uncompiled(root)
-    graph = Graph(compiled, arguments)
+    run = partial(_run, compiled, function)
+    repeats = compiled.memory.keeps and not (compiled.needs_trace or is_watched() or strategies_apply())
+    replay = graphs.replay(compiled, variant) if graphs and repeats else None
+    return replay(run, args, kwargs) if replay else run(args, kwargs)
+
+
+def _run(compiled: Compiled, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    graph = Graph(compiled, (args, kwargs))
     own: list[Any] = [graph.trace] * bool(graph.trace) + [check_strategy] * strategies_apply()
     state.observers += tuple(own)
     try:

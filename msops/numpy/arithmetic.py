@@ -81,7 +81,7 @@ def divmod(x1: Any, x2: Any, dtype: Any = None) -> tuple[Tensor, Tensor]:
 
 def _whole(x: Tensor) -> Tensor:
     whole = cast(x, mstype.int64)
-    if (whole.array != x.array).any():
+    if (whole.frozen() != x.frozen()).any():
         raise ValueError("only whole numbers have common divisors and multiples")
     return whole
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..core import registry
 from ..core.primitive import Primitive
-from ..core.state import changed, state
+from ..core.state import changed, note_effect, state
 from ..core.tape import recording
 from ..core.tape.gradients import with_gradient
 from ..core.tensor import Tensor, map_tensors, tensors_in
@@ -80,6 +80,7 @@ def _prefer_users_gradient(prim: Any) -> None:
 def _with_users_gradient(call: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(call)
     def recorded(self: Primitive, *inputs: Any, **named: Any) -> Any:
+        note_effect()
         if state.tape is None:
             return call(self, *inputs, **named)
         if bprop := get_bprop_fn(self):
@@ -253,7 +254,7 @@ class Custom(PrimitiveWithInfer, family=True):
         return self.bprop
 
     def vm_impl(self, *inputs: Tensor) -> Any:
-        result = self.func(*map_tensors(lambda x: x.array.copy(), inputs))
+        result = self.func(*map_tensors(lambda x: x.frozen().copy(), inputs))
         shape = _declared(self.out_shape, map_tensors(lambda x: list(x.shape), inputs))
         dtype = _declared(self.out_dtype, map_tensors(lambda x: x.dtype, inputs))
         if not isinstance(result, tuple):

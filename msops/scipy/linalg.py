@@ -157,7 +157,7 @@ def lu_solve(
     packed, pivots = lu_and_piv
     packed, b = _system(packed, b)
     require_shape("pivots", pivots, (len(b),))
-    order = row_order(pivots.array, len(b))
+    order = row_order(pivots.frozen(), len(b))
     if trans:
         return SolveTriangular(True, True, "T")(packed, SolveTriangular(trans="T")(packed, b))[wrap(order.argsort())]
     return SolveTriangular()(packed, SolveTriangular(True, True)(packed, b[wrap(order)]))

@@ -97,7 +97,7 @@ class Eigh(Primitive, family=True):
         middle = op.expand_dims(dvalues, -1) * wrap(np.eye(a.shape[-1], dtype=a.array.dtype))
         if dvectors is not None:
             gaps = op.expand_dims(values, -2) - op.expand_dims(values, -1)
-            is_tie = wrap((gaps.array == 0).astype(a.array.dtype))  # equal eigenvalues add nothing, rather than NaN
+            is_tie = wrap((gaps.frozen() == 0).astype(a.array.dtype))  # equal eigenvalues add nothing, rather than NaN
             middle += (1 - is_tie) / (gaps + is_tie) * _product(transposed(vectors), dvectors)
         da = _product(vectors, _product(middle, transposed(vectors)))
         return _triangle(da + transposed(da), self.lower, 0.5)

@@ -60,12 +60,12 @@ class _Objective:
 
     def __call__(self, point: np.ndarray) -> tuple[float, np.ndarray]:
         x = wrap(np.array(point, self.dtype))
-        if self.latest is None or self.latest[0] != x.array.tobytes():
+        if self.latest is None or self.latest[0] != x.frozen().tobytes():
             with changed(tape=None):
                 with recording() as steps:
                     value = self.function(x)
                 gradient = self.jac(x) if self.jac else gradients_of(x, steps, value)
-            self.latest = x.array.tobytes(), np.asarray(value).item(), np.array(gradient)
+            self.latest = x.frozen().tobytes(), np.asarray(value).item(), np.array(gradient)
             self.calls += 1
         return self.latest[1:]
 
@@ -93,8 +93,8 @@ def line_search(
     maxiter: int = 20,
 ) -> LineSearchResults:
     """How far to go from `xk` along `pk` so that f falls enough (`c1`), and its slope flattens enough (`c2`)."""
-    objective, x, direction = _Objective(f, jac, xk.array.dtype), xk.array, pk.array
-    value, gradient = objective(x) if old_fval is None or gfk is None else (float(old_fval), gfk.array)
+    objective, x, direction = _Objective(f, jac, xk.array.dtype), xk.frozen(), pk.frozen()
+    value, gradient = objective(x) if old_fval is None or gfk is None else (float(old_fval), gfk.frozen())
     earlier = None if old_old_fval is None else float(old_old_fval)
     step, status = objective.search(x, direction, gradient, value, earlier, c1=c1, c2=c2, maxiter=maxiter)
     first = 1.0 if earlier is None else min(1.0, abs(2.02 * (value - earlier) / (gradient @ direction)) or 1.0)
@@ -198,7 +198,7 @@ def minimize(
     unused = {"hess": hess, "hessp": hessp, "bounds": bounds, "tol": tol, "callback": callback}
     if given := [name for name, value in {**unused, "constraints": constraints or None}.items() if value is not None]:
         warnings.warn(f"minimize ignores {' and '.join(given)}, as it did in MindSpore", stacklevel=3)
-    options, x = dict(options or {}), x0.array.copy()
+    options, x = dict(options or {}), x0.frozen().copy()
     estimate = _Bfgs(x) if method.upper() == "BFGS" else _LimitedBfgs(options.pop("history_size", 20))
     return _descend(_Objective(lambda x: func(x, *args), jac, x.dtype), x, estimate, **options)
 

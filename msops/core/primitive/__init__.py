@@ -48,6 +48,8 @@ class Primitive(Attributes, metaclass=Kin):
     mixes: tuple[str, ...] = ()
     #: Inputs that the kernel changes in place.
     writes: tuple[str, ...] = ()
+    #: An input whose array the kernel takes over for its result. The caller must be the only one to hold it.
+    overwrites = ""
     #: Whether the kernel sees float16 as float32. One that only moves or compares values need not.
     widens = True
     #: Float results get the dtype of the first float input, except the outputs named here (True for all).

@@ -16,7 +16,7 @@ import numpy as np
 
 from ..checks import NonNegativeInt, checked
 from ..settings import differences
-from ..state import state
+from ..state import note_effect, state
 
 _SEED_FOR_ZERO = 87654321  # to a kernel, 0 meant no seed
 _SEED_STEP = 0xD2511F53 ^ 0xCD9E8D57
@@ -46,6 +46,7 @@ _shared, _trial, _lock = _Progress(), _Trial(), threading.RLock()
 
 
 def _progress() -> _Progress:
+    note_effect()
     return _trial.progress or _shared
 
 

@@ -121,7 +121,7 @@ class COOTensor(Sparse):
 
     def to_csr(self) -> CSRTensor:
         """The same matrix as a CSRTensor."""
-        rows, columns = self.indices.array.T
+        rows, columns = self.indices.frozen().T
         order = np.argsort(rows, kind="stable")
         indptr = np.searchsorted(rows[order], np.arange(self.shape[0] + 1)).astype(rows.dtype)
         return CSRTensor(Tensor(indptr), Tensor(columns[order]), op.gather(self.values, Tensor(order), 0), self.shape)
@@ -165,7 +165,7 @@ class CSRTensor(Sparse):
 
     def rows(self) -> Tensor:
         """The row of each value."""
-        return Tensor(np.repeat(np.arange(self.shape[0]), np.diff(self.indptr.array)), self.indices.dtype)
+        return Tensor(np.repeat(np.arange(self.shape[0]), np.diff(self.indptr.frozen())), self.indices.dtype)
 
     def coordinates(self) -> Tensor:
         return op.Stack(1)((self.rows(), self.indices))

@@ -6,6 +6,7 @@ what changes, and the tape applies that to the sum so far: in place, unless some
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any, NoReturn
 
 from ..registry import op
@@ -41,6 +42,22 @@ class AllBut(Part):
 
     def add_to(self, gradients: dict[Node, Any], node: Node) -> None:
         _add(gradients, node, op.setitem.reusing(self.values, self.index, Tensor(0, self.values.dtype)))
+
+
+class Scattered(Part):
+    """`values` at places that a tensor names. Finding the distinct ones pays only if there is a sum to add to."""
+
+    def __init__(
+        self, values: Tensor, shape: tuple[int, ...], whole: Callable[[], Tensor], part: Callable[[], Part]
+    ) -> None:
+        super().__init__(values, None, shape)
+        self.to_dense, self._part = whole, part  # type: ignore[method-assign]
+
+    def add_to(self, gradients: dict[Node, Any], node: Node) -> None:
+        if node in gradients:
+            self._part().add_to(gradients, node)
+        else:
+            gradients[node] = self.to_dense()
 
 
 class Misshapen(Part):

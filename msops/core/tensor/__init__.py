@@ -15,7 +15,7 @@ import numpy as np
 from ..checks import describe
 from ..registry import op
 from ..settings import differences
-from ..state import state
+from ..state import note_effect, state
 from . import dtype as mstype
 from . import indices
 from .compiler_hints import AlreadyInitialized
@@ -163,7 +163,9 @@ class Tensor(TensorOperators, AlreadyInitialized):
         return self.array
 
     def frozen(self) -> np.ndarray:
-        """The values, in an array that nobody will write to."""
+        """The values, in an array that nobody will write to. Whatever is no kernel reads them through this."""
+        if state.transcript:
+            state.transcript.note_read(self)
         if self.lent:
             if not self._is_only_holder():
                 return self.array.copy()
@@ -191,6 +193,8 @@ class Tensor(TensorOperators, AlreadyInitialized):
 
     def rebind(self, array: np.ndarray, node: Node | None = None) -> None:
         """Take a new value. Whatever read the old one keeps it."""
+        if self.stored:
+            note_effect()
         self.array, self.lent, self.node = array, False, node or Node(array.shape, array.dtype)
 
     def snapshot(self) -> Tensor:
@@ -201,7 +205,7 @@ class Tensor(TensorOperators, AlreadyInitialized):
 
     def assign_value(self, value: Tensor) -> Tensor:
         """Take the values of another tensor, in place."""
-        self.rebind(value.frozen(), value.node)
+        self.rebind(value.snapshot().array, value.node)
         part = self
         for whole, index in self._origin.upwards() if self._origin else ():
             changed = op.setitem.reusing(whole, index, part)
@@ -211,7 +215,7 @@ class Tensor(TensorOperators, AlreadyInitialized):
 
     def set_dtype(self, dtype: DType) -> DType:
         """Convert the values, in place."""
-        self.rebind(self.array.astype(dtype.numpy))
+        self.rebind(self.frozen().astype(dtype.numpy))
         return dtype
 
     def __getitem__(self, index: Any) -> Tensor:
@@ -238,7 +242,7 @@ class Tensor(TensorOperators, AlreadyInitialized):
         return (self[index] for index in range(len(self)))
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
-        return np.array(self.array, dtype) if copy else np.asarray(self.asnumpy(), dtype)
+        return np.array(self.frozen(), dtype) if copy else np.asarray(self.asnumpy(), dtype)
 
     def _scalar(self, purpose: str) -> Any:
         if state.on_read:
@@ -262,13 +266,13 @@ class Tensor(TensorOperators, AlreadyInitialized):
         return int(self)
 
     def __str__(self) -> str:
-        return str(self.array)
+        return str(self.frozen())
 
     def __format__(self, spec: str) -> str:
         return format(self._scalar("formatted as a number"), spec) if spec else str(self)
 
     def __repr__(self) -> str:
-        return tensor_repr(self.array, self.dtype.name)
+        return tensor_repr(self.frozen(), self.dtype.name)
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy or a pickle has the values, but no part in the tape or in a loan."""

@@ -12,6 +12,9 @@ from typing import Any
 replaced: list[tuple[Any, Callable[..., Any]]] = []
 #: For a module of formulas, the module that tunes it. It is imported when one of its primitives is first called.
 tuners: dict[str, str] = {}
+#: The modules and the names of the primitives that a graph may replay. They have no effect but their declared writes
+#: and draws, and the shapes of their results never depend on the values in their tensors.
+steady: set[str] = set()
 
 
 def instead_of(formula: Callable[..., Any]) -> Callable[[Callable[..., Any]], Callable[..., Any]]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..checks import describe
 from ..settings import differences
+from ..state import state
 from ..tensor import Tensor
 from ..tensor import dtype as mstype
 from ..tensor.node import Node
@@ -115,6 +116,13 @@ class Parameter(Deferred):
         """A parameter is one leaf of the tape whatever it holds, so no gradient passes through an assignment."""
         same_layout = (array.shape, array.dtype) == (self._layout.shape, self._layout.dtype)
         super().rebind(array, self.node if same_layout and not self.recipe else None)
+
+    def snapshot(self) -> Tensor:
+        """The present value, still linked to the tape, and out of reach of later assignments."""
+        copy = super().snapshot()
+        if state.transcript:
+            state.transcript.note_snapshot(self, copy)
+        return copy
 
     @property
     def _layout(self) -> np.ndarray:

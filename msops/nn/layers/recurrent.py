@@ -118,7 +118,7 @@ class RecurrentLayers(Recurrence):
         if seq_length.dtype not in mstype.int_type:
             raise TypeError(f"For '{self.cls_name}', 'seq_length' must hold ints, but got {describe(seq_length)}")
         require_shape("seq_length", seq_length, x.shape[1:2])
-        return seq_length.array.astype(np.int64).clip(0, len(x))
+        return seq_length.frozen().astype(np.int64).clip(0, len(x))
 
 
 class RNN(RecurrentLayers):

@@ -8,6 +8,7 @@ import numpy as np
 from ...core.checks import NonNegativeInt, checked, describe
 from ...core.operands import require_shape
 from ...core.registry import op
+from ...core.state import note_effect
 from ...core.tensor import Tensor
 from ...core.tensor import dtype as mstype
 from ..cell import Cell
@@ -30,7 +31,12 @@ class TensorArray(Cell):
         super().__init__()
         self.name, self._limit = name, None if dynamic_size else size
         self._blank = Tensor(np.zeros(element_shape), dtype)
-        self._items: UserList[Tensor] = UserList()  # a list would be a constant to a graph
+        self._held: UserList[Tensor] = UserList()  # a list would be a constant to a graph
+
+    @property
+    def _items(self) -> UserList[Tensor]:
+        note_effect()
+        return self._held
 
     def write(self, index: int | Tensor, value: Tensor | float) -> bool:
         """Store a tensor at this position."""

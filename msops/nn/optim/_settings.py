@@ -9,13 +9,24 @@ from typing import Any
 import numpy as np
 
 from ...core.checks import NonNegative, describe, requirement
-from ...core.registry import op
+from ...core.operands import Array, Ints
 from ...core.settings import log
 from ...core.tensor import Tensor
 from ...core.tensor import dtype as mstype
 from ...core.weights.parameter import Parameter
+from ...ops.primitives.indexing.gather import Gather
 from ..cell import Cell
 from .schedules import LearningRateSchedule
+
+
+class _RateAt(Gather, family=True):
+    def kernel(self, params: Array, indices: Ints, axis: int) -> Array:
+        if (indices == len(params)).any():
+            log.warning("all %d learning rates are used up, so from here on the rate is 0", len(params))
+        return super().kernel(params, indices, axis)
+
+
+_RateAt.name = Gather.name
 
 
 class StoredRate(LearningRateSchedule):
@@ -28,9 +39,7 @@ class StoredRate(LearningRateSchedule):
     def construct(self, global_step: Tensor) -> Tensor:
         if not self.learning_rate.ndim:
             return self.learning_rate
-        if int(global_step) == len(self.learning_rate):
-            log.warning("all %d learning rates are used up, so from here on the rate is 0", len(self.learning_rate))
-        return op.gather(self.learning_rate, global_step, 0)
+        return _RateAt()(self.learning_rate, global_step, 0)
 
 
 def kept_rate(rate: Any, name: str) -> Parameter | Cell:

@@ -148,7 +148,7 @@ class Thor(Momentum):
         if not isinstance(layer, Conv2dThor):
             return op.UpdateThorGradient(BLOCK)(g, gradient, a)
         rows = op.gather(op.reshape(gradient, (len(gradient), -1)), layer.columns, 1)
-        rows = op.gather(op.UpdateThorGradient(BLOCK)(g, rows, a), Tensor(layer.columns.array.argsort()), 1)
+        rows = op.gather(op.UpdateThorGradient(BLOCK)(g, rows, a), Tensor(layer.columns.frozen().argsort()), 1)
         return op.reshape(rows, gradient.shape)
 
 

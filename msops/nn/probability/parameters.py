@@ -61,7 +61,7 @@ def convert_to_batch(t: Any, batch_shape: tuple[int, ...], required_type: mstype
     """Before 0.7, parameters were stored at the shape of the batch, and a scalar as a vector of one."""
     if isinstance(t, Parameter):
         return t
-    return Tensor(np.broadcast_to(cast_to_tensor(t, required_type).array, batch_shape or (1,)))
+    return Tensor(np.broadcast_to(cast_to_tensor(t, required_type).frozen(), batch_shape or (1,)))
 
 
 def _require(holds: Any, message: str) -> None:
@@ -71,23 +71,23 @@ def _require(holds: Any, message: str) -> None:
 
 def check_greater_zero(value: Any, name: str) -> None:
     """Require value > 0 everywhere."""
-    _require(cast_to_tensor(value).array > 0, f"{name} must be above 0")
+    _require(cast_to_tensor(value).frozen() > 0, f"{name} must be above 0")
 
 
 def check_greater_equal_zero(value: Any, name: str) -> None:
     """Require value ≥ 0 everywhere."""
-    _require(cast_to_tensor(value).array >= 0, f"{name} must be 0 or more")
+    _require(cast_to_tensor(value).frozen() >= 0, f"{name} must be 0 or more")
 
 
 def check_greater(a: Any, b: Any, name_a: str, name_b: str) -> None:
     """Require a < b everywhere, unless one of them is a Parameter."""
     if not isinstance(a, Parameter) and not isinstance(b, Parameter):
-        _require(cast_to_tensor(a).array < cast_to_tensor(b).array, f"{name_a} must be below {name_b}")
+        _require(cast_to_tensor(a).frozen() < cast_to_tensor(b).frozen(), f"{name_a} must be below {name_b}")
 
 
 def check_prob(p: Any) -> None:
     """Require 0 < p < 1 everywhere."""
-    _require(abs(cast_to_tensor(p, mstype.float64).array - 0.5) < 0.5, "a probability must be above 0 and below 1")
+    _require(abs(cast_to_tensor(p, mstype.float64).frozen() - 0.5) < 0.5, "a probability must be above 0 and below 1")
 
 
 def check_rank(probs: Any) -> None:
@@ -97,7 +97,7 @@ def check_rank(probs: Any) -> None:
 
 def check_sum_equal_one(probs: Any) -> None:
     """Require sums of 1 along the last axis."""
-    values = cast_to_tensor(probs).array
+    values = cast_to_tensor(probs).frozen()
     _require(abs(values.sum(-1) - 1) <= 8 * np.finfo(values.dtype).eps, "the probabilities of categories must sum to 1")
 
 

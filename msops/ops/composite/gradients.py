@@ -83,7 +83,8 @@ class GradientFunction:
         self._graphs = None if state.graph else operation.graphs_for(fn, weights)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return in_current_mode(self.fn, self._gradients, args, kwargs, self._graphs)
+        variant = self.operation, nodes_of(self.weights)
+        return in_current_mode(self.fn, self._gradients, args, kwargs, self._graphs, variant)
 
     def _gradients(self, *args: Any, **kwargs: Any) -> Any:
         sens = None
@@ -126,10 +127,11 @@ def in_current_mode(
     args: tuple[Any, ...],
     kwargs: dict[str, Any],
     graphs: Graphs | None = None,
+    variant: Any = None,
 ) -> Any:
     """Call a transform of `fn`. In graph mode that is a graph, even if `fn` is a plain function."""
     if context.in_graph_mode():
-        return run_graph(fn, transformed, args, kwargs, graphs, "gradient")
+        return run_graph(fn, transformed, args, kwargs, graphs, "gradient", variant)
     return quietly(transformed, *args, **kwargs)
 
 

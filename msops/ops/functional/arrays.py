@@ -136,7 +136,7 @@ def ones_at(indices: Tensor, depth: int, dtype: mstype.DType = mstype.float32, a
 @checked
 def sequence_mask(lengths: Tensor, maxlen: PositiveInt | None = None) -> Tensor:
     """A new last axis that is true below each of `lengths`. By default it is as long as the longest."""
-    return op.SequenceMask()(lengths, maxlen or int(lengths.array.max(initial=0)))
+    return op.SequenceMask()(lengths, maxlen or int(lengths.frozen().max(initial=0)))
 
 
 def _like(x: Tensor, value: Any) -> Tensor:

@@ -89,7 +89,7 @@ def nll_loss(
     require_shape("target", target, shape)
     counted = Tensor(np.ones(shape, bool)) if ignore_index is None else target != ignore_index
     chosen = one_hot_like(inputs, target, axis) > 0
-    require_classes(target.array[counted.array], classes)
+    require_classes(target.frozen()[counted.frozen()], classes)
 
     weights = op.cast(counted, inputs.dtype) * (1 if weight is None else op.gather(weight, target, 0))
     losses = op.keep_where(counted, -op.reduce_sum(op.keep_where(chosen, inputs), axis)) * weights

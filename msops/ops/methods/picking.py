@@ -93,7 +93,7 @@ def diagonal(x: Tensor, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Tens
 
 def _within(indices: Tensor, lowest: int, count: int, mode: Mode) -> Array:
     """Indices from 0 to `count` - 1. Those from `lowest` up are valid, and `mode` says what becomes of the others."""
-    places = indices.array.astype(np.int64)
+    places = indices.frozen().astype(np.int64)
     if mode == "raise" and ((places < lowest) | (places >= count)).any():
         raise IndexError(f"the indices must be from {lowest} to {count - 1}")
     return np.asarray((places if mode == "wrap" else places.clip(lowest, count - 1)) % count)
@@ -126,4 +126,4 @@ def searchsorted(x: Tensor, v: Any, side: Literal["left", "right"] = "left", sor
     if sorter is not None:
         require_shape("sorter", _tensor(sorter), x.shape)
         x = take(x, _tensor(sorter), mode="raise")
-    return Tensor(np.searchsorted(x.array, _tensor(v).array, side), mstype.int32)
+    return Tensor(np.searchsorted(x.frozen(), _tensor(v).frozen(), side), mstype.int32)

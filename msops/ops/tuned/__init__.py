@@ -1,6 +1,6 @@
 """Quick versions of the formulas in `primitives`. They change no meaning, so a reader can leave this folder out."""
 
-from ...core.tuning.attaching import tuners
+from ...core.tuning.attaching import steady, tuners
 
 _TUNES = {
     "activations": "layers.activations",
@@ -19,3 +19,22 @@ _TUNES = {
 tuners.update(
     {f"msops.ops.primitives.{plain}": f"{__name__}.{name}" for name in _TUNES for plain in _TUNES[name].split()}
 )
+
+_STEADY_MODULES = {
+    "arrays": "blocks creation diagonals joining padding reordering shapes",
+    "control": "assignment",
+    "elementwise": "arithmetic bitwise comparison elementary gradients special trigonometry",
+    "images": "resizing",
+    "indexing": "gather scatter slicing subscripts",
+    "layers": "activations batch_norm bias layer_norm local_norm rectifiers scans softmax",
+    "linalg": "contractions matmul",
+    "losses": "classes cross_entropy pointwise",
+    "optimizers": "adagrad adam descent layerwise rmsprop",
+    "reductions": "cumulative norms ordering totals",
+    "windows": "adaptive_pooling average_pooling convolution max_pooling patches",
+}
+steady.update(
+    f"msops.ops.primitives.{family}.{name}" for family, names in _STEADY_MODULES.items() for name in names.split()
+)
+steady.update(["Identity", "Gather", "StopGradient", "MaskedFill", "UnsortedSegmentSum", "FloatStatus"])
+steady.update(["Dropout", "DropoutGrad", "StandardNormal", "UniformReal"])

@@ -74,14 +74,14 @@ def _solve(
 
     def on_arrays(function: Linear) -> sparse.LinearOperator:
         return sparse.LinearOperator(
-            (len(b),) * 2, lambda x: np.array(function(wrap(x.astype(dtype))).array), dtype=dtype
+            (len(b),) * 2, lambda x: np.array(function(wrap(x.astype(dtype))).frozen()), dtype=dtype
         )
 
     def run(apply: Linear, side: Tensor, start: np.ndarray | None, precondition: Linear) -> tuple[Tensor, Tensor]:
-        enough = max(tol * float(np.linalg.norm(side.array)), atol, float(np.finfo(dtype).tiny))
+        enough = max(tol * float(np.linalg.norm(side.frozen())), atol, float(np.finfo(dtype).tiny))
         with changed(tape=None):
             x, status = method(
-                on_arrays(apply), side.array, start, M=on_arrays(precondition), maxiter=rounds, atol=enough
+                on_arrays(apply), side.frozen(), start, M=on_arrays(precondition), maxiter=rounds, atol=enough
             )
         return wrap(np.array(x, dtype)), wrap(np.array(max(status, -1), np.int32))
 
@@ -89,7 +89,7 @@ def _solve(
         dresidual, _ = run(_transposed(apply), dout, None, _transposed(precondition))
         return with_gradient(dresidual, (residual, dout), _no_second_order, "the solver")
 
-    x, status = run(apply, side, None if x0 is None else x0.array.astype(dtype).ravel(), precondition)
+    x, status = run(apply, side, None if x0 is None else x0.frozen().astype(dtype).ravel(), precondition)
     if state.tape is not None:  # x changes by A⁻¹ times the change of the residual, whatever A and b were made from
         x = with_gradient(x, (side - apply(x),), bprop, "the solver")
     return x, status

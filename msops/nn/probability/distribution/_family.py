@@ -90,12 +90,12 @@ class Family(Distribution):
         return self._as_parameter(sampling.uniform(_whole(shape), *ends, self.seed), shape)
 
     def _as_parameter(self, values: Tensor, shape: tuple[int, ...]) -> Tensor:
-        return Tensor(values.array[: math.prod(shape)].reshape(shape), self.parameter_type)
+        return Tensor(values.frozen()[: math.prod(shape)].reshape(shape), self.parameter_type)
 
     def drawn(self, method: str, shape: tuple[int, ...], *parameters: Tensor) -> Tensor:
         """Draws by a method of NumPy's generator, where no CPU ran MindSpore's. They are constants to the tape."""
         draw = getattr(stream(self._get_dist_type(), self.seed), method)
-        values = draw(*(x.array for x in parameters), size=shape)
+        values = draw(*(x.frozen() for x in parameters), size=shape)
         return Tensor(np.asarray(values), self.parameter_type)
 
 

@@ -148,7 +148,7 @@ class Categorical(OfProbabilities):
     def _sample(self, shape: Shape, p: Tensor) -> Tensor:
         rows, count = op.reshape(p, (-1, p.shape[-1])), math.prod(shape[: -p.ndim])
         classes = sampling.multinomial(op.stop_gradient(rows), max(count, 1), seed=self.seed)
-        return Tensor(classes.array.T[:count].reshape(shape[:-1]))
+        return Tensor(classes.frozen().T[:count].reshape(shape[:-1]))
 
 
 class Poisson(Family):

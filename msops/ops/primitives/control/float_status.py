@@ -53,7 +53,7 @@ class OverflowFlag:
 
 
 def _is_finite(values: Any) -> bool:
-    return all(np.isfinite(x.array).all() for x in tensors_in(values) if x.array.dtype.kind == "f")
+    return all(np.isfinite(x.frozen()).all() for x in tensors_in(values) if x.array.dtype.kind == "f")
 
 
 class NPUAllocFloatStatus(Primitive):

@@ -293,7 +293,7 @@ class Lerp(Ternary, functions=["lerp"]):
 
 
 def _factor(value: Tensor, x: Tensor) -> Tensor:
-    if value.array.dtype.kind == "f" and x.array.dtype.kind in "iu" and (value.array % 1).any():
+    if value.array.dtype.kind == "f" and x.array.dtype.kind in "iu" and (value.frozen() % 1).any():
         raise TypeError(f"'value' must be whole, since the other inputs are {x.dtype}")
     return op.cast(value, x.dtype)
 

@@ -32,7 +32,7 @@ def _interpolated(x: Tensor, places: Sequence[Tensor]) -> Tensor:
     """`_pixels_at` for any coordinates: the pixels at the corners around each, weighted by their nearness."""
     axes = []
     for place in places:
-        below = np.floor(place.array)
+        below = np.floor(place.frozen())
         fraction = op.expand_dims(place - wrap(below), -1)
         axes.append([(below, 1 - fraction), (below + 1, fraction)])
     corners = (zip(*corner) for corner in itertools.product(*axes))
@@ -55,7 +55,7 @@ class GridSampler2D(Primitive):
         require_shape("grid", grid, (len(x), *grid.shape[1:-1], self.rank))
         places = [self._in_pixels(grid[..., -1 - axis], side) for axis, side in enumerate(x.shape[2:])]
         if self.interpolation_mode == "nearest":
-            y = _pixels_at(x, [np.rint(place.array) for place in places])
+            y = _pixels_at(x, [np.rint(place.frozen()) for place in places])
         else:
             y = _interpolated(x, places)
         return op.transpose(y, (0, self.rank + 1, *range(1, self.rank + 1)))

@@ -12,7 +12,7 @@ from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.settings import differences
 from ....core.sparse.rows import RowTensor
-from ....core.tape.parts import Part
+from ....core.tape.parts import Part, Scattered
 from ....core.tensor import Tensor
 from ._rows import along_axis, inside, require_inside, row_numbers, sample_coordinates
 
@@ -48,17 +48,20 @@ class Gather(Primitive, aliases=["GatherV2"], functions=["gather"]):
     def grad(self, dout: Tensor, params_shape: tuple[int, ...], indices: Tensor, axis: int) -> Any:
         axis = int(axis) % len(params_shape)
         length, others = params_shape[axis], [i for i in range(len(params_shape)) if i != axis]
-        rows = indices.array.reshape(-1)
+        rows = op.reshape(indices, (-1,))
         picked = op.reshape(dout, (*params_shape[:axis], rows.size, *params_shape[axis + 1 :]))
 
-        def summed(ids: Array, count: int) -> Tensor:
-            sums = op.unsorted_segment_sum(op.transpose(picked, [axis, *others]), Tensor(ids), count)
+        def summed(ids: Tensor = rows, count: int = length) -> Tensor:
+            sums = op.unsorted_segment_sum(op.transpose(picked, [axis, *others]), ids, count)
             return op.transpose(sums, np.argsort([axis, *others]).tolist())
 
-        if 0 < 8 * rows.size <= length and inside(rows, length).all():  # as at each step of a loop
-            distinct, ids = np.unique(rows, return_inverse=True)
-            return Part(summed(ids, len(distinct)), (*[slice(None)] * axis, distinct), params_shape)
-        return summed(rows, length)
+        def part() -> Part:
+            if not inside(rows.frozen(), length).all():
+                return Part(summed(), ..., params_shape)
+            distinct, ids = np.unique(rows.frozen(), return_inverse=True)
+            return Part(summed(Tensor(ids), len(distinct)), (*[slice(None)] * axis, distinct), params_shape)
+
+        return Scattered(picked, params_shape, summed, part) if 0 < 8 * rows.size <= length else summed()
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
@@ -67,8 +70,8 @@ class Gather(Primitive, aliases=["GatherV2"], functions=["gather"]):
         return Call(params, draw.indices(below=params.shape[axis]), axis)
 
 
-def _row_gradient(rows: Array, dout: Tensor, shape: tuple[int, ...]) -> RowTensor:
-    return RowTensor(Tensor(rows.reshape(-1)), op.reshape(dout, (rows.size, *shape[1:])), shape)
+def _row_gradient(rows: Tensor, dout: Tensor, shape: tuple[int, ...]) -> RowTensor:
+    return RowTensor(op.reshape(rows, (-1,)), op.reshape(dout, (rows.size, *shape[1:])), shape)
 
 
 class SparseGatherV2(Gather):
@@ -77,7 +80,7 @@ class SparseGatherV2(Gather):
     def grad(self, dout: Tensor, params_shape: tuple[int, ...], indices: Tensor, axis: int) -> Any:
         if int(axis):
             return super().grad(dout, params_shape, indices, axis)
-        return _row_gradient(indices.array, dout, params_shape)
+        return _row_gradient(indices, dout, params_shape)
 
 
 class EmbeddingLookup(Primitive):
@@ -90,7 +93,7 @@ class EmbeddingLookup(Primitive):
         return take_or_zero(params, indices.astype(np.int64) - offset, 0)
 
     def grad(self, dout: Tensor, params_shape: tuple[int, ...], indices: Tensor, offset: int) -> RowTensor:
-        return _row_gradient(indices.array - int(offset), dout, params_shape)
+        return _row_gradient(indices - int(offset), dout, params_shape)
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:

@@ -16,7 +16,7 @@ from ._rows import inside, merged, put
 def _spread(rows: Tensor, segment_ids: Tensor) -> Tensor:
     """For each id its segment's row, or zeros if it has none."""
     past_the_end = np.int64(len(rows))
-    return op.gather(rows, Tensor(np.where(segment_ids.array < 0, past_the_end, segment_ids.array)), 0)
+    return op.gather(rows, Tensor(np.where(segment_ids.frozen() < 0, past_the_end, segment_ids.frozen())), 0)
 
 
 class Unsorted(Primitive, family=True):
@@ -112,7 +112,7 @@ class Sorted(Primitive, family=True):
     def compose(self, x: Tensor, segment_ids: IntTensor) -> Tensor:
         require_min_rank("x", x, 1)
         require_shape("segment_ids", segment_ids, x.shape[:1])
-        ids = segment_ids.array.astype(np.int64)
+        ids = segment_ids.frozen().astype(np.int64)
         if (np.diff(ids, prepend=0) < 0).any():
             raise ValueError("'segment_ids' must ascend, from 0 or more")
         sizes = np.bincount(ids).reshape(-1, *[1] * (x.ndim - 1))

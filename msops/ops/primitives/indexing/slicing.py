@@ -151,7 +151,7 @@ class TensorCopySlices(Primitive):
 
     def compose(self, x: Tensor, value: Tensor, begin: Shape, end: Shape, strides: Shape) -> Tensor:
         index = Strided().index(x.ndim, begin, end, strides)
-        return op.setitem(x, index, op.reshape(value, x.array[index].shape))
+        return op.setitem(x, index, op.reshape(value, x.frozen()[index].shape))
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:

@@ -72,7 +72,7 @@ class SparseTensorDenseMatmul(Primitive):
         return (left @ right).astype(values.dtype, copy=False)
 
     def grad_values(self, dout: Tensor, indices: Tensor, dense: Tensor) -> Tensor:
-        rows, columns = map(Tensor, indices.array.T[::-1] if self.adjoint_st else indices.array.T)
+        rows, columns = map(Tensor, indices.frozen().T[::-1] if self.adjoint_st else indices.frozen().T)
         right = dense.T if self.adjoint_dt else dense
         return op.reduce_sum(op.gather(dout, rows, 0) * op.gather(right, columns, 0), 1)
 
@@ -91,7 +91,7 @@ class SparseTensorDenseAdd(Primitive):
     """A sparse tensor plus a dense one."""
 
     def compose(self, indices: IntTensor, values: Tensor, shape: Shape, dense: Tensor) -> Tensor:
-        flat_places(indices.array, values.array, as_ints(shape))
+        flat_places(indices.frozen(), values.frozen(), as_ints(shape))
         require_shape("dense", dense, as_ints(shape))
         return op.tensor_scatter_add(dense, indices, values)
 
@@ -113,7 +113,7 @@ class Coalesce(Primitive, functions=["coalesce"]):
         return coordinates, sums[order].astype(values.dtype), np.array(shape, np.int64)
 
     def grad_values(self, dy_values: Tensor, indices: Tensor, shape: Any) -> Tensor:
-        positions = row_numbers(indices.array.T, as_ints(shape))
+        positions = row_numbers(indices.frozen().T, as_ints(shape))
         return op.gather(dy_values, Tensor(np.unique(positions, return_inverse=True)[1]), 0)
 
     @classmethod
@@ -128,7 +128,7 @@ class SparseSegmentSum(Primitive):
     reduction = "SegmentSum"
 
     def compose(self, x: Tensor, indices: IntTensor, segment_ids: IntTensor) -> Tensor:
-        if not x.ndim or not inside(indices.array, len(x)).all():
+        if not x.ndim or not inside(indices.frozen(), len(x)).all():
             raise ValueError("'indices' must be rows of x")
         return getattr(op, self.reduction)()(op.gather(x, indices, 0), segment_ids)
 

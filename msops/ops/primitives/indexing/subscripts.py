@@ -128,6 +128,8 @@ class SetItem(Primitive, functions=["setitem"]):
 
 
 class _Overwrite(SetItem, family=True):
+    overwrites = "x"
+
     def kernel(self, x: Array, index: Index, value: Array) -> Array:
         return _put(x, index, value)
 

@@ -106,9 +106,9 @@ class IndexFill(Primitive):
 
     def compose(self, x: Tensor, dim: int, index: IntTensor, value: Tensor) -> Tensor:
         axis = normal_axis(int(dim), x.ndim)
-        require_inside(index.array, x.shape[axis], -x.shape[axis])
+        require_inside(index.frozen(), x.shape[axis], -x.shape[axis])
         chosen = np.zeros((x.shape[axis], *[1] * (x.ndim - 1 - axis)), bool)
-        chosen[index.array] = True
+        chosen[index.frozen()] = True
         return op.MaskedFill()(x, Tensor(chosen), value)
 
     @classmethod
@@ -129,7 +129,7 @@ class TensorScatterElements(Primitive):
         require_shape("updates", updates, indices.shape)
         if self.reduction == "add":
             return x + op.GatherDGrad(self.axis, x.shape)(indices, updates)
-        return op.setitem(x, along_axis(indices.array, self.axis, x.shape), updates)
+        return op.setitem(x, along_axis(indices.frozen(), self.axis, x.shape), updates)
 
     def grad_x(self, dout: Tensor, indices: Tensor) -> Tensor:
         return dout if self.reduction == "add" else self(dout, indices, op.zeros(indices.shape, dout.dtype))

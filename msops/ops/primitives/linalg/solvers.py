@@ -192,7 +192,7 @@ class LuUnpack(OnSquares):
         dtype = lu_data.array.dtype
         lower = _triangle(lu_data[..., :rank], upper=False, strict=True) + wrap(np.eye(rows, rank, dtype=dtype))
         upper = _triangle(lu_data[..., :rank, :], upper=True)
-        return wrap(_permutation(lu_pivots.array, rows).astype(dtype)), lower, upper
+        return wrap(_permutation(lu_pivots.frozen(), rows).astype(dtype)), lower, upper
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
@@ -268,7 +268,7 @@ class Svd(Primitive):
         da = _product(u * op.expand_dims(ds, -2), v, transpose_b=True)
         if not self.compute_uv:
             return da
-        if du.array[..., rank:].any() or dv.array[..., rank:].any():
+        if du.frozen()[..., rank:].any() or dv.frozen()[..., rank:].any():
             raise RuntimeError("Svd has no gradient through the extra columns of 'full_matrices': they are not unique")
         return da + _turning(u, du[..., :rank], row, v) + _transposed(_turning(v, dv[..., :rank], row, u))
 

@@ -18,7 +18,7 @@ def _is_target(x: Tensor, target: Tensor, weight: Tensor | None) -> tuple[Tensor
     """A mask of the right class in each row, and the weight of that class."""
     require_rank("x", x, 2)
     mask = np.zeros(x.shape, bool)
-    mask[chosen_classes(x.array, target.array)] = True
+    mask[chosen_classes(x.frozen(), target.frozen())] = True
     if weight is None:
         return wrap(mask), 1
     require_shape("weight", weight, x.shape[1:])
@@ -125,9 +125,9 @@ def _multilabel_pairs(x: Tensor, target: Tensor) -> tuple[Tensor, Tensor, np.nda
     """For [right class, wrong class]: 1 - x[right] + x[wrong], and how often the pair counts; and which are right."""
     require_rank("x", x, 1, 2)
     require_shape("target", target, x.shape)
-    is_listed = np.logical_and.accumulate(target.array >= 0, -1)
-    require_classes(target.array[is_listed], x.shape[-1])
-    listings = np.sum((target.array[..., None] == np.arange(x.shape[-1])) & is_listed[..., None], -2)
+    is_listed = np.logical_and.accumulate(target.frozen() >= 0, -1)
+    require_classes(target.frozen()[is_listed], x.shape[-1])
+    listings = np.sum((target.frozen()[..., None] == np.arange(x.shape[-1])) & is_listed[..., None], -2)
     counts = listings[..., None] * (listings == 0)[..., None, :]
     return 1 - op.expand_dims(x, -1) + op.expand_dims(x, -2), Tensor(counts, x.dtype), listings > 0
 

@@ -150,7 +150,9 @@ class FakeQuantWithMinMaxVars(OnGrid):
         return self.grid(x, min, max).rounded(x)
 
     def grad_x(self, dout: Tensor, x: Tensor, min: Tensor, max: Tensor) -> Tensor:
-        values, low, high = (t.array.astype(np.result_type(t.array, np.float32), copy=False) for t in (x, min, max))
+        values, low, high = (
+            t.frozen().astype(np.result_type(t.frozen(), np.float32), copy=False) for t in (x, min, max)
+        )
         return dout * Tensor(self.grid_of_gradient(values, low, high).covers(values), dout.dtype)
 
     def grid_of_gradient(self, x: Array, low: Array, high: Array) -> Grid:

@@ -51,7 +51,7 @@ class OnBuffer(Primitive, family=True):
 
     def experiences(self, data: Sequence[Tensor], places: Any) -> tuple[Array, ...]:
         """Copies, so that the next append need not copy the whole buffer."""
-        return tuple(field.array.take(places % self.capacity, 0) for field in data)
+        return tuple(field.frozen().take(places % self.capacity, 0) for field in data)
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
@@ -77,7 +77,7 @@ class BufferAppend(OnBuffer):
         if added > self.capacity:
             raise ValueError(f"{added} experiences do not fit a capacity of {self.capacity}")
         for field, new in zip(data, exp):
-            field.writable()[(oldest + used + np.arange(added)) % self.capacity] = new.array
+            field.writable()[(oldest + used + np.arange(added)) % self.capacity] = new.frozen()
         dropped = max(used + added - self.capacity, 0)
         count[...], head[...] = used + added - dropped, (oldest + dropped) % self.capacity
         return count

@@ -59,7 +59,7 @@ class CumProd(Scan, functions=["cumprod"]):
         rank = CumSum(reverse=self.reverse)(op.cast(is_zero, x.dtype), axis)
         for nth in 1, 2:  # the first zero has a slope, and the second a second derivative
             chosen = is_zero & (rank == nth)
-            if chosen.array.any():
+            if chosen.frozen().any():
                 dx += op.keep_where(chosen, self.sum_backwards(dout * self(op.select(chosen, ones, x), axis), axis))
         return dx
 
@@ -80,7 +80,7 @@ class RunningExtremum(Primitive, family=True):
         return values, np.maximum.accumulate(records, axis)
 
     def grad(self, dvalues: Tensor, indices: Tensor) -> Tensor:
-        places = np.take_along_axis(np.arange(indices.size).reshape(indices.shape), indices.array, self.axis)
+        places = np.take_along_axis(np.arange(indices.size).reshape(indices.shape), indices.frozen(), self.axis)
         summed = op.UnsortedSegmentSum()(dvalues.ravel(), wrap(places.ravel()), indices.size)
         return op.reshape(summed, indices.shape)
 

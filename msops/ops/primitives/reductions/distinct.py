@@ -26,7 +26,7 @@ def _distinct(x: Array) -> tuple[Array, Array]:
 
 
 def _to_first_appearances(dy: Tensor, idx: Tensor) -> Tensor:
-    first = np.unique(idx.array, return_index=True)[1]
+    first = np.unique(idx.frozen(), return_index=True)[1]
     require_shape("dy", dy, first.shape)
     return op.unsorted_segment_sum(dy, Tensor(first), len(idx))
 
@@ -56,7 +56,7 @@ class UniqueGrad(Primitive):
     def kernel(self, dout: Any, out: Any) -> Array:
         if not len(tensors_in(dout)) == len(tensors_in(out)) == 2:
             raise TypeError("'dout' and 'out' must each be a pair of tensors, as Unique gives")
-        return _to_first_appearances(dout[0], out[1]).array
+        return _to_first_appearances(dout[0], out[1]).frozen()
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:

@@ -51,7 +51,7 @@ class Adaptive(Resampling, family=True):
         return positions[np.arange(len(positions)), best].reshape(leading + target)
 
     def maxima(self, x: Tensor, target: Sides, index_type: type) -> tuple[Tensor, Tensor]:
-        argmax = self.argmax(x.array, target)
+        argmax = self.argmax(x.frozen(), target)
         positions = flat_positions(argmax, x.shape, x.ndim - self.rank)
         return op.gather(op.reshape(x, (-1,)), wrap(positions), 0), wrap(argmax.astype(index_type))
 
