@@ -222,7 +222,7 @@ class PyFunc(PrimitiveWithInfer, family=True):
 
     def vm_impl(self, *inputs: Tensor) -> tuple[Tensor, ...]:
         given = zip(tensors_in(inputs), self.in_types, self.in_shapes)
-        arrays = [_as_declared(x.array, shape, dtype).array for x, dtype, shape in given]
+        arrays = [_as_declared(x.frozen(), shape, dtype).frozen() for x, dtype, shape in given]
         result = self.fn(*[array if array.ndim else array.item() for array in arrays])
         if not self.out_types:
             return (Tensor([0], mstype.int32),)

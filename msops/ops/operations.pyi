@@ -698,7 +698,7 @@ from .primitives.arrays.creation import TupleToArray as TupleToArray
 from .primitives.random.candidates import UniformCandidateSampler as UniformCandidateSampler
 from .primitives.random.distributions import UniformInt as UniformInt
 from .primitives.random.distributions import UniformReal as UniformReal
-from .primitives import UniformSampler as UniformSampler
+from .primitives.random.candidates import UniformSampler as UniformSampler
 from .primitives.reductions.distinct import Unique as Unique
 from .primitives.reductions.distinct import UniqueConsecutive as UniqueConsecutive
 from .primitives.reductions.distinct import UniqueGrad as UniqueGrad

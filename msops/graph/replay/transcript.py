@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Callable
 from types import MethodType
 from typing import Any, NamedTuple
@@ -80,8 +79,7 @@ class Transcript:
             if slot.name == primitive.overwrites and not self._varies(value):
                 value = wrap(value.array.copy(order="K"))
             spelled.append(map_tensors(self._spelled, value))
-        # The graph's memory holds a copy of every other primitive.
-        self.lines.append(Line(copy.copy(primitive) if primitive.random else primitive, tuple(spelled), []))
+        self.lines.append(Line(primitive, tuple(spelled), []))
         return self.lines[-1]
 
     def _varies(self, x: Tensor) -> bool:

@@ -664,6 +664,7 @@ from .arrays.creation import TupleToArray as TupleToArray
 from .random.candidates import UniformCandidateSampler as UniformCandidateSampler
 from .random.distributions import UniformInt as UniformInt
 from .random.distributions import UniformReal as UniformReal
+from .random.candidates import UniformSampler as UniformSampler
 from .reductions.distinct import Unique as Unique
 from .reductions.distinct import UniqueConsecutive as UniqueConsecutive
 from .reductions.distinct import UniqueGrad as UniqueGrad
@@ -718,7 +719,6 @@ StridedSliceAICPU = StridedSlice
 StridedSliceGradAICPU = StridedSliceGrad
 TensorAdd = Add
 TransShape = Reshape
-UniformSampler = UniformCandidateSampler
 Unpack = Unstack
 UpdateState = Load
 _AllSwap = AllSwap

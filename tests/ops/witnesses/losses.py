@@ -113,7 +113,7 @@ def multilabel_margin_grad(dy, x, target, reduction):
     return complex_step(lambda z: multilabel_margin(z, target, reduction)[0], x, dy)
 
 
-@judge("UniformCandidateSampler")
+@judge("UniformSampler", "UniformCandidateSampler")
 def uniform_sampler(result, true_classes, num_true, **attributes):
     candidates(lambda k: 0 * k + 1 / attributes["range_max"], result, true_classes, **attributes)
 

@@ -67,7 +67,7 @@ class CandidateSampler(Random, family=True):
         return Call(true_classes, num_true=num_true, unique=draw.boolean(), **sizes)
 
 
-class UniformCandidateSampler(CandidateSampler, aliases=["UniformSampler"]):
+class UniformCandidateSampler(CandidateSampler):
     """Draws each class equally often. Unique draws can avoid the true classes, if that surely leaves enough."""
 
     repeats = differences.SEEDED_SAMPLERS_REPEAT
@@ -89,6 +89,12 @@ class UniformCandidateSampler(CandidateSampler, aliases=["UniformSampler"]):
 
     def probability(self, classes: Array) -> Array:
         return np.full(classes.shape, 1 / self.range_max)
+
+
+class UniformSampler(UniformCandidateSampler):
+    """UniformCandidateSampler under its first name. That ran only on a GPU, so every call gives fresh classes."""
+
+    repeats = False
 
 
 class LogUniformCandidateSampler(CandidateSampler):
