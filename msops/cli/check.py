@@ -57,7 +57,8 @@ def _needs(report: Entry) -> Iterator[str]:
     pip = " ".join(package["name"] for package in packages("package"))
     for title, entries in [
         ("Files that could not be read:", report["unread"]),
-        ("MindSpore names that msops lacks:", report["missing"]),
+        ("MindSpore names that msops lacks:", [name for name in report["missing"] if not name["optional"]]),
+        ("Lacking names in branches that may never run:", [name for name in report["missing"] if name["optional"]]),
         ("Imports that fail:", report["imports"]),
         (f"Packages to install (pip install {pip}):", packages("package")),
         ("Modules of unknown origin; a package of that name may be a stranger's:", packages("unknown")),

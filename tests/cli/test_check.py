@@ -1,4 +1,5 @@
 import json
+import sys
 from textwrap import dedent
 
 import pytest
@@ -185,3 +186,11 @@ def test_a_notebook_is_read_through_its_magics(check):
     notebook = json.dumps({"cells": [{"cell_type": "code", "source": cell} for cell in cells]})
     status, printed = check("", files={"a.ipynb": notebook})
     assert status == 1 and "a.ipynb:cell 3:2: mindspore.nope" in printed and "shell_text" not in printed
+
+
+def test_the_projects_own_code_is_never_imported_even_if_python_could(check, tmp_path, monkeypatch):
+    files = {"lib/own_kit/net.py": f"open({str(tmp_path / 'ran')!r}, 'w')"}
+    check("", files=files)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "lib"))
+    monkeypatch.setattr("sys.path", [*sys.path, str(tmp_path / "lib")])
+    assert check("import own_kit.net", path="train.py")[0] == 0 and not (tmp_path / "ran").exists()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import importlib.machinery
 import importlib.util
 import os
 import re
@@ -83,25 +82,26 @@ class Imports:
             yield from self._own_faults(use, list(source.path.parents)[level - 1 : level])
             return
         roots = program.roots[source]
-        is_beside = f"{top}.py" in self.disk.listing(roots[0]) or "__init__.py" in self.disk.listing(roots[0] / top)
-        if is_installed(top) and (not is_beside or top in sys.stdlib_module_names):
+        within = [root for root in roots if program.extends_its_path or root.is_relative_to(self.top)]
+        near = [root for root in (roots[0], *within, source.path.parent) if self._has(root, top)]
+        places = [*near, *self.homes.get(top, ())]
+        is_on_the_path = _home_of(top) in places  # by PYTHONPATH, or an editable install
+        if top in sys.stdlib_module_names or (
+            is_installed(top) and not self._is_module(roots[0], top) and not is_on_the_path
+        ):
             name = use.name.removeprefix(use.module).lstrip(".")
             self.to_try[f"from {use.module} import {name}" if name else f"import {use.module}"].append(use)
-            return
-        near = [root for root in (*roots, source.path.parent) if self._has(root, top)]
-        places = [*near, *self.homes.get(top, ())]
-        if not places or (
-            top in packages.KNOWN and not is_beside and any(self._own_faults(use, near) if near else [1])
-        ):
+        elif not places or (top in packages.KNOWN and not any(self._is_module(root, top) for root in near)):
             yield self.absent(top, use, source)
-        elif self.is_one_script and roots[0] not in near and not program.extends_its_path:
-            if not set(places) & {
-                Path(entry).resolve() for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if entry
-            }:
-                home = os.path.relpath(places[0], self.disk.base)
-                yield Fault("broken", top, use, f"is the project's own, and is found only with {home} on PYTHONPATH")
+        elif self.is_one_script and not (roots[0] in near or program.extends_its_path or is_on_the_path):
+            home = os.path.relpath(places[0], self.disk.base)
+            yield Fault("broken", top, use, f"is the project's own, and is found only with {home} on PYTHONPATH")
         else:
             yield from self._own_faults(use, places)
+
+    def _is_module(self, folder: Path, name: str) -> bool:
+        """A folder without `__init__.py` may hold anything, and yields to an installed package."""
+        return f"{name}.py" in self.disk.listing(folder) or "__init__.py" in self.disk.listing(folder / name)
 
     def _own_faults(self, use: Use, places: list[Path]) -> Iterator[Fault]:
         reasons = [self._why_not(use, place) for place in places]
@@ -140,12 +140,27 @@ class Imports:
 
 
 def is_installed(module: str) -> bool:
-    """Whether Python finds a module, apart from msops's own stand-in for `moxing`."""
-    if module == "moxing":
-        return importlib.machinery.PathFinder.find_spec(module) is not None
-    if module in sys.stdlib_module_names or module in REMOVED_MODULES or module in sys.modules:
-        return True
-    return importlib.util.find_spec(module) is not None
+    """Whether any script can import a module, apart from msops's own stand-in for `moxing`."""
+    return (
+        module in sys.stdlib_module_names
+        or module in REMOVED_MODULES
+        or module in ("msops", "__main__")
+        or bool(_home_of(module))
+    )
+
+
+@functools.cache
+def _home_of(module: str) -> Path | None:
+    """The entry of `sys.path` that supplies a module. The first is only where this very command was started."""
+    start, sys.path[:] = sys.path[:], sys.path[not getattr(sys.flags, "safe_path", False) :]
+    try:
+        spec = importlib.util.find_spec(module)
+        places = [*(spec.submodule_search_locations or ()), spec.origin] if spec and spec.origin != "msops" else [None]
+    except ValueError:  # it is loaded, but came from no file, like `__main__`
+        return None
+    finally:
+        sys.path[:] = start
+    return Path(places[0]).resolve().parent if places[0] else None
 
 
 def _beyond_our_moxing(use: Use) -> Iterator[Fault]:

@@ -41,12 +41,21 @@ def survey(path: Path, release: tuple[int, ...] | None = None) -> Entry:
     uses = {source: [_as_guarded(use, switches) for use in found] for source, found in uses.items()}
     every_use = [use for found in uses.values() for use in found]
 
-    missing = names.missing(every_use)
+    # Libraries and half-finished ports keep branches that a script never takes.
+    doubtful = {
+        (use.file, use.line)
+        for source in uses
+        if not is_folder and source not in scripts
+        for use in uses[source]
+        if use.guard.is_conditional and not use.module
+    }
+    missing = [{**entry, "optional": (entry["file"], entry["line"]) in doubtful} for entry in names.missing(every_use)]
+    lacking = [entry for entry in missing if not entry["optional"]]
     faults = list(_faults(Imports(disk, whole if is_folder else disk.top_of(disk.base), not is_folder), uses, owners))
     needed = [fault for fault in faults if _is_needed(fault)]
     unread = [{**fault, "optional": is_folder and source in scripts} for source in uses for fault in source.faults]
     verdicts = {program: _named(release) if release else program.verdict() for program in programs}
-    failing = {(entry["file"], entry["line"]) for entry in (*missing, *(fault.use.place() for fault in needed))}
+    failing = {(entry["file"], entry["line"]) for entry in (*lacking, *(fault.use.place() for fault in needed))}
     is_ready = {
         program.scripts[0].label: bool(verdict.line) and not _meets(program, failing)
         for program, verdict in verdicts.items()
@@ -59,7 +68,7 @@ def survey(path: Path, release: tuple[int, ...] | None = None) -> Entry:
     ]
     is_stopped = not verdict.line or not all(other.line for other, _ in others)
     return {
-        "ok": not (missing or needed or is_stopped) and all(entry["optional"] for entry in unread),
+        "ok": not (lacking or needed or is_stopped) and all(entry["optional"] for entry in unread),
         "files": len(uses),
         "read": sum(not source.faults or len(source.faults) < len(source.pieces) for source in uses),
         "scripts": is_ready,
