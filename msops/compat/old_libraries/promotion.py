@@ -14,11 +14,16 @@ from typing import Any
 
 import numpy as np
 
-from .callers import StandIn, caller_at, drop_own_frames, replace_method, wrap_function
+from .callers import StandIn, caller_at, drop_own_frames, is_library, replace_method, wrap_function
+from .patching import assign
 
 _ARITHMETIC = "add sub mul truediv floordiv mod divmod pow lshift rshift and or xor"
 _METHODS = [f"__{side}{name}__" for name in _ARITHMETIC.split() for side in ("", "r", "i")]
-_METHODS += ["__lt__", "__le__", "__eq__", "__ne__", "__gt__", "__ge__"]
+_COMPARISONS = ["__lt__", "__le__", "__eq__", "__ne__", "__gt__", "__ge__"]
+_METHODS += _COMPARISONS
+#: Among these nothing was promoted otherwise. Python loops over indices and boxes are full of them.
+_WIDEST = {np.int64, np.float64}
+_QUICK = re.compile(r"__(r?(add|sub|mul|truediv|floordiv|mod)|lt|le|eq|ne|gt|ge)__")
 _SCALAR_TYPES = {np.dtype(code).type for code in "?" + np.typecodes["AllInteger"] + np.typecodes["AllFloat"]}
 _PYTHON_TYPES = {bool, int, float, complex}
 _RANK_OF_KIND = {"b": 0, "u": 1, "i": 1, "f": 2, "c": 2}
@@ -38,7 +43,12 @@ def restore() -> None:
     kinds = (np.ndarray, *_SCALAR_TYPES)
     _originals.update({(kind, name): getattr(kind, name) for kind in kinds for name in _METHODS if hasattr(kind, name)})
     for kind, name in _originals:
-        replace_method(kind, name, _old_operator(kind, name))
+        if kind is np.int64 and name in _COMPARISONS:  # NumPy 1 too chose a dtype that held the number
+            continue
+        if kind in _WIDEST and _QUICK.fullmatch(name):
+            assign(kind, name, _quick_operator(kind, name))
+        else:
+            replace_method(kind, name, _old_operator(kind, name))
     replace_method(np.ndarray, "clip", StandIn(np.ndarray.clip, _old_function("clip", slice(3))))
 
     ufuncs = {name: value for name, value in vars(np).items() if isinstance(value, np.ufunc) and name != "ldexp"}
@@ -117,7 +127,24 @@ def _plain_exponent(base: Any, exponent: Any, in_place: bool) -> Any:
 # The project's versions
 
 
-def _old_operator(kind: type, name: str) -> Callable[..., Any]:
+def _quick_operator(kind: type, name: str) -> Callable[..., Any]:
+    """It asks who is calling only where that matters. A division by zero does, for the line that its warning names."""
+    original, old, alike = _originals[kind, name], _old_operator(kind, name, depth=2), {int, float, *_WIDEST}
+    never_divides, divides_by_other = not re.search("div|mod", name), not name.startswith("__r")
+
+    def operator(self: Any, other: Any) -> Any:
+        if type(other) in alike and (never_divides or (other if divides_by_other else self)):
+            try:
+                return original(self, other)
+            except OverflowError:  # an int past 64 bits
+                pass
+        caller = sys._getframe().f_back
+        return (original if caller is None or is_library(caller.f_code.co_filename) else old)(self, other)
+
+    return operator
+
+
+def _old_operator(kind: type, name: str, depth: int = 1) -> Callable[..., Any]:
     original, keeps_unsigned = _originals[kind, name], bool(_KEEP_UNSIGNED.fullmatch(name))
     is_power = kind is np.ndarray and name in ("__pow__", "__ipow__")
     wider = {} if kind is np.ndarray else {of: np.promote_types(kind, of).type for of in _PYTHON_TYPES}
@@ -133,7 +160,7 @@ def _old_operator(kind: type, name: str) -> Callable[..., Any]:
                 self = self.astype(np.result_type(self, other))
         method = _originals.get((type(self), name), original)
         try:
-            return caller_at(sys._getframe().f_back)(method, self, other, *modulus)
+            return caller_at(sys._getframe(depth))(method, self, other, *modulus)
         except BaseException as error:
             drop_own_frames(error)
             raise
