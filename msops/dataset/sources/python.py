@@ -118,7 +118,10 @@ class _Reader(NamedTuple):
     is_indexable: bool
 
     def row_at(self, index: int) -> Row:
-        return self.as_row(self.source[index])
+        try:
+            return self.as_row(self.source[index])
+        except StopIteration as error:  # it would pass for the end of the rows
+            raise RuntimeError(f"row {index} raised StopIteration") from error
 
     def as_row(self, item: Any) -> Row:
         if isinstance(item, Mapping):

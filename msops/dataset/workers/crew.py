@@ -205,6 +205,8 @@ class Crew:
                 self._processes.extend(Process.spawned(answer) for _ in range(size))
         except Exception as error:  # noqa: BLE001
             self._stay(error)
+        if self._run.stopped:  # meanwhile, by another thread
+            self._dismiss()
 
     def _dismiss(self) -> None:
         processes, self._processes = self._processes, []

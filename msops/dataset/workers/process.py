@@ -45,7 +45,7 @@ class Process:
             warnings.filterwarnings("ignore", ".*fork", DeprecationWarning)  # a worker that hangs is given up
             if not (child := os.fork()):
                 try:
-                    os.setsid()  # Ctrl-C is for the parent
+                    os.setpgid(0, 0)  # Ctrl-C is for the parent
                     gc.freeze()
                     tasks_out.close()
                     _serve(answer, _inbox(tasks_in, _leave), replies_out)
