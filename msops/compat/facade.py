@@ -68,7 +68,12 @@ def from_sources(path: str, name: str) -> Any:
         if name in (picked or _offered_by(module)) and not _is_withheld(path, name):
             return getattr(importlib.import_module(module), name)
     is_incidental = name in INCIDENTAL_NAMES or name in INCIDENTAL_MODULES
-    return _incidental(path, name) if is_incidental and (path == "mindspore.ops" or not children(path)) else ABSENT
+    return _incidental(path, name) if is_incidental and _had_imports(path) else ABSENT
+
+
+def _had_imports(path: str) -> bool:
+    """A single file kept what it had imported. Of the packages, only `ops` handed that on."""
+    return path == "mindspore.ops" or {*children(path)} <= {"context", "typing"}
 
 
 def _incidental(path: str, name: str) -> Any:

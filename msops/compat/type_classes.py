@@ -16,6 +16,10 @@ class _TypeClass(type):
     def __instancecheck__(cls, value: object) -> bool:
         return any(issubclass_(value, member) for member in cls.members)
 
+    def __setattr__(cls, name: str, value: Any) -> None:
+        """Adapters give dtypes more attributes by assigning to a class."""
+        setattr(Type, name, value)
+
     def __call__(cls, bits: int | None = None) -> Type:
         if bits is None:
             return cls.members[0]

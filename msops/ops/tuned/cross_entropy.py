@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...core.operands import Array, require_rank
+from ...core.operands import Array
 from ...core.tuning.attaching import instead_of
 from ...core.tuning.blocks import BLOCK, runs_of_rows
 from ...core.tuning.threads import each
@@ -10,6 +10,7 @@ from ..primitives.losses.cross_entropy import (
     SoftmaxCrossEntropyWithLogits,
     SparseSoftmaxCrossEntropyWithLogits,
     as_on_the_device,
+    as_rows,
     chosen_classes,
 )
 from . import softmax  # noqa: F401  (the formula calls its kernel)
@@ -30,7 +31,7 @@ def _of_probabilities(self: SoftmaxCrossEntropyWithLogits, logits: Array, labels
 
 @instead_of(SparseSoftmaxCrossEntropyWithLogits.kernel)
 def _of_classes(self: SparseSoftmaxCrossEntropyWithLogits, logits: Array, labels: Array) -> Array:
-    require_rank("logits", logits, 2)
+    logits, labels, shape = *as_rows(logits, labels), logits.shape
     places = chosen_classes(logits, labels)[0]
     losses, gradient = np.empty(len(logits), logits.dtype), np.empty(logits.shape, logits.dtype)
 
@@ -47,4 +48,4 @@ def _of_classes(self: SparseSoftmaxCrossEntropyWithLogits, logits: Array, labels
             losses[rows] = -as_on_the_device(-losses[rows] - np.log(sums))
 
     each(fill, runs_of_rows(logits))
-    return gradient if self.is_grad else losses.sum() / losses.dtype.type(len(losses))
+    return gradient.reshape(shape) if self.is_grad else losses.sum() / losses.dtype.type(len(losses))

@@ -59,6 +59,14 @@ class SoftmaxCrossEntropyWithLogits(Primitive):
         return Call(logits, weights / weights.sum(1, keepdims=True))
 
 
+def as_rows(logits: Array, labels: Array) -> tuple[Array, Array]:
+    """The GPU took sequences too, and made a row of each step."""
+    if logits.ndim > 2 and labels.shape == logits.shape[:-1]:
+        return logits.reshape(-1, logits.shape[-1]), labels.ravel()
+    require_rank("logits", logits, 2)
+    return logits, labels
+
+
 @attributes
 class SparseSoftmaxCrossEntropyWithLogits(Primitive):
     """The mean cross-entropy of class indices; or with `is_grad`, its gradient."""
@@ -66,16 +74,13 @@ class SparseSoftmaxCrossEntropyWithLogits(Primitive):
     is_grad: bool = False
 
     def kernel(self, logits: Floats, labels: Ints) -> Array:
-        if logits.ndim > 2 and labels.shape == logits.shape[:-1]:  # the GPU took sequences too
-            result = self.kernel(logits.reshape(-1, logits.shape[-1]), labels.ravel())
-            return result.reshape(logits.shape) if self.is_grad else result
-        require_rank("logits", logits, 2)
+        logits, labels, shape = *as_rows(logits, labels), logits.shape
         chosen, log_probabilities = chosen_classes(logits, labels), op.LogSoftmax().kernel(logits)
         if not self.is_grad:
             return -as_on_the_device(log_probabilities[chosen]).sum() / logits.dtype.type(len(logits))
         gradient = np.exp(log_probabilities)
         gradient[chosen] -= 1
-        return gradient / len(logits)
+        return gradient.reshape(shape) / len(logits)
 
     def grad(self, dout: Tensor, logits: Tensor, labels: Tensor) -> Tensor:
         if self.is_grad:

@@ -1,0 +1,132 @@
+"""The private names that libraries import, each used as they use it."""
+
+import numpy as np
+import pytest
+
+import msops as ms
+from msops import nn, ops
+from msops.compat import compiler, data_helpers, initializers, layers, reinforcement, serialization, training
+from msops.compat.checkparam import Rel, Validator, args_type_check
+from msops.compat.paths import SOURCES
+from tests.compat.hook import importing_mindspore
+from tests.helpers import tensor, weight
+
+
+@pytest.fixture
+def mindspore():
+    with importing_mindspore() as module:
+        yield module
+
+
+def test_every_module_has_its_parent():
+    assert {path.rpartition(".")[0] for path in SOURCES} - {""} <= SOURCES.keys()
+
+
+def test_an_inner_module_has_what_it_had_imported_but_a_package_does_not(mindspore):
+    from mindspore.nn.layer.conv import P, Parameter, Validator, mstype, np
+
+    assert (P.Add, Parameter, mstype.int8, np.__name__) == (ops.Add, ms.Parameter, ms.int8, "numpy")
+    assert Validator is mindspore.train.serialization.Validator and mindspore.ops.Tensor is ms.Tensor
+    assert not hasattr(mindspore.nn, "Parameter") and "np" not in mindspore.nn.layer.conv.__all__
+
+
+def test_a_name_for_a_device_imports_and_raises_when_used(mindspore):
+    from mindspore._c_dataengine import InterpolationMode
+    from mindspore.ops.operations._rl_inner_ops import EnvStep
+    from mindspore.train.summary.writer import BaseWriter
+
+    class Writer(BaseWriter):
+        pass
+
+    step = EnvStep(1, 2)
+    for use in Writer, step, InterpolationMode.LINEAR, lambda: bool(InterpolationMode):
+        with pytest.raises(NotImplementedError, match=r"^mindspore\..* which msops does not have"):
+            use()
+    assert not hasattr(mindspore.ops.operations._inner_ops, "SiLU")  # a probe for MindSpore 2 must fail
+
+
+def test_the_classes_of_dtypes(mindspore):
+    """As real 1.10.0 answers."""
+    typing, dtypes = mindspore.dtype.typing, [ms.int32, ms.uint8, ms.float32, ms.bool_, ms.complex64]
+    kinds = [typing.Int, typing.UInt, typing.Float, typing.Bool, typing.Complex]
+    assert [[isinstance(dtype, kind) for dtype in dtypes] for kind in kinds] == np.eye(5).tolist()
+    assert all(isinstance(dtype, typing.Number) for dtype in dtypes) and typing.Float(16) is ms.float16
+
+
+def test_a_users_initializer_can_be_named(monkeypatch):
+    monkeypatch.setitem(initializers._INITIALIZER_ALIAS, "counting", None)
+    del initializers._INITIALIZER_ALIAS["counting"]
+
+    @initializers._register()
+    class Counting(ms.initializer.Initializer):
+        def _initialize(self, arr):
+            arr[:] = initializers._calculate_in_and_out(arr)[0]
+
+    assert ms.initializer.initializer("counting", (1, 2, 3)).asnumpy().max() == 6
+
+
+def test_random_normal_gives_what_normal_draws_from_those_seeds():
+    ms.core.settings.target.choose_release("1.5")
+    ms.set_seed(3)
+    expected = ms.initializer.initializer(ms.initializer.Normal(1), (2, 3)).asnumpy()
+    ms.set_seed(3)
+    filled = tensor(np.zeros((2, 3)))
+    initializers.random_normal((2, 3), *ms.initializer.Initializer().seed, filled)
+    np.testing.assert_array_equal(filled.asnumpy(), expected)
+
+
+def test_a_recurrent_step_and_a_layer_with_lengths():
+    w_ih, w_hh = tensor([[1]]), tensor([[2]])
+    assert layers._rnn_relu_cell(tensor([[3]]), tensor([[1]]), w_ih, w_hh, None, None).asnumpy() == 5
+    layer = layers._DynamicRNNBase("RNN_RELU")
+    y, last = layer(tensor(np.ones((2, 2, 1))), tensor([[0], [0]]), ms.Tensor([2, 1]), w_ih, w_hh, None, None)
+    assert y.asnumpy()[..., 0].tolist() == [[1, 1], [3, 0]] and last.asnumpy().tolist() == [[3], [1]]
+
+
+def test_cudnn_gru_reads_matrices_and_then_biases():
+    gru, x, h = nn.GRU(2, 3, bidirectional=True), tensor(np.arange(8).reshape(4, 1, 2) / 8), tensor(np.ones((2, 1, 3)))
+    pairs = [*zip(gru.w_ih_list, gru.w_hh_list), *zip(gru.b_ih_list, gru.b_hh_list)]
+    flat = tensor(np.concatenate([part.asnumpy().ravel() for pair in pairs for part in pair]))
+    for found, expected in zip(reinforcement.CudnnGRU(2, 3, 1, True, True, 0.0)(x, h, flat), gru(x, h)):
+        np.testing.assert_allclose(found.asnumpy(), expected.asnumpy(), atol=1e-6)
+
+
+def test_a_return_starts_afresh_where_an_episode_ends():
+    returns = reinforcement.DiscountedReturn(0.5)(tensor([2, 4, 6]), ms.Tensor([True, False, False]), tensor([8]))
+    assert returns.asnumpy().tolist() == [2, 9, 10]
+
+
+def test_a_checkpoint_as_a_message(tmp_path):
+    path = tmp_path / "w.ckpt"
+    ms.save_checkpoint([{"name": "w", "data": tensor([[1, 2]])}], str(path))
+    message = serialization.Checkpoint()
+    message.ParseFromString(path.read_bytes())
+    stored = message.value[0].tensor
+    assert (stored.dims, stored.tensor_type, stored.tensor_content) == ([1, 2], "Float32", np.float32([1, 2]).tobytes())
+    message.value[0].tag = "renamed"
+    path.write_bytes(message.SerializeToString())
+    assert ms.load_checkpoint(str(path))["renamed"].asnumpy().tolist() == [[1, 2]]
+
+
+def test_the_update_rules_that_users_map_over_weights():
+    w, m, v, half = weight([2]), weight([0]), weight([0]), tensor(0.5)
+    training._adam_opt(half, half, tensor(0), tensor(1), 0.25, w, m, v, tensor([8]), True, True)
+    np.testing.assert_allclose(w.asnumpy(), [2 - (4 / 32**0.5 + 0.25 * 2)], rtol=1e-6)
+    w, m = weight([2]), weight([2])
+    training._momentum_opt(ops.ApplyMomentum(), half, tensor(0.25), tensor([3]), w, m, False, False)
+    assert (w.asnumpy(), m.asnumpy()) == (1, 4)
+
+
+def test_small_sums_on_shapes():
+    assert compiler.generate_shape_index((2, 5, 6, 3), (5, 6), -2) == (1, 2, 0, 3)
+    modes = np.eye(3, dtype=bool)
+    assert [layers._deconv_output_length(*mode, 5, 3, 2, 1, 2) for mode in modes] == [11, 10, 9]
+
+
+def test_checks_by_keyword_and_by_decorator():
+    assert Validator.check_float_range(arg_value=0.5, lower_limit=0.0, upper_limit=1.0, rel=Rel.INC_LEFT) == 0.5
+    with pytest.raises(TypeError, match="'n'"):
+        args_type_check(n=int)(lambda n: n)("3")
+    with pytest.raises(ValueError, match="size"):
+        data_helpers.check_value(1, (0, 1), "size", right_open_interval=True)
+    assert data_helpers.parse_user_args(lambda self, a, b=2: None, 1)[0] == [1, 2]
