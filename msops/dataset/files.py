@@ -9,7 +9,6 @@ import json
 import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +26,13 @@ _CLUTTER = re.compile(
     r"(?i)\..*|~\$.*|__MACOSX|__pycache__|@eaDir|lost\+found|\$RECYCLE\.BIN|System Volume Information"
     r"|(eh)?thumbs\.db|desktop\.ini|Icon\r|.*:Zone\.Identifier"
 )
+_FAULTS: list[tuple[Any, str]] = [
+    (KeyError, "{} is missing"),
+    (json.JSONDecodeError, "it is not JSON: {}"),
+    (RecursionError, "it is nested too deeply"),
+    (MemoryError, "it is too large for the memory that is left"),
+    ((ValueError, TypeError, IndexError, AttributeError, OverflowError, SyntaxError), "{}"),
+]
 
 
 def folder(path: Any) -> Path:
@@ -79,21 +85,20 @@ def tell(finding: str, places: Sequence[Any]) -> None:
         log.warning(f"{finding}: {', '.join(map(str, places[:3]))}{more}")
 
 
-@contextmanager
-def blaming(place: Any) -> Iterator[None]:
-    """Name the file, or the line, whose content is not as expected."""
-    try:
-        yield
-    except KeyError as error:
-        raise BadFile(f"{place}: {error} is missing") from None
-    except json.JSONDecodeError as error:
-        raise BadFile(f"{place}: it is not JSON: {error}") from None
-    except RecursionError:
-        raise BadFile(f"{place}: it is nested too deeply") from None
-    except MemoryError:
-        raise BadFile(f"{place}: it is too large for the memory that is left") from None
-    except (ValueError, TypeError, IndexError, AttributeError, OverflowError, SyntaxError) as error:
-        raise BadFile(f"{place}: {error}") from None
+class blaming:
+    """Inside this block, an error names the file, or the line, whose content is not as expected."""
+
+    def __init__(self, place: Any) -> None:
+        self.place = place
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: Any, error: BaseException | None, traceback: Any) -> None:
+        if error is not None:
+            for kinds, fault in _FAULTS:
+                if isinstance(error, kinds):
+                    raise BadFile(f"{self.place}: {fault.format(error)}") from None
 
 
 def text_lines(path: Any, newline: str = "\n", any_bytes: bool = False) -> Iterator[str]:
@@ -151,7 +156,7 @@ def names_in(path: Any) -> list[str]:
 def whole(path: Any, limit: int = MOST_FILE_BYTES) -> bytes:
     """A file's content, if it has at most `limit` bytes, also when unzipped."""
     with reading(path) as file, blaming(path):
-        size, content = os.path.getsize(path), io.BytesIO()
+        size, content = os.fstat(file.fileno()).st_size, io.BytesIO()
         while max(size, content.tell()) <= limit:
             if not content.write(file.read(min(size + 2**12, _PIECE))):
                 return content.getvalue()

@@ -136,7 +136,8 @@ class Run:
 
         def put(item: Any) -> bool:
             with self._changed:
-                self._changed.wait_for(lambda: len(ready) < room or self.stopped)
+                while len(ready) >= room and not self.stopped:
+                    self._changed.wait()
                 ready.append(item)
                 self._changed.notify_all()
             return item is not None
@@ -155,7 +156,8 @@ class Run:
                 while not ready:
                     self._changed.wait(0.1)  # on Windows, only a timed wait lets Ctrl-C in
                 item = ready.popleft()
-                self._changed.notify_all()
+                if len(ready) <= room // 2:  # waking the other thread costs more than a small row
+                    self._changed.notify_all()
             if isinstance(item, BaseException):
                 raise item
             return item

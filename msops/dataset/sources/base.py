@@ -8,6 +8,7 @@ import functools
 import glob
 import itertools
 import math
+import operator
 import os
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -288,8 +289,8 @@ def _interleaved(readers: Iterator[Iterator[Any]], workers: int) -> Iterator[Any
     """MindSpore dealt the files out to its workers, and took a row from each worker in turn."""
     every = list(readers)
     hands = [itertools.chain(*every[worker::workers]) for worker in range(min(workers, len(every)))]
-    for turn in itertools.zip_longest(*hands):
-        yield from (record for record in turn if record is not None)
+    turns = itertools.chain.from_iterable(itertools.zip_longest(*hands))
+    return filter(functools.partial(operator.is_not, None), turns)
 
 
 @checked

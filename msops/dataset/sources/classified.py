@@ -108,12 +108,14 @@ class ImageFolderDataset(ImageFiles):
         return len(self.get_class_indexing())
 
     def load(self) -> list[tuple[str, int]]:
-        files, nested = [], []
-        for path in (path for directory in self._folders for path in contents(directory)):
-            if not path.is_dir():
-                files.append(path)
-            elif not is_clutter(path):
-                nested += _files_below(path)
+        files, labels, nested = [], {}, []
+        for directory, label in self._folders.items():
+            for path in contents(directory):
+                if not os.path.isdir(name := str(path)):
+                    files.append(path)
+                    labels[name] = label
+                elif not is_clutter(path):
+                    nested += _files_below(path)
         has_images = any(map(_is_image, files + nested))  # if not, what looks like notes is the data
         if deep := self._chosen(nested, has_images):
             raise BadFile(
@@ -124,10 +126,10 @@ class ImageFolderDataset(ImageFiles):
             log.warning(f"{self.dataset_dir} has no images in folders of their own, one for each class")
         elif loose := [path for path in visible(self.dataset_dir) if path.is_file() and _is_image(path)]:
             tell("images that are in no class's folder are left out, as in MindSpore", loose)
-        kept = self._chosen(files, has_images)
-        strays = [path for path in set(files) - set(kept) if path.name.endswith(tuple(self.extensions or [""]))]
+        kept = {name: labels.pop(name) for name in map(str, self._chosen(files, has_images))}
+        strays = [name for name in labels if name.endswith(tuple(self.extensions or [""]))]
         tell("files that are not images are left out, though MindSpore gave them rows", sorted(strays))
-        return [(str(path), self._folders[path.parent]) for path in kept]
+        return list(kept.items())
 
     def _chosen(self, files: list[Path], has_images: bool) -> list[Path]:
         without_notes = has_images and not self.extensions
