@@ -1,8 +1,8 @@
-"""Look into, compare and convert files of weights: .ckpt, .npz and .safetensors.
+"""Look into, compare and convert files of weights: .ckpt, .mindir, .npz and .safetensors.
 
 msops ckpt show FILE
 msops ckpt diff A B          the exit status is 1 if they differ
-msops ckpt convert IN OUT    with --force, OUT may exist
+msops ckpt convert IN OUT    with --force, OUT may exist; a .mindir can also become an .onnx
 """
 
 from __future__ import annotations
@@ -68,12 +68,29 @@ def diff(a: Path, b: Path) -> int:
 
 
 def convert(source: Path, target: Path) -> int:
-    """Write the same values in the format that OUT's suffix names."""
+    """Write the same values in the format that OUT's suffix names; or the whole graph of a .mindir as .onnx."""
+    if target.suffix.lower() == ".onnx":
+        return _convert_graph(source, target)
     values, notes = weights.read(source), weights.metadata(source)
     weights.write(target, values, source)
     print(f"wrote {len(values)} entries to {target}")
     if lost := sorted(notes.keys() - weights.metadata(target).keys()):
         print(f"only safetensors has metadata, so this is left out: {', '.join(map(_printable, lost))}")
+    return 0
+
+
+def _convert_graph(source: Path, target: Path) -> int:
+    from ..formats import mindir, onnx
+    from ..nn.layers.compiled import GraphCell
+
+    if source.suffix.lower() != ".mindir":
+        raise UsageError(f"{source} has no graph, which ONNX needs; only a .mindir has one")
+    net = GraphCell(mindir.read(source))
+    try:
+        onnx.write(target, net, net.graph.examples(), net.get_parameters(), source.name, source)
+    except (RuntimeError, ValueError, IndexError) as error:  # it cannot be exported, or does not even run
+        raise UsageError(error) from None
+    print(f"wrote the graph and its weights to {target}")
     return 0
 
 

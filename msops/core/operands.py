@@ -94,6 +94,11 @@ def normal_axes(axes: Sequence[int], rank: int) -> tuple[int, ...]:
     return tuple([normal_axis(axis, rank) for axis in axes])
 
 
+def for_a_check(x: Tensor) -> np.ndarray:
+    """The values, for code that can only raise. An export allows that, and refuses any other look at them."""
+    return getattr(x.array, "hidden_values", x.array)
+
+
 def require_rank(name: str, x: np.ndarray | Tensor, *ranks: int) -> None:
     if x.ndim not in ranks:
         raise ValueError(f"'{name}' must have rank {' or '.join(map(str, ranks))}, but has shape {x.shape}")

@@ -134,8 +134,15 @@ def _refuse_foreign(data: _FileBytes) -> None:
     if head[4:9] == b"\0\0\0\0{":
         raise CheckpointError("a safetensors file; name it *.safetensors, and use `msops ckpt convert`")
     if head[0] not in b"\x0a\x12":  # a Value, or the model type that 0.5 wrote
-        kinds = (kind for magic, kind in _FOREIGN.items() if head.startswith(magic))
-        raise CheckpointError(next(kinds, "not a MindSpore checkpoint"))
+        refuse_foreign(head)
+        raise CheckpointError("not a MindSpore checkpoint")
+
+
+def refuse_foreign(head: bytes) -> None:
+    """Name what a file is, if it begins as one of those that are often mistaken for a model."""
+    for magic, kind in _FOREIGN.items():
+        if head.startswith(magic):
+            raise CheckpointError(kind)
 
 
 def _checked_length(data: _FileBytes) -> int:

@@ -1,4 +1,4 @@
-"""Named arrays in any of three formats, chosen by the file's suffix."""
+"""Named arrays in any of four formats, chosen by the file's suffix."""
 
 from __future__ import annotations
 
@@ -125,8 +125,19 @@ def _write_safetensors(path: Path, values: Values, source: Path | None) -> None:
         file.write(content)
 
 
+def _read_mindir(path: Path) -> Values:
+    from .mindir import read_weights
+
+    return read_weights(path)
+
+
+def _write_mindir(path: Path, *_: Any) -> None:
+    raise CheckpointError(f"{path} needs a graph as well as weights; export a network to get one")
+
+
 _FORMATS: dict[str, tuple[Any, Any]] = {
     ".ckpt": (ckpt.read, ckpt.write),
+    ".mindir": (_read_mindir, _write_mindir),
     ".npz": (_read_npz, _write_npz),
     ".safetensors": (_read_safetensors, _write_safetensors),
 }

@@ -6,8 +6,9 @@ from hypothesis import assume, given
 import msops as ms
 from msops import nn, ops
 from msops.core.tensor import map_tensors, tensors_in
-from msops.formats.onnx import ExportError, model_of
-from msops.formats.onnx.graph import CONVERTERS
+from msops.formats.onnx import model_of
+from msops.formats.onnx.graph import converts as CONVERTERS
+from msops.formats.tracing import ExportError
 from msops.testing import calls
 from tests.helpers import randn, tensor
 

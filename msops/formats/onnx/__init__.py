@@ -1,6 +1,6 @@
 """A traced call as an ONNX model."""
 
-from . import arithmetic, indexing, layers  # noqa: F401  (they fill the table of converters)
-from .model import ExportError, model_of
+from . import arithmetic, detection, indexing, layers  # noqa: F401  (they fill the table of converters)
+from .model import model_of, write
 
-__all__ = ["ExportError", "model_of"]
+__all__ = ["model_of", "write"]

@@ -3,136 +3,123 @@
 # ruff: noqa: ARG001  (every converter has the same first three parameters)
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from ...core.operands import as_axes
 from ...core.registry import op
+from ...core.settings import differences
 from ...core.tensor import Tensor
+from ...core.tensor import dtype as mstype
 from ...ops.primitives.reductions.totals import reduced_axes
-from .graph import CONVERTERS, Graph, Unsupported, converts
+from ..tracing.formulas import is_float, like
+from ..tracing.hidden import is_variable
+from .graph import Graph, converts
 
-_SAME_NAME = "Add Sub Div Pow Neg Abs Sign Sqrt Exp Log Floor Ceil Round Reciprocal Erf Sigmoid Tanh Softsign"
-_SAME_NAME += " Sin Cos Tan Asin Atan Sinh Cosh Asinh Acosh Atanh Equal Less Greater Identity"
-_NODES = {name: name for name in _SAME_NAME.split()} | {
+_SAME_NAME = "Add Sub Mul Neg Abs Sign Sqrt Exp Log Erf Tanh Sin Cos Tan Asin Atan Sinh Cosh Asinh Acosh Atanh"
+_NODES = {name: name for name in f"{_SAME_NAME} Equal Less Greater".split()} | {
     "ACos": "Acos",
     "GreaterEqual": "GreaterOrEqual",
     "HSwish": "HardSwish",
-    "Inv": "Reciprocal",
-    "IsNan": "IsNaN",
     "LessEqual": "LessOrEqual",
     "LogicalAnd": "And",
     "LogicalNot": "Not",
     "LogicalOr": "Or",
-    "LogicalXor": "Xor",
     "Maximum": "Max",
     "Minimum": "Min",
-    "ReLU": "Relu",
-    "RealDiv": "Div",
-    "SeLU": "Selu",
-    "StopGradient": "Identity",
-}
-# Those that ONNX lacks, in primitives that it has.
-_FORMULAS: dict[str, Callable[..., Any]] = {
-    "AddN": lambda xs: sum(xs[1:], xs[0]),
-    "DivNoNan": lambda x, y: op.keep_where(y != 0, x / y),
-    "Erfc": lambda x: 1 - op.erf(x),
-    "Expm1": lambda x: op.exp(x) - 1,
-    "FastGeLU": lambda x: x * op.sigmoid(1.702 * x),
-    "GeLU": lambda x: x / 2 * (1 + op.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x * x * x))),
-    "HSigmoid": lambda x: op.ReLU6()(x + 3) / 6,
-    "IsFinite": lambda x: abs(x) < math.inf,
-    "IsInf": lambda x: abs(x) == math.inf,
-    "KeepWhere": lambda condition, x: op.select(condition, x, Tensor(0, x.dtype)),
-    "L2Loss": lambda x: op.reduce_sum(x * x) / 2,
-    "Log1p": lambda x: op.log(1 + x),
-    "MaskedFill": lambda x, mask, value: op.select(mask, op.cast(value, x.dtype), x),
-    "Mish": lambda x: x * op.tanh(op.Softplus()(x)),
-    "NotEqual": lambda x, y: ~(x == y),
-    "OnesLike": lambda x: op.fill(x.dtype, x.shape, 1),
-    "PReLU": lambda x, w: op.select(x > 0, x, x * w.reshape([-1, *[1] * (x.ndim - 2)][: x.ndim])),
-    "ReLU6": lambda x: op.minimum(op.relu(x), 6),
-    "ReluGrad": lambda dy, x: op.keep_where(x > 0, dy),
-    "Rsqrt": lambda x: 1 / op.sqrt(x),
-    "Softplus": lambda x: op.relu(x) + op.log(1 + op.exp(-abs(x))),
-    "Square": lambda x: x * x,
-    "SquaredDifference": lambda x, y: op.square(x - y),
-    "ZerosLike": lambda x: op.fill(x.dtype, x.shape, 0),
+    "Select": "Where",
 }
 for _name, _node in _NODES.items():
-    CONVERTERS[_name] = lambda graph, p, y, *inputs, node=_node: graph.node(node, inputs)
-for _name, _formula in _FORMULAS.items():
-    CONVERTERS[_name] = lambda graph, p, y, *inputs, formula=_formula: formula(*inputs)
+    converts[_name] = lambda graph, p, y, *inputs, node=_node: graph.node(node, inputs)
 
 
-def _is_bool(x: Tensor) -> bool:
-    return x.array.dtype == bool
+@converts("Floor Ceil Round")
+def _rounded(graph: Graph, p: Any, out: Tensor, x: Tensor) -> Any:
+    return graph.node(p.name, [x]) if is_float(x) else x
 
 
-@converts("Mul")
-def _mul(graph: Graph, p: Any, out: Tensor, x: Tensor, y: Tensor) -> str:
-    return graph.And(x, y) if _is_bool(x) else graph.Mul(x, y)
+@converts("ReLU")
+def _relu(graph: Graph, p: Any, out: Tensor, x: Tensor) -> Any:
+    return graph.Relu(x) if is_float(x) else op.maximum(x, like(x, 0))
 
 
-@converts("FloorDiv")
-def _floor_div(graph: Graph, p: Any, out: Tensor, x: Tensor, y: Tensor) -> Tensor:
-    return op.floor(x / y) if x.array.dtype.kind == "f" else (x - x % y) / y
+@converts("LeakyReLU")
+def _leaky(graph: Graph, p: Any, out: Tensor, x: Tensor) -> Any:
+    if x.dtype is mstype.float32:
+        return graph.LeakyRelu(x, alpha=float(p.alpha))
+    return op.select(x > 0, x, x * p.alpha)
 
 
-@converts("FloorMod")
-def _floor_mod(graph: Graph, p: Any, out: Tensor, x: Tensor, y: Tensor) -> Any:
-    if x.array.dtype.kind != "f":
-        return graph.Mod(x, y)
-    rest = op.Mod()(x, y)
-    return op.select(rest * y < 0, rest + y, rest)
+@converts("RealDiv Div FloorDiv")
+def _divide(graph: Graph, p: Any, out: Tensor, x: Tensor, y: Tensor) -> Any:
+    if x.array.dtype.kind not in "iu":
+        return graph.Floor(graph.Div(x, y)) if p.name == "FloorDiv" else graph.Div(x, y)
+    # A runtime stops at an integer division by 0, and at the overflow of one by -1.
+    flips = (y < 0) & (y + 1 == 0)
+    divisor, limits = op.select((y == 0) | flips, like(y, 1), y), np.iinfo(x.array.dtype)
+    quotient = graph.declare(out.array, graph.Div(x, divisor))
+    if p.name == "FloorDiv" or (p.name == "Div" and differences.INTEGER_DIV_FLOORS):
+        rest = x - quotient * divisor
+        quotient -= op.cast((rest != 0) & ((rest < 0) != (divisor < 0)), x.dtype)
+    if not is_variable(y) and (y.array > 0).all():
+        return quotient
+    saturated = op.select(x > 0, like(x, limits.max), op.keep_where(x < 0, like(x, limits.min)))
+    return op.select(y == 0, saturated, op.select(flips, 0 - x, quotient))
 
 
-@converts("Mod TruncateMod")
-def _mod(graph: Graph, p: Any, out: Tensor, x: Tensor, y: Tensor) -> str:
-    return graph.Mod(x, y, fmod=1)
+@converts("Mod TruncateMod FloorMod")
+def _remainder(graph: Graph, p: Any, out: Tensor, x: Tensor, y: Tensor) -> Any:
+    if not is_float(x):
+        if p.name == "FloorMod" and not is_variable(y) and (y.array > 0).all():
+            return graph.Mod(x, y)
+        return op.keep_where(y != 0, x - y * (x // y if p.name == "FloorMod" else x / y))
+    rest = graph.declare(out.array, graph.Mod(x, y, fmod=1))
+    return op.select((rest != 0) & ((rest < 0) != (y < 0)), rest + y, rest) if p.name == "FloorMod" else rest
+
+
+@converts("Pow")
+def _power(graph: Graph, p: Any, out: Tensor, x: Tensor, y: Tensor) -> Any:
+    if is_float(x):
+        return graph.Pow(x, y)
+    # A runtime computes in floats, which lose digits. So square and multiply, for each bit of the exponent.
+    bits = 8 * x.itemsize if is_variable(y) else int(abs(y.array).max(initial=0)).bit_length()
+    power, square, rest = like(x, np.ones(out.shape)), x, abs(y)
+    for _ in range(bits):
+        power, square, rest = op.select(rest % 2 == 1, power * square, power), square * square, rest / 2
+    return op.keep_where((y >= 0) | (abs(x) == 1), power)
 
 
 @converts("Cast")
 def _cast(graph: Graph, p: Any, out: Tensor, x: Tensor, dtype: Any) -> str:
-    return graph.name(x) if x.dtype is dtype else graph.cast(x, dtype.numpy)
-
-
-@converts("Select")
-def _select(graph: Graph, p: Any, out: Tensor, condition: Tensor, x: Tensor, y: Tensor) -> str:
-    if _is_bool(x):
-        return graph.Or(graph.And(condition, x), graph.And(graph.Not(condition), y))
-    return graph.Where(condition, x, y)
-
-
-@converts("Elu LeakyReLU")
-def _leaky(graph: Graph, p: Any, out: Tensor, x: Tensor) -> Any:
-    return graph.node("Elu" if p.name == "Elu" else "LeakyRelu", [x], alpha=float(p.alpha))
+    if dtype is mstype.float16 and x.dtype is not dtype and differences.HALF_SATURATES:
+        x = x if is_float(x) else op.cast(x, mstype.float32)
+        largest = float(np.finfo(np.float16).max)
+        x = op.select(abs(x) < math.inf, op.minimum(op.maximum(x, -largest), largest), x)
+    return graph.cast(x, dtype.numpy)
 
 
 @converts("Softmax LogSoftmax")
 def _softmax(graph: Graph, p: Any, out: Tensor, x: Tensor) -> Any:
-    if len(axes := as_axes(p.axis)) > 1:
-        raise Unsupported("over several axes")
-    return graph.node(p.name, [x], axis=axes[0])
+    if len(axes := as_axes(p.axis)) == 1:
+        return graph.node(p.name, [x], axis=axes[0])
+    powers = op.exp(x - op.ReduceMax(True)(x, axes))
+    return powers / op.ReduceSum(True)(powers, axes)
 
 
-@converts("ReduceSum ReduceMean ReduceMax ReduceMin ReduceProd")
+@converts("ReduceSum ReduceMean ReduceMax ReduceMin ReduceProd ReduceAll ReduceAny")
 def _reduce(graph: Graph, p: Any, out: Tensor, x: Tensor, axis: Any) -> Any:
     axes = sorted(reduced_axes(axis, x.ndim))
-    if _is_bool(x):
-        return p(x.astype(np.int32), axis) > 0
     if not axes:
         return x
+    if not x.size:
+        return out.snapshot()
+    if p.name == "ReduceMean" and not is_float(x):
+        return op.ReduceMean(p.keep_dims)(op.cast(x, mstype.float64), axis)
     if p.name == "ReduceSum":
         return graph.ReduceSum(x, axes, keepdims=p.keep_dims)
-    return graph.node(p.name, [x], axes=axes, keepdims=p.keep_dims)
-
-
-@converts("ReduceAll ReduceAny")
-def _quantify(graph: Graph, p: Any, out: Tensor, x: Tensor, axis: Any) -> Tensor:
-    return (op.ReduceMin if p.name == "ReduceAll" else op.ReduceMax)(p.keep_dims)(x, axis)
+    operator = {"ReduceAll": "ReduceMin", "ReduceAny": "ReduceMax"}.get(p.name, p.name)
+    return graph.node(operator, [x], axes=axes, keepdims=p.keep_dims)
 
 
 @converts("CumSum")
@@ -141,26 +128,15 @@ def _cumsum(graph: Graph, p: Any, out: Tensor, x: Tensor, axis: int) -> str:
 
 
 @converts("MatMul BatchMatMul")
-def _matmul(graph: Graph, p: Any, out: Tensor, a: Tensor, b: Tensor) -> str:
-    def oriented(x: Tensor, flip: bool) -> Any:
-        return graph.Transpose(x, perm=[*range(x.ndim - 2), x.ndim - 1, x.ndim - 2]) if flip else x
+def _matmul(graph: Graph, p: Any, out: Tensor, a: Tensor, b: Tensor) -> Any:
+    def oriented(x: Tensor, flip: bool) -> str:
+        name = graph.cast(x, out.array.dtype)  # a product of int8 is int32
+        return graph.Transpose(name, perm=[*range(x.ndim - 2), x.ndim - 1, x.ndim - 2]) if flip else name
 
-    return graph.MatMul(oriented(a, p.transpose_a), oriented(b, p.transpose_b))
-
-
-@converts("BiasAdd")
-def _bias_add(graph: Graph, p: Any, out: Tensor, x: Tensor, bias: Tensor) -> str:
-    return graph.Add(x, graph.reshaped(bias, p.channel_shape(x.shape)))
+    return graph.MatMul(oriented(a, p.transpose_a), oriented(b, p.transpose_b)) if a.size else out.snapshot()
 
 
-@converts("SoftmaxCrossEntropyWithLogits")
-def _cross_entropy(graph: Graph, p: Any, out: Any, logits: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
-    log_probabilities = op.LogSoftmax()(logits)
-    return -op.keep_where(labels != 0, labels * log_probabilities).sum(1), op.exp(log_probabilities) - labels
-
-
-@converts("SparseSoftmaxCrossEntropyWithLogits")
-def _sparse_cross_entropy(graph: Graph, p: Any, out: Tensor, logits: Tensor, labels: Tensor) -> str:
-    if p.is_grad:
-        raise Unsupported("with is_grad")
-    return graph.SoftmaxCrossEntropyLoss(logits, graph.cast(labels, np.int64))
+@converts("Einsum")
+def _einsum(graph: Graph, p: Any, out: Tensor, operands: list[Tensor]) -> str:
+    terms, result = p._spelled_out([x.ndim for x in operands])
+    return graph.Einsum(*operands, equation=f"{','.join(terms)}->{result}")

@@ -1,88 +1,98 @@
-"""From a function and example inputs to a checked model."""
+"""From a function and example inputs to a checked model, and to its files."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ...core.state import changed, observing
-from ...core.tensor import Tensor, map_tensors, tensors_in
 from ...core.weights.parameter import Parameter
-from .graph import IR_VERSION, OPSET, UNSUPPORTED, Graph
-from .tracer import Tracer
+from ..atomic import replacing
+from ..tracing import Node, traced
+from ..tracing.graph import Layout
+from ..tracing.sizes import require_none
+from .graph import IR_VERSION, OPSET, Graph
 
-_MOST_BYTES = 2**31 - 2**24  # a protocol buffer's limit, less room for the nodes
-
-
-class ExportError(RuntimeError):
-    """The model would not compute what the network does. The message lists every cause."""
+MOST_BYTES = 2**31 - 2**26  # a protocol buffer's limit, less room for the nodes
+_SMALL, _PAGE = (
+    1024,
+    4096,
+)  # bytes: a small constant stays in the model, and the others start where a runtime can map them
 
 
 def model_of(function: Callable[..., Any], inputs: Sequence[Any], parameters: Iterable[Parameter], name: str) -> Any:
-    """The ONNX model of `function` at inputs of these shapes and dtypes."""
-    names = {id(parameter.frozen()): parameter.name for parameter in parameters}
-    trace = _Trace(function, inputs, names)
-    # Code can reach a tensor's values in ways that no observer sees. Other values then give another graph.
-    if not trace.faults and not trace.equals(_Trace(function, map_tensors(_varied, inputs), names)):
-        trace.faults.append("something outside the operators that depends on the inputs' values, or is random")
-    if sum(array.nbytes for array in trace.constants.values()) > _MOST_BYTES:
-        trace.faults.append("weights of over 2 GiB, which one ONNX file cannot hold")
-    if trace.faults:
-        listing = "".join(f"\n  - {fault}" for fault in dict.fromkeys(trace.faults))
-        raise ExportError(f"{name} cannot be exported faithfully. It has:{listing}")
-
-    onnx = trace.onnx
-    constants = [
-        onnx.numpy_helper.from_array(np.asarray(array, order="C"), key) for key, array in trace.constants.items()
-    ]
-    graph = onnx.helper.make_graph(trace.nodes, name, trace.inputs, trace.outputs, constants)
-    opsets = [onnx.helper.make_opsetid("", OPSET)]
-    return onnx.helper.make_model(graph, producer_name="msops", opset_imports=opsets, ir_version=IR_VERSION)
+    """The ONNX model of `function` at inputs of these shapes and dtypes, with all its weights inside."""
+    model, large = _checked(traced(Graph, function, inputs, list(parameters), name), name)
+    model.graph.initializer.extend(_tensor(key, array) for key, array in large.items())
+    return model
 
 
-class _Trace:
-    """One call: the nodes and the constants that its outputs need, and whatever stands in the way."""
+def write(
+    path: Path,
+    function: Any,
+    inputs: Sequence[Any],
+    parameters: Iterable[Parameter],
+    name: str,
+    source: Path | None = None,
+) -> None:
+    """Weights that one file cannot hold go into a second, whose name has `.data` added.
 
-    def __init__(self, function: Callable[..., Any], inputs: Sequence[Any], names: dict[int, str]) -> None:
-        graph = Graph(names)
-        tracer, self.onnx = Tracer(graph), graph.onnx
-        numbers = iter(range(len(tensors_in(inputs))))
-        inputs = map_tensors(lambda x: graph.bind(x.frozen(), f"input{next(numbers)}"), inputs)
-        self.inputs = [graph.described(graph.name(x), x) for x in tensors_in(inputs)]
-        with observing(tracer), changed(on_read=tracer.on_read, compiling=True, remembers=False):
-            outputs = tensors_in(function(*inputs))
-        self.outputs = [graph.described(f"output{number}", y) for number, y in enumerate(outputs)]
-        for y, described in zip(outputs, self.outputs):
-            graph.nodes.append(self.onnx.helper.make_node("Identity", [graph.name(y)], [described.name]))
-
-        needed, self.nodes = {output.name for output in self.outputs}, []
-        for node in reversed(graph.nodes):
-            if not needed.isdisjoint(node.output):
-                self.nodes.append(node)
-                needed.update(_reads(node))
-        self.nodes.reverse()
-        self.constants = {name: array for name, array in graph.constants.items() if name in needed}
-        lacking = [f"the operator {node.doc_string}" for node in self.nodes if node.op_type == UNSUPPORTED]
-        self.faults = lacking + tracer.faults
-        if not outputs:
-            self.faults.append("no tensor among its outputs")
-
-    def equals(self, other: _Trace) -> bool:
-        return self.nodes == other.nodes and all(
-            array is other.constants[name] or array.tobytes() == other.constants[name].tobytes()
-            for name, array in self.constants.items()
-        )
+    New files are no more open to other users than `source`.
+    """
+    graph = traced(Graph, function, inputs, list(parameters), name)
+    model, large = _checked(graph, name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path, source) as file:
+        if sum(array.nbytes for array in large.values()) <= MOST_BYTES:
+            model.graph.initializer.extend(_tensor(key, array) for key, array in large.items())
+        else:
+            with replacing(path.with_name(f"{path.name}.data"), source) as data:
+                for key, array in large.items():
+                    data.write(bytes(-data.tell() % _PAGE))
+                    place = {"location": f"{path.name}.data", "offset": data.tell(), "length": array.nbytes}
+                    data.write(np.ascontiguousarray(array, array.dtype.newbyteorder("<")).data)
+                    element = graph.onnx.helper.np_dtype_to_tensor_dtype(array.dtype)
+                    tensor = model.graph.initializer.add(name=key, dims=array.shape, data_type=element)
+                    tensor.data_location = tensor.EXTERNAL
+                    for field, value in place.items():
+                        tensor.external_data.add(key=field, value=str(value))
+        file.write(model.SerializeToString())
 
 
-def _reads(node: Any) -> list[str]:
-    inner = [name for attribute in node.attribute for child in attribute.g.node for name in _reads(child)]
-    return [*node.input, *inner]
+def _checked(graph: Graph, name: str) -> tuple[Any, dict[str, np.ndarray]]:
+    """The model without its large constants, and those. The checker sees them as inputs, which spares it a copy."""
+    helper, arrays = graph.onnx.helper, graph.weights | graph.constants
+    large = {key: array for key, array in arrays.items() if array.nbytes > _SMALL}
+    inputs = [*graph.inputs, *(Layout(key, array.dtype, array.shape) for key, array in large.items())]
+    content = helper.make_graph(
+        [_node(graph, node) for node in graph.nodes],
+        name,
+        [*map(graph.described, inputs)],
+        [*map(graph.described, graph.outputs)],
+        [_tensor(key, array) for key, array in arrays.items() if key not in large],
+    )
+    opsets = [helper.make_opsetid("", OPSET)]
+    model = helper.make_model(content, producer_name="msops", opset_imports=opsets, ir_version=IR_VERSION)
+    try:
+        graph.onnx.checker.check_model(model, full_check=True)
+    except (graph.onnx.checker.ValidationError, graph.onnx.shape_inference.InferenceError) as error:
+        require_none([f"a step that ONNX does not allow: {str(error).strip()}"], name)
+    del model.graph.input[len(graph.inputs) :]
+    return model, large
 
 
-def _varied(x: Tensor) -> Tensor:
-    """Other values that are as likely to be valid: floats change a little, and indices change places."""
-    if x.array.dtype.kind == "f":
-        return Tensor(x.array * 0.99 + np.random.default_rng(0).uniform(0, 0.01, x.shape), x.dtype)
-    return Tensor(np.roll(x.array, 1))
+def _node(graph: Graph, node: Node) -> Any:
+    helper, attributes = graph.onnx.helper, dict(node.attributes)
+    if body := attributes.get("body"):
+        untold: Any = None  # their shapes follow from the loop's inputs
+        ends = [[graph.described(Layout(name, graph.dtypes[name], untold)) for name in names] for names in body[1:]]
+        attributes["body"] = helper.make_graph([_node(graph, inner) for inner in body.nodes], node.outputs[0], *ends)
+    return helper.make_node(node.operator, node.inputs, node.outputs, **attributes)
+
+
+def _tensor(name: str, array: np.ndarray) -> Any:
+    from onnx.numpy_helper import from_array
+
+    return from_array(np.asarray(array, order="C"), name)

@@ -112,13 +112,13 @@ class RecurrentLayers(Recurrence):
     def _on_top(self, y: Tensor) -> Tensor:
         return y
 
-    def _lengths(self, seq_length: Tensor | None, x: Tensor) -> np.ndarray | None:
+    def _lengths(self, seq_length: Tensor | None, x: Tensor) -> Tensor | None:
         if seq_length is None:
             return None
         if seq_length.dtype not in mstype.int_type:
             raise TypeError(f"For '{self.cls_name}', 'seq_length' must hold ints, but got {describe(seq_length)}")
         require_shape("seq_length", seq_length, x.shape[1:2])
-        return seq_length.frozen().astype(np.int64).clip(0, len(x))
+        return op.minimum(op.maximum(op.cast(seq_length, mstype.int64), 0), len(x))
 
 
 class RNN(RecurrentLayers):

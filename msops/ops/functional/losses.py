@@ -5,7 +5,7 @@ from typing import Any, Literal
 import numpy as np
 
 from ...core.checks import Probability, checked, describe
-from ...core.operands import as_ints, require_min_rank, require_shape
+from ...core.operands import as_ints, for_a_check, require_min_rank, require_shape
 from ...core.registry import op
 from ...core.tensor import Tensor
 from ..primitives.losses.cross_entropy import require_classes
@@ -89,7 +89,7 @@ def nll_loss(
     require_shape("target", target, shape)
     counted = Tensor(np.ones(shape, bool)) if ignore_index is None else target != ignore_index
     chosen = one_hot_like(inputs, target, axis) > 0
-    require_classes(target.frozen()[counted.frozen()], classes)
+    require_classes(for_a_check(target)[for_a_check(counted)], classes)
 
     weights = op.cast(counted, inputs.dtype) * (1 if weight is None else op.gather(weight, target, 0))
     losses = op.keep_where(counted, -op.reduce_sum(op.keep_where(chosen, inputs), axis)) * weights

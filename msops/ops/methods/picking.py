@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from ...core.checks import checked, describe
-from ...core.operands import Array, normal_axes, require_min_rank, require_rank, require_shape
+from ...core.operands import for_a_check, normal_axes, require_min_rank, require_rank, require_shape
 from ...core.registry import op
 from ...core.tensor import Tensor, wrap
 from ...core.tensor import dtype as mstype
@@ -91,19 +91,19 @@ def diagonal(x: Tensor, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Tens
     return op.Gather()(op.reshape(x, (*x.shape[:-2], rows * columns)), wrap(places), x.ndim - 2)
 
 
-def _within(indices: Tensor, lowest: int, count: int, mode: Mode) -> Array:
+def _within(indices: Tensor, lowest: int, count: int, mode: Mode) -> Tensor:
     """Indices from 0 to `count` - 1. Those from `lowest` up are valid, and `mode` says what becomes of the others."""
-    places = indices.frozen().astype(np.int64)
-    if mode == "raise" and ((places < lowest) | (places >= count)).any():
+    places = op.cast(indices, mstype.int64)
+    if mode == "raise" and ((for_a_check(places) < lowest) | (for_a_check(places) >= count)).any():
         raise IndexError(f"the indices must be from {lowest} to {count - 1}")
-    return np.asarray((places if mode == "wrap" else places.clip(lowest, count - 1)) % count)
+    return (places if mode == "wrap" else op.minimum(op.maximum(places, lowest), count - 1)) % count
 
 
 @checked
 def take(x: Tensor, indices: Tensor, axis: int | None = None, mode: Mode = "clip") -> Tensor:
     """The slices along `axis` that `indices` names. Unlike NumPy's "clip", this one counts negatives from the end."""
     x, axis = with_axis(x, axis)
-    return op.Gather()(x, wrap(_within(indices, -x.shape[axis], x.shape[axis], mode)), axis)
+    return op.Gather()(x, _within(indices, -x.shape[axis], x.shape[axis], mode), axis)
 
 
 @checked
@@ -115,7 +115,7 @@ def choose(x: Tensor, choices: Any, mode: Mode = "clip") -> Tensor:
     chosen = _within(x, 0, len(options), mode)
     out = options[0]
     for number, option in enumerate(options):
-        out = op.select(wrap(chosen == number), option, out)
+        out = op.select(chosen == number, option, out)
     return out
 
 
@@ -126,4 +126,7 @@ def searchsorted(x: Tensor, v: Any, side: Literal["left", "right"] = "left", sor
     if sorter is not None:
         require_shape("sorter", _tensor(sorter), x.shape)
         x = take(x, _tensor(sorter), mode="raise")
-    return Tensor(np.searchsorted(x.frozen(), _tensor(v).frozen(), side), mstype.int32)
+    values = _tensor(v)
+    common = mstype.FROM_NUMPY[np.result_type(x.array.dtype, values.array.dtype, np.uint8)]
+    search = op.SearchSorted(out_int32=True, right=side == "right")
+    return op.reshape(search(op.cast(x, common), op.reshape(op.cast(values, common), (-1,))), values.shape)

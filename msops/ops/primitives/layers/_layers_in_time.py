@@ -40,20 +40,20 @@ def lstm_layer(x: Tensor, states: States, weights: Weights, gate_order: str = "i
     return op.LSTMScan(gate_order)(project(x, w_ih, *biases), *states, w_hh)[:2]
 
 
-def _reversed(x: Tensor, lengths: np.ndarray | None) -> Tensor:
+def _reversed(x: Tensor, lengths: Tensor | None) -> Tensor:
     """Each sequence backwards, with its padding left at the end."""
     if lengths is None:
         return x[::-1]
-    steps = np.arange(len(x))[:, None]
-    return x[Tensor(np.where(steps < lengths, lengths - 1 - steps, steps)), Tensor(np.arange(len(lengths)))]
+    steps = Tensor(np.arange(len(x))[:, None])
+    return x[op.select(steps < lengths, lengths - 1 - steps, steps), Tensor(np.arange(len(lengths)))]
 
 
-def _ends(sequences: States, first: States, lengths: np.ndarray | None) -> tuple[Tensor, States]:
+def _ends(sequences: States, first: States, lengths: Tensor | None) -> tuple[Tensor, States]:
     """The outputs, which are 0 over the padding, and the states after each sequence's last real step."""
     if lengths is None:
         return sequences[0], [states[-1] for states in sequences]
-    is_real = Tensor((np.arange(len(sequences[0]))[:, None] < lengths)[..., None])
-    index = Tensor(lengths), Tensor(np.arange(len(lengths)))
+    is_real = op.expand_dims(Tensor(np.arange(len(sequences[0]))[:, None]) < lengths, -1)
+    index = lengths, Tensor(np.arange(len(lengths)))
     last = [op.Concat(0)((op.expand_dims(start, 0), states))[index] for start, states in zip(first, sequences)]
     return op.keep_where(is_real, sequences[0]), last
 
@@ -65,7 +65,7 @@ def stacked(
     weights: Sequence[Weights],
     directions: int,
     dropout: float,
-    lengths: np.ndarray | None = None,
+    lengths: Tensor | None = None,
 ) -> tuple[Tensor, States]:
     """The top layer's outputs, and the last states. `weights` and the states' axis 0 go by layer, then direction."""
     require_rank("x", x, 3)

@@ -5,7 +5,7 @@ from typing import Any, Literal
 import numpy as np
 
 from ....core.checks import Reduction
-from ....core.operands import FloatTensor, IntTensor, require_rank, require_shape
+from ....core.operands import FloatTensor, IntTensor, for_a_check, require_rank, require_shape
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor, wrap
@@ -17,12 +17,12 @@ from .pointwise import REDUCTIONS, Reducing
 def _is_target(x: Tensor, target: Tensor, weight: Tensor | None) -> tuple[Tensor, Any]:
     """A mask of the right class in each row, and the weight of that class."""
     require_rank("x", x, 2)
-    mask = np.zeros(x.shape, bool)
-    mask[chosen_classes(x.frozen(), target.frozen())] = True
+    chosen_classes(for_a_check(x), for_a_check(target))
+    mask = op.expand_dims(target, 1) == wrap(np.arange(x.shape[1]))
     if weight is None:
-        return wrap(mask), 1
+        return mask, 1
     require_shape("weight", weight, x.shape[1:])
-    return wrap(mask), op.gather(weight, target, 0)
+    return mask, op.gather(weight, target, 0)
 
 
 def _sample_scores(draw: Draw) -> tuple[np.ndarray, ...]:
