@@ -99,7 +99,7 @@ def unfaithful(x):
     "function, causes",
     [
         (unfaithful, ["StandardNormal (random)", "operator Unique", "operator Lgamma", "if x.sum() > 0"]),
-        (lambda x: ms.Tensor(x, ms.float64), ["depends on the inputs' values"]),
+        (lambda x: ms.Tensor(x.asnumpy() + 1), ["x.asnumpy() + 1"]),
     ],
 )
 def test_an_unfaithful_export_names_every_cause_and_writes_nothing(tmp_path, function, causes):
@@ -107,11 +107,3 @@ def test_an_unfaithful_export_names_every_cause_and_writes_nothing(tmp_path, fun
         ms.export(Apply(function), tensor(abs(randn(3))), file_name=tmp_path / "net", file_format="ONNX")
     assert all(cause in str(caught.value) for cause in causes)
     assert not list(tmp_path.iterdir())
-
-
-def test_compiled_formats_point_elsewhere():
-    with pytest.raises(NotImplementedError, match='file_format="ONNX"'):
-        ms.export(nn.ReLU(), tensor(1), file_name="net", file_format="MINDIR")
-    for refused in ms.load, nn.GraphCell:
-        with pytest.raises(NotImplementedError, match="from its source"):
-            refused("net.mindir")

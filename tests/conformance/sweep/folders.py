@@ -64,6 +64,10 @@ class Sweep:
             return kept
         with tempfile.TemporaryDirectory() as scratch:
             result = self.run(name, Path(scratch), file.with_suffix(".log"))
+            if (left := Path(scratch, "kept")).exists():  # what a stage left for `reloading.py`
+                shutil.rmtree(file.with_suffix(".kept"), ignore_errors=True)
+                shutil.move(left, file.with_suffix(".kept"))
+                file.with_suffix(".verdict").unlink(missing_ok=True)
         file.write_text(json.dumps(result))
         if self.options.verbose:
             print(file.with_suffix(".log").read_text(errors="replace"))

@@ -14,6 +14,7 @@ import sys
 import time
 import traceback
 
+import exporting  # noqa: F401 - it adds its stages
 import mindspore
 import numpy as np
 import stages
@@ -97,7 +98,11 @@ def run_script():
     random.seed(0)
     np.random.seed(0)
     sys.path[0] = os.getcwd()
-    del sys.modules["stages"], sys.modules["seeding"]  # a project may have modules of these names
+    del (
+        sys.modules["stages"],
+        sys.modules["exporting"],
+        sys.modules["seeding"],
+    )  # a project may have modules of these names
     try:
         runpy.run_path(os.path.abspath("export.py"), run_name="__main__")
     except BaseException as error:  # noqa: BLE001
