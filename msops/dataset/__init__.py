@@ -12,6 +12,7 @@ __getattr__, __dir__ = namespaces.gather(
     ".steps",
     ".sources",
     ".graphs",
+    ".array_graphs",
     ".serialization",
     ".: audio config text transforms vision",
 )

@@ -109,12 +109,7 @@ class GraphData:
         auto_shutdown: bool = True,
     ) -> None:
         reader = Reader(existing_file("dataset_file", dataset_file))
-        self._nodes, self._edges = _Items("node"), _Items("edge")
-        self._ends: dict[int, tuple[int, int]] = {}
-        self._between: dict[tuple[int, int], int] = {}
-        self._leaving: dict[int, list[tuple[int, float]]] = {}  # each node's neighbours, with the edges' weights
-        self._places: dict[int, dict[int, list[int]]] = {}  # by type: where each node is in the list of that type
-        self._random = np.random.default_rng(config.draw_seed())
+        self._start_empty()
         with blaming(dataset_file):
             for row in (reader.read(number, list(reader.fields)) for number in range(len(reader))):
                 for name, value in row.items():
@@ -125,6 +120,14 @@ class GraphData:
                 raise ValueError(f"an edge is at node {min(unknown)}, which the graph does not have")
         for items in self._nodes, self._edges:
             tell(f"{dataset_file} has several {items.kind}s with one id, which finds the first", items.repeated)
+
+    def _start_empty(self) -> None:
+        self._nodes, self._edges = _Items("node"), _Items("edge")
+        self._ends: dict[int, tuple[int, int]] = {}
+        self._between: dict[tuple[int, int], int] = {}
+        self._leaving: dict[int, list[tuple[int, float]]] = {}  # each node's neighbours, with the edges' weights
+        self._places: dict[int, dict[int, list[int]]] = {}  # by type: where each node is in the list of that type
+        self._random = np.random.default_rng(config.draw_seed())
 
     def _add(self, row: dict[str, Any]) -> None:
         if row["attribute"] == "n":

@@ -98,8 +98,8 @@ def read_mnist(directory: Path, usage: str, counted: bool = True) -> tuple[np.nd
     """
     images, labels = [], []
     for pair in _mnist_files(directory, usage):
-        images.append(_read_idx(pair[0], (28, 28), counted))
-        labels.append(_read_idx(pair[1], (), counted))
+        images.append(read_idx(pair[0], (28, 28), counted))
+        labels.append(read_idx(pair[1], (), counted))
         if len(images[-1]) != len(labels[-1]):
             mismatch = f"{pair[0]} has {len(images[-1])} images, but {pair[1]} has {len(labels[-1])} labels"
             if counted:
@@ -127,7 +127,7 @@ def _mnist_files(directory: Path, usage: str) -> list[tuple[Path, Path]]:
     return [(kinds["images"], kinds["labels"]) for kinds in parts.values()]
 
 
-def _read_idx(path: Path, item_shape: tuple[int, ...], counted: bool) -> np.ndarray:
+def read_idx(path: Path, item_shape: tuple[int, ...], counted: bool = True) -> np.ndarray:
     header, content = struct.Struct(f">{2 + len(item_shape)}I"), whole(path)
     with blaming(path):
         magic, *shape = header.unpack(content[: header.size].ljust(header.size))

@@ -38,7 +38,7 @@ def _pngs(directory: Path) -> list[Path]:
     return [path for path in visible(directory) if path.suffix.lower() == ".png"]
 
 
-def _read_matlab(path: Path) -> dict[str, Any]:
+def read_matlab(path: Path) -> dict[str, Any]:
     from scipy.io import loadmat
 
     content = io.BytesIO(whole(path))
@@ -247,7 +247,7 @@ class Flowers102Dataset(ImageFiles):
         self.read_with(decode)
 
     def load(self) -> list[tuple[int, int]]:
-        labels, parts = (_read_matlab(self.dataset_dir / name) for name in ("imagelabels.mat", "setid.mat"))
+        labels, parts = (read_matlab(self.dataset_dir / name) for name in ("imagelabels.mat", "setid.mat"))
         with blaming(self.dataset_dir):
             numbers = [number for key in self._keys[self.usage] for number in parts[key][0].tolist()]
             if min(numbers, default=1) < 1 or labels["labels"].min() < 1:
@@ -295,7 +295,7 @@ class SBDataset(ImageFiles):
     def fetch(self, entry: str) -> Row:
         path = self.dataset_dir / "cls" / f"{entry}.mat"
         with blaming(path):
-            target = _read_matlab(path)["GTcls"][0][self.task][0]
+            target = read_matlab(path)["GTcls"][0][self.task][0]
             if self.task == "Boundaries":
                 target = np.stack([outline[0].toarray() for outline in target])
         return self.image(self.dataset_dir / "img" / f"{entry}.jpg"), target

@@ -2,7 +2,9 @@
 from .tokenizers import BasicTokenizer as BasicTokenizer
 from .tokenizers import BertTokenizer as BertTokenizer
 from .normalization import CaseFold as CaseFold
+from .vocabulary import CharNGram as CharNGram
 from .vocabulary import FastText as FastText
+from .normalization import FilterWikipediaXML as FilterWikipediaXML
 from .vocabulary import GloVe as GloVe
 from .chinese import JiebaMode as JiebaMode
 from .chinese import JiebaTokenizer as JiebaTokenizer

@@ -11,7 +11,7 @@ from ...core.checks import checked
 from ...core.namespaces import optional
 from .base import Rewriter
 
-__all__ = ["CaseFold", "NormalizeForm", "NormalizeUTF8", "RegexReplace"]
+__all__ = ["CaseFold", "FilterWikipediaXML", "NormalizeForm", "NormalizeUTF8", "RegexReplace"]
 
 # Unicode's "default ignorable" characters: soft hyphens, joiners, direction marks and variation selectors.
 _IGNORABLE = (
@@ -83,3 +83,29 @@ class RegexReplace(Rewriter):
             return self.pattern.sub(self._replacement, text, count=0 if self.replace_all else 1)
         except IndexError:
             raise RuntimeError(f"{self.replace!r} names a group that {self.pattern.pattern!r} lacks") from None
+
+
+_DIGITS = "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"
+# The steps of Matt Mahoney's wikifil.pl, which made the corpus text8. MindSpore ran them in the order of the patterns'
+# spelling, in which the marks that some of them seek are gone by their turn. These are the ones that had an effect.
+_WIKI_STEPS: list[tuple[str, Any]] = [
+    ("&[^;]*;", " "),
+    *((str(n), f" {word} ") for n, word in enumerate(_DIGITS)),
+    ("<.*>|R", ""),
+    ("<[^>]*>", ""),
+    ("[A-Z]", lambda letter: letter[0].lower()),
+    ("[^a-z\n]+", " "),
+    ("\n ", ""),
+    (r"\s+", " "),
+]
+
+
+class FilterWikipediaXML(Rewriter):
+    """Wikipedia's markup as lower-case words, with digits spelled out. As in MindSpore, a capital R is dropped."""
+
+    def rewrite(self, text: str) -> str:
+        if "#redirect" in text or "#REDIRECT" in text:
+            return ""
+        for pattern, replacement in _WIKI_STEPS:
+            text = re.sub(pattern, replacement, text).strip()
+        return text

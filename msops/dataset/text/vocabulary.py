@@ -22,7 +22,7 @@ from ..rows import is_text, listed, positions
 from ..schema import numpy_type
 from .base import TextTensorOperation, to_str
 
-__all__ = ["FastText", "GloVe", "Lookup", "ToVectors", "Vectors", "Vocab"]
+__all__ = ["CharNGram", "FastText", "GloVe", "Lookup", "ToVectors", "Vectors", "Vocab"]
 
 Frequencies = Annotated[
     tuple[NonNegativeInt | None, NonNegativeInt | None],
@@ -212,6 +212,10 @@ class _Vectors:
             raise RuntimeError(f"{file_path} holds no vectors")
         return table
 
+    def lookup(self, token: str, unknown: np.ndarray, lower_case_backup: bool) -> np.ndarray:
+        is_lowered = lower_case_backup and token not in self.vectors
+        return self.vectors.get(token.lower() if is_lowered else token, unknown)
+
 
 class Vectors(_Vectors):
     """Word vectors, from a file whose lines are a token and its numbers."""
@@ -225,6 +229,16 @@ class FastText(_Vectors):
     """The vectors of a .vec file."""
 
 
+class CharNGram(_Vectors):
+    """Vectors of runs of two to four characters, such as 3gram-#BEGIN#th. A word's is the mean over its runs."""
+
+    def lookup(self, token: str, unknown: np.ndarray, lower_case_backup: bool) -> np.ndarray:
+        letters = ["#BEGIN#", *(token.lower() if lower_case_backup else token), "#END#"]
+        runs = (f"{n}gram-{''.join(letters[i : i + n])}" for n in (2, 3, 4) for i in range(len(letters) - n + 1))
+        known = [vector for run in runs if ((vector := self.vectors.get(run, unknown)) != unknown).any()]
+        return np.mean(known, 0) if known else unknown
+
+
 class ToVectors(TextTensorOperation):
     """Each token's vector, or else that of its lower case if `lower_case_backup`, or else `unk_init` or zeros."""
 
@@ -234,12 +248,11 @@ class ToVectors(TextTensorOperation):
     ) -> None:
         if unk_init and len(unk_init) != vectors.width:
             raise RuntimeError(f"'unk_init' must hold {vectors.width} numbers, but has {len(unk_init)}")
-        self.table, self.lower_case_backup = vectors.vectors, lower_case_backup
+        self.table, self.lower_case_backup = vectors, lower_case_backup
         self.unknown = np.array(unk_init or [0] * vectors.width, np.float32)
 
     def _vector(self, token: str) -> np.ndarray:
-        is_lowered = self.lower_case_backup and token not in self.table
-        return self.table.get(token.lower() if is_lowered else token, self.unknown)
+        return self.table.lookup(token, self.unknown, self.lower_case_backup)
 
     def apply(self, column: np.ndarray) -> np.ndarray:
         vectors = np.array([self._vector(token) for token in self.strings(column)], np.float32)
