@@ -108,6 +108,8 @@ def _notebook_display(display: Any) -> None:
 
 @repairs("matplotlib.pyplot")
 def _pyplot(pyplot: Any) -> None:
+    if not hasattr(pyplot, "cm"):  # a project's own empty stand-in, which switches plotting off
+        return
     supply(pyplot.cm, get_cmap=pyplot.get_cmap)
     styles = pyplot.style.library
     styles.update({name.replace("-v0_8", ""): styles[name] for name in styles if name.startswith("seaborn-v0_8")})
