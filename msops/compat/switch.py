@@ -101,6 +101,7 @@ def follow_evidence(program: Program, advice: str) -> None:
     """Follow the release that a program's project shows, and say so unless it is the default."""
     verdict = program.verdict()
     verdict.insist(advice)
+    target.rule_out_before(verdict.fitting[0])
     if verdict.release:
         follow(verdict.release)
     if verdict.reasons:

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..communication.management import device_count, device_rank
 from ..core.checks import NonNegativeInt, PositiveInt, checked, renamed
-from ..core.settings import context, differences, log, target
+from ..core.settings import context, differences, log
 from ..core.tensor import Tensor
 from ..nn.cell import Cell
 from ..nn.wrappers.feeding import DataWrapper
@@ -145,7 +145,7 @@ class Model(Evaluator):
             raise ValueError("the data set has no rows; is the batch larger than the data, with drop_remainder set?")
         sinks = dataset_sink_mode and sinking_is_possible()
         if sink_size == -1:
-            _warn_if_repeats_are_epochs(train_dataset, epoch, sinks)
+            _refuse_unclear_repeats(train_dataset, epoch, sinks)
             sink_size = size
         elif dataset_sink_mode and not sinks and sink_size != size:
             log.warning(
@@ -285,9 +285,9 @@ class Model(Evaluator):
         return self._predict_network.parameter_layout_dict
 
 
-def _warn_if_repeats_are_epochs(dataset: Any, epochs: int, sinks: bool) -> None:
+def _refuse_unclear_repeats(dataset: Any, epochs: int, sinks: bool) -> None:
     """Code for 0.5 repeats its data set once for each epoch, or without end. Later code has no reason to."""
-    if target.chosen_release() or not hasattr(dataset, "get_repeat_count"):
+    if not differences.REPEATS_ARE_EPOCHS.may_have_held() or not hasattr(dataset, "get_repeat_count"):
         return
     repeats = dataset.get_repeat_count()
     if repeats == epochs > 1:
@@ -296,4 +296,4 @@ def _warn_if_repeats_are_epochs(dataset: Any, epochs: int, sinks: bool) -> None:
         effect = "the data set repeats without end, so the first epoch never ends"
     else:
         return
-    log.warning(f"{effect}.{differences.REPEATS_ARE_EPOCHS.hint()} If it is meant, name your own release instead.")
+    raise RuntimeError(f"{effect}.{differences.REPEATS_ARE_EPOCHS.hint()} If it is meant, pass --release 1.10.")

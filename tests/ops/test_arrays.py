@@ -26,7 +26,8 @@ def ints(values):
         (lambda x: ops.squeeze(ops.split(x, 0, 2)[1]), X[1]),
         (lambda x: ops.broadcast_to(x, (3, -1, 4)), [X] * 3),
         (lambda x: ops.narrow(x, -1, 1, 2), X[:, 1:3]),
-        (lambda x: ops.repeat_elements(x, 2, -1), X.repeat(2, -1)),
+        (lambda x: ops.repeat_elements(x, 2, 1), X.repeat(2, 1)),
+        (lambda x: ops.repeat_elements(x, 2, -1), np.stack([X, X]).reshape(*X.shape[:-1], -1)),  # as 1.2 to 1.10
         (lambda x: ops.reverse_sequence(x, ints([4, 4]), 1), X[:, ::-1]),
         (lambda x: ops.space_to_batch_nd(x, 2, [[0, 0]]), np.vstack([X[:, ::2], X[:, 1::2]])),
         (lambda x: ops.batch_to_space_nd(x, [2], [[1, 0]]), [X.T.ravel()[1:]]),

@@ -1,5 +1,6 @@
 """The loops, sink mode and callbacks. A unit weight under SGD is small enough to follow by hand."""
 
+import contextlib
 import io
 import os
 import re
@@ -255,7 +256,7 @@ def test_refusals(error, words, misuse):
 
 
 @pytest.mark.parametrize(
-    ("release", "repeats", "epochs", "warns"),
+    ("release", "repeats", "epochs", "stops"),
     [
         (None, 2, 2, True),
         ("1.3", 2, 2, False),
@@ -265,11 +266,11 @@ def test_refusals(error, words, misuse):
         (None, -1, 1, True),
     ],
 )
-def test_a_repeat_for_each_epoch_suggests_release_0_5(warned, release, repeats, epochs, warns):
+def test_a_repeat_for_each_epoch_suggests_release_0_5(release, repeats, epochs, stops):
     target.choose_release(release)
     stop = ms.LambdaCallback(on_train_step_end=lambda run_context: run_context.request_stop())
-    line().train(epochs, rows().repeat(repeats), stop)
-    assert ["--release 0.5" in message for message in warned] == [True] * warns
+    with pytest.raises(RuntimeError, match="--release 0.5") if stops else contextlib.nullcontext():
+        line().train(epochs, rows().repeat(repeats), stop)
 
 
 def test_settings_without_effect_are_named(warned):

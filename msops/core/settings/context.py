@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import Annotated, Any, Literal
 
 from ..checks import Must, NonNegativeInt, PositiveInt, requirement
@@ -133,7 +134,14 @@ parameter_server = Settings("ps_context", {"enable_ps": False}, {})
 
 set_auto_parallel_context, get_auto_parallel_context = parallel.set, parallel.get
 reset_auto_parallel_context = parallel.reset
-set_ps_context, get_ps_context, reset_ps_context = parameter_server.set, parameter_server.get, parameter_server.reset
+get_ps_context, reset_ps_context = parameter_server.get, parameter_server.reset
+
+
+def set_ps_context(**kwargs: Any) -> None:
+    """`enable_ps` acted only in a process that had been given a role, and there it is refused."""
+    if kwargs.get("enable_ps") and os.environ.get("MS_ROLE"):
+        raise NotImplementedError("msops has no parameter server; unset MS_ROLE to train alone, or use mpirun")
+    parameter_server.set(**kwargs)
 
 
 def set_context(**kwargs: Any) -> None:

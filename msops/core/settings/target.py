@@ -14,6 +14,7 @@ DEVICES = ("CPU", "GPU", "Ascend")
 
 _release: tuple[int, ...] | None = None
 _device = "CPU"
+_earliest = "0.5"  # that the program may have been written for
 
 
 class When(NamedTuple):
@@ -49,6 +50,10 @@ class Difference:
             self._verdicts[target] = any(when.covers(_release or NEWEST, _device) for when in self.when)
         return self._verdicts[target]
 
+    def may_have_held(self) -> bool:
+        """Whether nothing tells on which side of this row the program was written."""
+        return not _release and self.holds_for(_earliest, _device)
+
     def hint(self) -> str:
         """A sentence for the end of an error that this behaviour would have avoided."""
         last = self.when[0].until
@@ -65,6 +70,11 @@ def choose_release(release: str | None) -> None:
     """Behave as `release`, such as "1.3"; or with None as the newest."""
     global _release
     _release = None if release is None else numbers_of(release)
+
+
+def rule_out_before(release: str) -> None:
+    global _earliest
+    _earliest = release
 
 
 def chosen_release() -> str | None:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import accumulate
+from itertools import chain
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
@@ -21,82 +21,55 @@ if TYPE_CHECKING:
     from ..primitive import Primitive
 
 Reader = Callable[[Any], Any]
-_node_of = attrgetter("node")
 
 
 class Recorder:
-    """Makes the tape's steps for calls that share a plan. What follows from the types alone is worked out here, once.
-
-    A step has a *place* for each input, or for each item of an input that is a sequence of tensors.
-    """
+    """Makes the steps of calls whose inputs have the same types. What follows from those is worked out once."""
 
     def __init__(self, gradient: Gradient, inputs: tuple[Any, ...], common: np.dtype | None) -> None:
         self.incoming, self.has_rules = gradient.incoming, bool(gradient.rules)
         slots = gradient.cls.signature().inputs
         targets = {position for rule in gradient.rules for position in rule.targets} or range(len(slots))
-        tensors = [len(tensors_in(x)) if slot.elements else 0 for x, slot in zip(inputs, slots)]
-        self.lengths = [count if slot.is_sequence else 0 for count, slot in zip(tensors, slots)]
-        varies = [count > 0 and position in targets for position, count in enumerate(tensors)]
-        self.has_node = [flag for flag, length in zip(varies, self.lengths) for _ in range(length or 1)]
-        self.has_sequences = any(self.lengths)
-        self.is_plain = all(self.has_node) and not self.has_sequences
-
-        starts = [0, *accumulate(length or 1 for length in self.lengths)]
-        needed = [rule for rule in gradient.rules if any(varies[position] for position in rule.targets)]
-        spans = [*map(slice, starts, starts[1:])]
-        #: Each rule, with the places to which its results go.
-        self.routes = [(rule, slice(None) if rule.is_joint else spans[rule.targets[0]]) for rule in needed]
-        read = {name: gradient.readable[name] for rule in needed for name in {*rule.parameters} - {*self.incoming}}
-        self.reads = [(name, at, _reader(aspect, inputs[at : at + 1], common)) for name, (at, aspect) in read.items()]
+        #: The positions of the inputs that can get a gradient. A Python number or an axis cannot.
+        self.varying = [position for position in targets if slots[position].elements and tensors_in(inputs[position])]
+        self.rules = [rule for rule in gradient.rules if not set(self.varying).isdisjoint(rule.targets)]
+        #: For each value that those rules read: its name, its position among inputs and outputs, and how to take it.
+        self.reads = []
+        for name in {name for rule in self.rules for name in rule.parameters} - {*self.incoming}:
+            position, aspect = gradient.readable[name]
+            self.reads.append((name, position, _reader(aspect, inputs[position : position + 1], common)))
 
     def step(self, primitive: Primitive, inputs: tuple[Any, ...], output: Any) -> Step:
+        """On the way forward: note the nodes on both sides, and keep what the rules will read."""
+        values = inputs + (output if len(self.incoming) > 1 else (output,))
         saved = {"self": primitive}
-        if self.reads:
-            values = inputs + (output if len(self.incoming) > 1 else (output,))
-            for name, position, read in self.reads:
-                saved[name] = read(values[position])
-        if self.is_plain:
-            nodes = places = [*map(_node_of, inputs)]
-        else:
-            places = [x.node if has_node else None for x, has_node in zip(self._spread(inputs), self.has_node)]
-            nodes = [*filter(None, places)]
-        if type(output) is Tensor:
-            layout = output.node
-            return Step(nodes, (layout,), partial(self._pull_back, saved, places, layout))
-        outputs = [*map(_node_of, tensors_in(output))]
-        return Step(nodes, outputs, partial(self._pull_back, saved, places, nodes_of(output)))
+        for name, position, read in self.reads:
+            saved[name] = read(values[position])
+        sources = {position: _nodes_in(inputs[position]) for position in self.varying}
+        pullback = partial(self._pull_back, saved, sources, nodes_of(output))
+        return Step([*chain(*sources.values())], _nodes_in(output), pullback)
 
     def _pull_back(
-        self, saved: dict[str, Any], places: list[Any], layout: Any, arrived: list[Any], wanted: set[Node]
-    ) -> list[tuple[Node, Any]]:
+        self, saved: dict[str, Any], sources: dict[int, list[Node]], results: Any, arrived: list[Any], wanted: set[Node]
+    ) -> Iterator[tuple[Node, Any]]:
+        """On the way back: call each rule whose gradient is wanted, and give each input's node its share."""
         if not self.has_rules:
             name = saved["self"].name
             raise RuntimeError(f"{name} has no gradient; if none should pass through it, use stop_gradient")
-        if type(layout) is Node and type(arrived[0]) is Tensor:
-            readable = {**saved, self.incoming[0]: arrived[0]}
-        else:
-            filled = _filled(layout, iter(arrived))
-            readable = saved | dict(zip(self.incoming, filled if len(self.incoming) > 1 else [filled]))
-        found = []
-        for rule, span in self.routes:
-            nodes = places[span]
-            if not wanted.isdisjoint(nodes):
-                result = rule.function(*rule.arguments(readable))
-                if not isinstance(result, (tuple, list)):
-                    result = (result,)
-                elif rule.is_joint and isinstance(result, tuple):
-                    result = self._spread(result)
-                for node, gradient in zip(nodes, result):
+        douts = _filled(results, iter(arrived))
+        readable = saved | dict(zip(self.incoming, douts if len(self.incoming) > 1 else [douts]))
+        for rule in self.rules:
+            if all(wanted.isdisjoint(sources.get(position, ())) for position in rule.targets):
+                continue
+            for position, gradients in rule.by_input(readable):
+                each = gradients if isinstance(gradients, (tuple, list)) else [gradients]
+                for node, gradient in zip(sources.get(position, ()), each):
                     if node in wanted and gradient is not None:
-                        found.append((node, fitted(gradient, node)))
-        return found
+                        yield node, fitted(gradient, node)
 
-    def _spread(self, values: Sequence[Any]) -> Sequence[Any]:
-        """Inputs or their gradients, with an item for each place."""
-        if not self.has_sequences:
-            return values
-        parts = [(x or [None] * length) if length else [x] for x, length in zip(values, self.lengths)]
-        return [item for part in parts for item in part]
+
+def _nodes_in(value: Any) -> list[Node]:
+    return [value.node] if isinstance(value, Tensor) else [x.node for x in tensors_in(value)]
 
 
 def _reader(aspect: str, example: tuple[Any, ...], common: Any) -> Reader:
@@ -125,6 +98,7 @@ def _shape(value: Any) -> Any:
 
 
 def _filled(layout: Any, arrived: Iterator[Any]) -> Any:
+    """The gradients of the results, in their nesting, with zeros where none arrived."""
     if isinstance(layout, Node):
         return dense(next(arrived), layout)
     return tuple([_filled(part, arrived) for part in layout]) if isinstance(layout, tuple) else None

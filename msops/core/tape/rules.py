@@ -12,7 +12,7 @@ at once. A rule need not undo broadcasting or promotion: `recorder` does that.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
@@ -33,8 +33,14 @@ class Rule:
     def __init__(self, function: Callable[..., Any], parameters: Sequence[str], targets: list[int]) -> None:
         self.function, self.parameters = function, parameters
         self.targets = targets  # the positions of the inputs whose gradients it gives
-        self.is_joint = len(targets) > 1
-        self.arguments = itemgetter("self", *parameters)
+        self._arguments = itemgetter("self", *parameters)
+
+    def by_input(self, readable: dict[str, Any]) -> Iterable[tuple[int, Any]]:
+        """Call the rule, and pair what it gives with the positions of the inputs."""
+        result = self.function(*self._arguments(readable))
+        if len(self.targets) == 1:
+            return [(self.targets[0], result)]
+        return enumerate(result if isinstance(result, tuple) else [result])
 
 
 class Gradient:

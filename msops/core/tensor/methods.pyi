@@ -9,8 +9,8 @@ class TensorMethods:
     def add(self, y: Any) -> Any: """x + y."""
     def addcdiv(self, x1: Any, x2: Any, value: Any) -> Any: """input_data + value · x1 / x2."""
     def addcmul(self, x1: Any, x2: Any, value: Any) -> Any: """input_data + value · x1 · x2."""
-    from ...ops.functional.products import addmv as addmv
-    from ...ops.functional.products import addr as addr
+    from ...ops.methods.renamed import addmv as addmv
+    from ...ops.methods.renamed import addr as addr
     from ...ops.functional.aggregates import all as all
     from ...ops.functional.aggregates import amax as amax
     from ...ops.functional.aggregates import amin as amin

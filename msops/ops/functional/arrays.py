@@ -63,10 +63,15 @@ def narrow(inputs: Tensor, axis: int, start: int, length: PositiveInt) -> Tensor
 
 @checked
 def repeat_elements(x: Tensor, rep: PositiveInt, axis: int = 0) -> Tensor:
-    """Each slice along an axis, `rep` times in a row."""
-    axis = normal_axis(axis, x.ndim)
-    copies = op.tile(op.expand_dims(x, axis + 1), [rep if i == axis + 1 else 1 for i in range(x.ndim + 1)])
-    return op.reshape(copies, (*x.shape[:axis], x.shape[axis] * rep, *x.shape[axis + 1 :]))
+    """Each slice along an axis, `rep` times in a row.
+
+    For a negative axis MindSpore repeated along another, and reshaped the result; models were trained with that.
+    """
+    shape = list(x.shape)
+    shape[normal_axis(axis, x.ndim)] *= rep
+    copies = [1] * (x.ndim + 1)
+    copies[axis + 1] = rep
+    return op.reshape(op.tile(op.expand_dims(x, axis + 1), copies), shape)
 
 
 def reverse_sequence(x: Tensor, seq_lengths: Tensor, seq_dim: int, batch_dim: int = 0) -> Tensor:

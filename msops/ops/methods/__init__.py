@@ -6,7 +6,7 @@ __getattr__, __dir__ = namespaces.gather(
     __name__,
     ".*",
     """..functional:
-    abs acos acosh add addcdiv addcmul addmv addr all amax amin any approximate_equal asin asinh atan atan2 atanh
+    abs acos acosh add addcdiv addcmul all amax amin any approximate_equal asin asinh atan atan2 atanh
     bernoulli bitwise_and bitwise_or bitwise_xor bmm ceil col2im cos cosh cummax cummin diag erf erfc exp expand_dims
     fills gather gather_elements gather_nd ger hardshrink index_fill inplace_update inv invert isclose isfinite lerp log
     log1p log_matrix_determinant logit masked_fill masked_select matrix_determinant mean median minimum narrow nonzero

@@ -5,8 +5,8 @@ from ..primitives import acosh as acosh
 from ..primitives import add as add
 from ..primitives import addcdiv as addcdiv
 from ..primitives import addcmul as addcmul
-from ..functional.products import addmv as addmv
-from ..functional.products import addr as addr
+from .renamed import addmv as addmv
+from .renamed import addr as addr
 from ..functional.aggregates import all as all
 from ..functional.aggregates import amax as amax
 from ..functional.aggregates import amin as amin

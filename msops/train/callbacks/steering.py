@@ -84,7 +84,10 @@ class Watching(Callback):
 
 
 class EarlyStopping(Watching):
-    """Stops training when `patience` epochs in a row have not improved on the best one, and on `baseline`."""
+    """Stops training when `patience` epochs in a row have not improved on the best one.
+
+    As in MindSpore, any `baseline` but 0 is taken to be `min_delta`, on which an epoch must then improve too.
+    """
 
     @checked
     def __init__(
@@ -98,7 +101,9 @@ class EarlyStopping(Watching):
         restore_best_weights: bool = False,
     ) -> None:
         super().__init__(monitor, min_delta, patience, verbose, mode)
-        self.baseline, self.restore_best_weights = baseline, restore_best_weights
+        if baseline and baseline != min_delta:
+            log.warning(f"as in MindSpore, EarlyStopping takes min_delta, {min_delta}, in place of the baseline")
+        self.baseline, self.restore_best_weights = min_delta if baseline else None, restore_best_weights
 
     def _restart(self) -> None:
         super()._restart()

@@ -88,12 +88,18 @@ def _packed_lstm(x: Tensor, w: Tensor, b: Tensor, h: Tensor, c: Tensor, forget_b
     return h, c, *gates_of(gates, "ijfo", "ijfo"), op.tanh(c)
 
 
+def _live_at_the_end(states: Tensor) -> Tensor:
+    """Ascend's gradient took that of the last state alone, besides that of y."""
+    return op.Concat(0)((op.stop_gradient(states[:-1]), states[-1:]))
+
+
 @attributes
 class DynamicRNN(Inlined):
     """One LSTM layer as Ascend ran it: one weight for x and h together, and the gates in the order i, j, f, o."""
 
     outputs = ("y", "output_h", "output_c", "i", "j", "f", "o", "tanhc")
     mixes = ("w", "b", "init_h", "init_c")
+    surrogate_gradient = True
 
     cell_type: Literal["LSTM"] = "LSTM"
     direction: Literal["UNIDIRECTIONAL"] = "UNIDIRECTIONAL"
@@ -115,8 +121,8 @@ class DynamicRNN(Inlined):
         require_rank("w", w, 2)
         for name, state in ("init_h", init_h), ("init_c", init_c):
             require_shape(name, state, (1, x.shape[1], w.shape[1] // 4))
-        h, *others = _packed_lstm(x, w, b, init_h[0], init_c[0], self.forget_bias)
-        return h, op.identity(h), *others
+        h, c, *others = _packed_lstm(x, w, b, init_h[0], init_c[0], self.forget_bias)
+        return h, _live_at_the_end(h), _live_at_the_end(c), *op.stop_gradient(others)
 
     def result_dtypes(self, x: Tensor, *others: Any) -> Sequence[mstype.DType]:
         bias = others[1].dtype
@@ -168,6 +174,7 @@ class DynamicGRUV2(Inlined):
 
     outputs = ("y", "output_h", "update", "reset", "new", "hidden_new")
     mixes = ("weight_input", "weight_hidden", "bias_input", "bias_hidden", "init_h")
+    surrogate_gradient = True
 
     direction: Literal["UNIDIRECTIONAL"] = "UNIDIRECTIONAL"
     cell_depth: Literal[1] = 1
@@ -193,7 +200,7 @@ class DynamicGRUV2(Inlined):
         _refuse_lengths(seq_length)
         w_ih, w_hh = op.transpose(weight_input, (1, 0)), op.transpose(weight_hidden, (1, 0))
         h, gates = op.GRUScan(self.gate_order)(project(x, w_ih, bias_input), init_h, w_hh, bias_hidden)
-        return h, op.identity(h), *gates_of(gates, "rznm", "zrnm")
+        return h, _live_at_the_end(h), *op.stop_gradient(gates_of(gates, "rznm", "zrnm"))
 
     def result_dtypes(self, x: Tensor, *others: Any) -> Sequence[mstype.DType]:
         """That of the biases, or without them that of the first state."""
