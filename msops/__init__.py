@@ -12,7 +12,7 @@ registry.methods_package = "msops.ops.methods"
 
 __getattr__, __dir__ = namespaces.gather(
     __name__,
-    ".: communication dataset explain nn numpy ops scipy testing train",
+    ".: boost communication dataset explain nn numpy ops scipy testing train",
     ".compat",
     ".core.tensor: Tensor dtype",
     ".core.tensor.dtype",

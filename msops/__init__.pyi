@@ -33,6 +33,7 @@ from .train.callbacks.monitors import TimeMonitor as TimeMonitor
 from .core.tensor.dtype import Type as Type
 from .train.checkpoints import async_ckpt_thread_status as async_ckpt_thread_status
 from .core.tensor.dtype import bool_ as bool_
+from . import boost as boost
 from .train.slices import build_searched_strategy as build_searched_strategy
 from .train.amp import build_train_network as build_train_network
 from .core.tensor.dtype import byte as byte

@@ -30,6 +30,7 @@ _TABLE = {
     # Values and settings
     "": (
         f"{_COMMON} graph core.settings.context core.settings.log:get_level,get_log_config train "
+        "compat.small_names:convert_model,parse_print "
         "explain.profiler:Profiler compat.private_names:run_check compat.type_classes:Int "
         "compat.parallel:get_algo_parameters,reset_algo_parameters,set_algo_parameters "
         "dataset.mindrecord:FileReader,FileWriter,MindPage,SUCCESS,FAILED "
@@ -145,8 +146,10 @@ _TABLE = {
         "train.loss_scale_manager train.loss_scale_manager:DynamicLossScaler,LossScaler,StaticLossScaler"
     ),
     "train.loss_scale_manager": "train.loss_scale_manager",
+    "boost{,.boost,.base,.boost_cell_wrapper,.grad_accumulation,.grad_freeze,.less_batch_normalization}": "boost",
+    "nn.acc": "boost compat.small_names:AutoAcc",
     # Training
-    "train": f"train {_PARALLEL_MODE}",
+    "train": f"train {_PARALLEL_MODE} compat.small_names:convert_model,parse_print",
     "train.model": f"train.model train.sinking train:RunContext {_TENSOR} {_PARALLEL_MODE} compat.model",
     "train.{dataset_helper,data_sink}": "train.sinking compat.model",
     "_c_expression": (
@@ -171,7 +174,9 @@ _TABLE = {
     "nn.metrics.occlusion_sensitivity": "nn.metrics",
     "profiler{,.profiling}": "explain.profiler explain.profiler:ProfileOption",
     # Checkpoints and export
-    "train.serialization": f"train compat.serialization {_TENSOR} {_PARAMETERS}",
+    "train.serialization": (
+        f"train compat.serialization {_TENSOR} {_PARAMETERS} compat.small_names:convert_model,parse_print"
+    ),
     "train.checkpoint_pb2": "compat.serialization:Checkpoint",
     # Quantisation and second-order training
     "nn.layer.{combined,thor_layer}": "nn.layers",
@@ -194,7 +199,7 @@ _TABLE = {
         "train.second_order train.second_order:DatasetHelper,ModelThor train:Model,connect_network_with_dataset"
     ),
     # Data sets
-    "dataset{,.engine,.core}": "dataset",
+    "dataset{,.engine,.core}": "dataset compat.small_names",
     "dataset.engine.{datasets,graphdata,cache_client,serializer_deserializer}": "dataset",
     "dataset.engine.iterators": "dataset.iterators dataset.iterators:ITERATORS_LIST,_cleanup",
     "dataset{,.engine}.samplers": "dataset.samplers dataset.samplers:select_sampler",

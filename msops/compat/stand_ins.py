@@ -47,6 +47,7 @@ _TABLE = {
     },
     "was part of the data pipeline in C++": {
         "_c_{dataengine,mindrecord}": _ANY,
+        "dataset.transforms{,.c_transforms}": "Plugin",
         "dataset.core.{datatypes,py_util_helpers,validator_helpers}": _ANY,
         "dataset.text.transforms": "DE_C_INTER_JIEBA_MODE DE_C_INTER_NORMALIZE_FORM",
         "dataset.{vision,transforms.vision}.c_transforms": "DE_C_BORDER_TYPE DE_C_IMAGE_BATCH_FORMAT DE_C_INTER_MODE",
@@ -55,12 +56,16 @@ _TABLE = {
         "parallel.{_tensor,_ps_context,_ps_utils,_recovery_context,_dp_allreduce_fusion,_parallel_serialization}": _ANY,
         "parallel.{_cell_wrapper,_cost_model_context,mpi,mpi._mpi_config}": _ANY,
         "parallel._utils": "_get_python_op _infer_rank_list _remove_repeated_slices _slice_parameter",
+        "{,train,train.serialization}": "restore_group_info_list",
         "common.parameter": "_get_unique_parameter_key",
         "train.serialization": "_convert_to_layout _convert_to_list _merge_and_split _merge_param_with_strategy",
     },
+    "was a boost method for clusters of Ascend servers": {"boost": "AdaSum DimReduce GroupLossScaleManager"},
+    "read from Huawei's object storage": {"dataset": "OBSMindDataset sync_wait_for_dataset"},
     "wrote MindInsight's own records": {
         "train.summary.{writer,_writer_pool,_summary_adapter,_summary_writer,_explain_adapter,_lineage_adapter}": _ANY,
         "train.summary.{enum,enums}": _ANY,
+        "train.callback": "SummaryLandscape",
         "train.summary_pb2": "Explain LossLandscape",
     },
 }

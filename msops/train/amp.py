@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import Any, Literal
 
-from .. import nn
+from .. import boost, nn
 from ..core.checks import checked, requirement
 from ..core.registry import op
 from ..core.settings import context, differences, target
@@ -124,7 +124,7 @@ def build_train_network(
     if not getattr(optimizer, "updates_weights", False):
         raise TypeError(f"'optimizer' must be an Optimizer, but got {type(optimizer).__name__}")
     if boost_level != "O0" and context.get_auto_parallel_context("grad_accumulation_step") > 1:
-        raise NotImplementedError("a boosted step would accumulate gradients; msops has only the plain step")
+        raise NotImplementedError("give 'grad_accumulation_step' in 'boost_config_dict', and not in the context")
     level = _level_for_the_device() if level == "auto" else level
     dtype, keeps_norms, manager = _settings(level, kwargs)
     if dtype is mstype.float16 or (level == "O2" and not keeps_norms):
@@ -136,8 +136,10 @@ def build_train_network(
     if loss_fn is not None:
         network = _add_loss_network(network, loss_fn, dtype)
     if manager is not None and (update_cell := manager.get_update_cell()) is not None:
-        return nn.TrainOneStepWithLossScaleCell(network, optimizer, update_cell).set_train()
-    return TrainOneStepCell(network, optimizer, 1.0 if manager is None else manager.get_loss_scale()).set_train()
+        scaled = nn.TrainOneStepWithLossScaleCell if boost_level == "O0" else boost.BoostTrainOneStepWithLossScaleCell
+        return scaled(network, optimizer, update_cell).set_train()
+    step = TrainOneStepCell if boost_level == "O0" else boost.BoostTrainOneStepCell
+    return step(network, optimizer, 1.0 if manager is None else manager.get_loss_scale()).set_train()
 
 
 def _level_for_the_device() -> Literal["O2", "O3"]:

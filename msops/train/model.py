@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from .. import boost
 from ..communication.management import device_count, device_rank
 from ..core.checks import NonNegativeInt, PositiveInt, checked, renamed
 from ..core.settings import context, differences, log
@@ -48,8 +49,6 @@ class Model(Evaluator):
         **kwargs: Any,
     ) -> None:
         self._check_kwargs(kwargs)
-        if optimizer is not None and (boost_level != "O0" or kwargs.get("boost_config_dict")):
-            raise NotImplementedError("boosting rewrites the network, which msops does not do; use boost_level='O0'")
         self._check_amp_level_arg(optimizer, amp_level)
         if optimizer is None and kwargs.get("loss_scale_manager") is not None:
             log.warning("'loss_scale_manager' has no effect on a Model without an optimizer")
@@ -61,8 +60,10 @@ class Model(Evaluator):
         self._parallel_mode = context.get_auto_parallel_context("parallel_mode")
         self._parameter_broadcast = context.get_auto_parallel_context("parameter_broadcast")
         self._device_number, self._global_rank = device_count(), device_rank()
+        self._eval_network = eval_network
+        self._build_boost_network(kwargs)
         self._train_network = self._build_train_network()
-        self._build_eval_network(metrics, eval_network, eval_indexes)
+        self._build_eval_network(metrics, self._eval_network, eval_indexes)
         self._build_predict_network()
 
     def _check_kwargs(self, kwargs: dict[str, Any]) -> None:
@@ -80,10 +81,23 @@ class Model(Evaluator):
         if "loss_scale_manager" in kwargs:
             self._loss_scale_manager, self._loss_scale_manager_set = kwargs["loss_scale_manager"], True
 
+    def _build_boost_network(self, kwargs: dict[str, Any]) -> None:
+        if self._boost_level == "O0":
+            return
+        booster = boost.AutoBoost(self._boost_level, kwargs.get("boost_config_dict"))
+        if self._optimizer is None or (self._eval_network is None and self._metrics is None):
+            log.warning("as in MindSpore, boosting needs an optimizer, and also 'metrics' or an 'eval_network'")
+            return
+        self._network, self._optimizer = booster.network_auto_process_train(self._network, self._optimizer)
+        if self._eval_network is not None:
+            self._eval_network = booster.network_auto_process_eval(self._eval_network)
+
     def _build_train_network(self) -> Cell:
         if self._optimizer is None:
             return self._network if self._loss_fn is None else WithLossCell(self._network, self._loss_fn)
         settings: dict[str, Any] = {"keep_batchnorm_fp32": self._keep_bn_fp32}
+        if self._boost_level != "O0":
+            settings["boost_level"] = self._boost_level
         if self._loss_scale_manager_set:
             settings["loss_scale_manager"] = self._loss_scale_manager
         return amp.build_train_network(self._network, self._optimizer, self._loss_fn, self._amp_level, **settings)

@@ -230,7 +230,6 @@ def test_a_loop_of_ones_own():
     ("error", "words", "misuse"),
     [
         (ValueError, "settings", lambda: line(loss_scale=2)),
-        (NotImplementedError, "boost", lambda: line(boost_level="O1")),
         (ValueError, "loss_fn", lambda: ms.Model(nn.ReLU(), metrics={"acc"})),
         (ValueError, "sink_size", lambda: line().train(1, rows(), sink_size=0)),
         (ValueError, "initial_epoch", lambda: line().train(1, rows(), initial_epoch=1)),

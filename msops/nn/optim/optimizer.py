@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from typing import Any, Literal
+from weakref import WeakKeyDictionary
 
 from ...core.checks import Positive, checked, describe, requirement
 from ...core.registry import op
@@ -25,6 +26,10 @@ __all__ = ["Optimizer"]
 Gradients = Sequence[Any]
 
 
+#: How each optimizer was made, for `boost`, which builds it again. They are kept apart, since they may not pickle.
+constructor_arguments: WeakKeyDictionary[Any, tuple[Any, dict[str, Any]]] = WeakKeyDictionary()
+
+
 class Optimizer(Cell):
     """Called with a gradient for each of `parameters`, it updates them.
 
@@ -37,6 +42,11 @@ class Optimizer(Cell):
     use_parallel = False  # every rank makes the whole update, which gives the same numbers as sharing it out
     _support_parallel_optimizer = False
     _reads_step = False  # whether the rule needs `global_step` even at a constant rate
+
+    def __new__(cls, *args: Any, **kwargs: Any):  # type: ignore[no-untyped-def]  # editors infer the subclass
+        made = super().__new__(cls)
+        constructor_arguments[made] = args, kwargs
+        return made
 
     @checked
     def __init__(

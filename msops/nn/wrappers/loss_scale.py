@@ -95,7 +95,7 @@ class TrainOneStepWithLossScaleCell(TrainOneStepCell):
         gradients = self.grad_reducer(tuple(_grad_scale(scale, gradient) for gradient in gradients))
         overflow = self.get_overflow_status(status, gradients)
         if not self.process_loss_scale(overflow):
-            self.optimizer(gradients)
+            self._apply_gradients(gradients)
         return loss, overflow, scale.snapshot()
 
     @checked

@@ -131,8 +131,11 @@ class TrainOneStepCell(Cell):
     def construct(self, *inputs: Any) -> Any:
         loss = self._loss_at(inputs)
         sens = op.fill(loss.dtype, loss.shape, self.sens)
-        self.optimizer(self.grad_reducer(self.grad(self.network, self.weights)(*inputs, sens)))
+        self._apply_gradients(self.grad_reducer(self.grad(self.network, self.weights)(*inputs, sens)))
         return loss
+
+    def _apply_gradients(self, gradients: Any) -> None:
+        self.optimizer(gradients)
 
     def _loss_at(self, inputs: tuple[Any, ...]) -> Tensor:
         loss = self.network(*inputs)
