@@ -34,3 +34,12 @@ def test_float16_saturates_on_ascend_and_still_raises_the_flag(device, limit):
         assert_close(status, [raised] * 8)
     assert_close(ops.cast(tensor([-1e9, np.inf]), float16), [-limit, np.inf], np.float16)
     assert_close(ops.cast(tensor(1e9), float16), limit, np.float16)
+
+
+def test_of_the_states_only_the_last_passes_a_gradient():
+    x, w, b, h = (tensor(randn(*shape)) for shape in [(3, 1, 2), (4, 8), (8,), (1, 1, 2)])
+
+    def gradient(pick):
+        return ops.GradOperation()(lambda x: pick(ops.DynamicRNN()(x, w, b, None, h, h)))(x).asnumpy()
+
+    np.testing.assert_allclose(gradient(lambda results: results[1]), gradient(lambda results: results[0][-1]))
