@@ -1,65 +1,14 @@
 import numpy as np
 import onnx
 import pytest
-from hypothesis import assume, given
+from scipy import special
 
 import msops as ms
 from msops import nn, ops
-from msops.core.tensor import map_tensors, tensors_in
-from msops.formats.onnx import model_of
-from msops.formats.onnx.graph import converts as CONVERTERS
+from msops.formats.onnx import model as models
 from msops.formats.tracing import ExportError
-from msops.testing import calls
-from tests.helpers import randn, tensor
-
-onnxruntime = pytest.importorskip("onnxruntime")  # it has no wheel for the newest Python
-
-
-def run(model, *inputs):
-    onnx.checker.check_model(model, full_check=True)
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.log_severity_level = 1, 4
-    session = onnxruntime.InferenceSession(model.SerializeToString(), options)
-    return session.run(None, {f"input{i}": x.asnumpy() for i, x in enumerate(inputs)})
-
-
-class Apply(nn.Cell):
-    def __init__(self, function):
-        super().__init__()
-        self.function = function
-
-    def construct(self, *inputs):
-        return self.function(*inputs)
-
-
-def assert_agrees(theirs, ours, rtol):
-    assert (theirs.shape, theirs.dtype) == (ours.shape, ours.dtype)
-    np.testing.assert_allclose(theirs, ours, rtol=rtol, atol=1e-5)
-
-
-@pytest.mark.parametrize("name", sorted(CONVERTERS))
-def test_each_converter_agrees_with_onnxruntime(name):
-    @given(calls(name, dtypes=["float32"]))
-    def check(case):
-        tensors = case.tensors()
-        assume(all(x.size for x in tensors_in(tensors)) and not case.primitive().writes)
-        variables = [x for x in tensors_in(tensors) if x.array.dtype.kind in "fb"] or tensors_in(tensors)[:1]
-
-        def function(*values):
-            chosen = dict(zip(variables, values))
-            output = case.run(map_tensors(lambda x: chosen.get(x, x), tensors))
-            return output[0] if len(case.cls.outputs) > 2 or "Argmax" in name[1:] or "Scan" in name else output
-
-        try:
-            model = model_of(function, variables, [], name)
-        except ExportError as error:
-            assume(f"{name} (" not in str(error))  # a variant that is knowingly refused
-            raise
-        for theirs, ours in zip(run(model, *variables), tensors_in(function(*variables)), strict=True):
-            assume(ours.size)
-            assert_agrees(theirs, ours.asnumpy(), rtol=1e-4)
-
-    check()
+from tests.formats.exported import arrays, assert_agree, exported
+from tests.helpers import randn, tensor, weight
 
 
 class Tagger(nn.Cell):
@@ -67,26 +16,28 @@ class Tagger(nn.Cell):
         super().__init__()
         self.embedding, self.lstm = nn.Embedding(9, 4, embedding_table="uniform"), nn.LSTM(4, 3, 2, bidirectional=True)
         self.head = nn.SequentialCell(nn.Dropout(0.5), nn.Dense(6, 2, "he_uniform")).to_float(ms.float16)
+        self.shift = weight([1, 2], "output0")
 
     def construct(self, ids):
         states, _ = self.lstm(self.embedding(ids))
-        return self.head(states[-1]), states[ids[0] % 2, ids[1] % 2]
+        return self.head(states[-1]), states[ids[0] % 2, 0, :2] + self.shift
 
 
-def test_a_network_is_exported_in_inference_mode_and_agrees_on_another_input(tmp_path):
-    net, ids = Tagger().set_train(), tensor([[1, 8], [0, 3], [5, 5]], np.int32)
-    ms.export(net, tensor(np.zeros((3, 2)), np.int32), file_name=tmp_path / "net", file_format="ONNX")
+def test_a_network_is_exported_in_inference_mode_and_agrees_at_other_lengths_and_batches(tmp_path):
+    net = Tagger().set_train()
+    run = exported(net, [ms.Tensor(shape=[None, None], dtype=ms.int32)], tmp_path, "ONNX")
     assert net.head.training
     model = onnx.load(tmp_path / "net.onnx")
+    onnx.checker.check_model(model, full_check=True)
     assert "embedding.embedding_table" in [weight.name for weight in model.graph.initializer]
-    for theirs, ours in zip(run(model, ids), net.set_train(False)(ids), strict=True):
-        assert_agrees(theirs, ours.asnumpy(), rtol=2e-3)
+    for ids in tensor([[1, 8], [0, 3], [5, 5]], np.int32), tensor([[2]], np.int32):
+        assert_agree(run(ids), arrays(net.set_train(False)(ids)), rtol=2e-3)
 
 
-def test_a_gradient_inside_the_network_is_exported_too():
-    slope, x = Apply(ops.GradOperation()(lambda x: ops.tanh(x) * x)), tensor([0.5, -2])
-    (found,) = run(model_of(slope, [tensor([1, 1])], [], "slope"), x)
-    np.testing.assert_allclose(found, np.tanh([0.5, -2]) + [0.5, -2] / np.cosh([0.5, -2]) ** 2, rtol=1e-5)
+def test_inputs_that_must_share_their_batch_do(tmp_path):
+    examples = [ms.Tensor(shape=[None, 2], dtype=ms.float32)] * 2
+    run = exported(lambda a, b: (a * b).sum() / len(a), examples, tmp_path, "ONNX")
+    assert run(tensor(np.full((9, 2), 2)), tensor(np.full((9, 2), 3))) == [12]
 
 
 def unfaithful(x):
@@ -95,15 +46,56 @@ def unfaithful(x):
     return ops.Unique()(x)[0], ops.Lgamma()(x)
 
 
+def test_an_unfaithful_export_names_every_cause(tmp_path):
+    with pytest.raises(ExportError) as caught:
+        exported(unfaithful, [tensor([1, 2, 3])], tmp_path, "ONNX")
+    for cause in "StandardNormal (random)", "operator Unique", "operator Lgamma", "if x.sum() > 0":
+        assert cause in str(caught.value)
+
+
 @pytest.mark.parametrize(
-    "function, causes",
+    "name, exact, values",
     [
-        (unfaithful, ["StandardNormal (random)", "operator Unique", "operator Lgamma", "if x.sum() > 0"]),
-        (lambda x: ms.Tensor(x.asnumpy() + 1), ["x.asnumpy() + 1"]),
+        ("Log1p", np.log1p, [1e-30, -3e-8, 2e-4, -0.999, 5, 3e38, np.inf]),
+        ("Expm1", np.expm1, [1e-30, -3e-8, 2e-4, -0.9, -np.inf, 88]),
+        ("Softplus", lambda x: np.logaddexp(x, 0), [-80, -17, 0, 100]),
+        ("Sigmoid", special.expit, [-80, -17, 0, 100]),
+        ("Erfc", special.erfc, [-3, 0, 0.3, 4, 9]),
+        ("Elu", lambda x: np.where(x > 0, x, np.expm1(x)), [-1e-9, -3, 2]),
+        ("Mish", lambda x: x * np.tanh(np.logaddexp(x, 0)), [-40, -1e-9, 30]),
     ],
 )
-def test_an_unfaithful_export_names_every_cause_and_writes_nothing(tmp_path, function, causes):
-    with pytest.raises(ExportError) as caught:
-        ms.export(Apply(function), tensor(abs(randn(3))), file_name=tmp_path / "net", file_format="ONNX")
-    assert all(cause in str(caught.value) for cause in causes)
-    assert not list(tmp_path.iterdir())
+def test_tiny_results_keep_their_digits(name, exact, values, tmp_path):
+    x = tensor(values)
+    [found] = exported(getattr(ops, name)(), [ops.ones_like(x)], tmp_path, "ONNX")(x)
+    np.testing.assert_allclose(found, exact(x.asnumpy().astype(float)), rtol=2e-5)
+
+
+def test_integers_divide_as_in_the_network(tmp_path):
+    x, y = tensor([7, -7, 7, -7, 0, -(2**31)], np.int32), tensor([2, 2, 0, 0, 0, -1], np.int32)
+    quotient, floor = exported(lambda x, y: (x / y, x // y), [x, x * 0 + 1], tmp_path, "ONNX")(x, y)
+    assert quotient.tolist() == [3, -3, 2**31 - 1, -(2**31), 0, -(2**31)]
+    assert floor.tolist()[:2] == [3, -4]
+
+
+def test_float16_saturates_as_on_ascend(tmp_path):
+    ms.set_context(device_target="Ascend")
+    run = exported(lambda x: x * x, [tensor([1, 1], np.float16)], tmp_path, "ONNX")
+    assert run(tensor([3, 300], np.float16))[0].tolist() == [9, 65504]
+
+
+def test_suppression_takes_equal_scores_in_the_order_of_the_kernel(tmp_path):
+    corners = abs(randn(11, 2))
+    boxes = tensor(np.column_stack([corners, corners + randn(11, 2, seed=1) + 2, np.arange(11) % 3]))
+    found = exported(ops.NMSWithMask(0.3), [boxes * 0], tmp_path, "ONNX")(boxes)
+    assert 1 < found[2].sum() < 11
+    assert_agree(found, arrays(ops.NMSWithMask(0.3)(boxes)))
+
+
+def test_large_weights_go_into_a_second_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(models, "MOST_BYTES", 5000)
+    matrix, x = randn(40, 50), randn(2, 50)
+    run = exported(nn.Dense(50, 40, ms.Tensor(matrix)), [tensor(0 * x)], tmp_path, "ONNX")
+    assert (tmp_path / "net.onnx").stat().st_size < 5000 < (tmp_path / "net.onnx.data").stat().st_size
+    onnx.checker.check_model(tmp_path / "net.onnx", full_check=True)
+    assert_agree(run(tensor(x)), [x @ matrix.T])

@@ -35,7 +35,7 @@ _LANGUAGE: dict[str, Callable[..., Any]] = {
     "TupleGetItem tuple_getitem ListGetItem list_getitem": lambda items, index: items[int(index)],
     "tuple_setitem list_setitem": _replaced,
     "Depend Return identity mixed_precision_identity": lambda value, *_: value,
-    "Load": lambda weight, _: weight.snapshot() if isinstance(weight, Tensor) else weight,
+    "Load TensorMove": lambda weight, *_: weight.snapshot() if isinstance(weight, Tensor) else weight,
     "UpdateState": lambda *_: None,
     "Partial": lambda function, *arguments: Bound(function, arguments),
     "Switch switch": lambda condition, first, second: first if condition else second,
