@@ -22,6 +22,8 @@ __all__ = """
     args_type_check check_is_number check_number validator
 """.split()  # noqa: SIM905
 
+Check = Callable[[Any, str], Any]  # of a value and its name
+
 
 class Rel(Enum):
     """How a value must stand to a bound, to a collection, or to the two ends of a range."""
@@ -280,23 +282,32 @@ def check_number(arg_value: Any, value: Any, rel: Rel, arg_type: type = int, *na
     return _Argument(check_is_number(arg_value, arg_type, *names, **named), *names).standing(rel, value).value
 
 
-def args_type_check(*in_order: Any, **by_name: Any) -> Callable[[Any], Any]:
-    """A decorator, which is given the types of a function's arguments. None passes for any."""
+def checking_arguments(**checks: Check) -> Callable[[Any], Any]:
+    """A decorator, which is given a check for some of a function's arguments."""
 
     def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
         names = list(inspect.signature(function).parameters)
-        types = {**dict(zip(names, in_order)), **by_name}
 
         @functools.wraps(function)
         def checking(*args: Any, **kwargs: Any) -> Any:
             for name, value in {**dict(zip(names, args)), **kwargs}.items():
-                holds = value is None or isinstance(value, types.get(name, object))
-                _Argument(value, name).must(holds, f"of type {types.get(name)}", TypeError)
+                if name in checks:
+                    checks[name](value, name)
             return function(*args, **kwargs)
 
         return checking
 
     return decorate
+
+
+def args_type_check(**types: Any) -> Callable[[Any], Any]:
+    """A decorator, which is given the types of a function's arguments. None passes for any."""
+
+    def check(value: Any, name: str) -> None:
+        holds = value is None or isinstance(value, types[name])
+        _Argument(value, name).must(holds, f"of type {types[name]}", TypeError)
+
+    return checking_arguments(**dict.fromkeys(types, check))
 
 
 def check_input_data(*data: Any, data_class: Any) -> None:

@@ -19,15 +19,46 @@ from ..ops.primitives.layers import _layers_in_time as time
 from .checkparam import Validator
 
 __all__ = """
-    RNNCellBase _BatchNorm _ConstantPadNd _Conv _DynamicRNNBase _InstanceNorm _Loss _PoolNd _RNNBase _activation
+    RNNCellBase _BatchNorm _ConstantPadNd _Conv _DynamicRNNBase _InstanceNorm _Loss _PoolNd _activation
     _check_input_dtype _check_is_tensor _check_label_dtype _check_shape _deconv_output_length _gru_cell _lstm_cell
     _rnn_relu_cell _rnn_tanh_cell _valid_cell _valid_index check_dense_input_shape
 """.split()  # noqa: SIM905
 
 _activation = activations._activation
 _Loss, _Conv, _ConstantPadNd = LossBase, convolution._Conv, padding._ConstantPad
-_BatchNorm, _InstanceNorm = normalization._BatchNorm, normalization._InstanceNorm
-_PoolNd, _RNNBase, RNNCellBase = pooling._Pool, recurrent.RecurrentLayers, recurrent.RNNCellBase
+_InstanceNorm = normalization._InstanceNorm
+
+
+class _AsItsBase(type):
+    """A private base with MindSpore's arguments. Our layers derive from its own base, and count as its instances."""
+
+    def __instancecheck__(cls, instance: object) -> bool:
+        return issubclass(type(instance), cls)
+
+    def __subclasscheck__(cls, other: type) -> bool:
+        return (cls.__bases__[0] if cls.__module__ == __name__ else cls) in other.__mro__
+
+
+class _BatchNorm(normalization._BatchNorm, metaclass=_AsItsBase):
+    def __init__(self, *args: Any, **named: Any) -> None:
+        named.update(zip(("device_num_each_group", "process_groups", "input_dims", "data_format"), args[9:]))
+        if named.pop("device_num_each_group", 1) != 1 or named.pop("process_groups", 0) != 0:
+            raise NotImplementedError("msops's `_BatchNorm` serves one process; derive from nn.SyncBatchNorm")
+        self._ranks = {"1d": (2,), "2d": (4,)}.get(named.pop("input_dims", "both"), (2, 4))
+        super().__init__(*args[:9], **named)
+
+
+class _PoolNd(pooling._Pool, metaclass=_AsItsBase):
+    _primitive_name, _attribute = "MaxPool", "_checked"  # the subclass makes the operator that it calls
+
+
+class RNNCellBase(recurrent.RNNCellBase, metaclass=_AsItsBase):
+    """The weights of a cell with `num_chunks` gates."""
+
+    def __init__(self, input_size: int, hidden_size: int, has_bias: bool, num_chunks: int) -> None:
+        self._gates = num_chunks
+        super().__init__(input_size, hidden_size, has_bias)
+
 
 _LAYERS: dict[str, time.Layer] = {
     "RNN_TANH": partial(time.rnn_layer, "tanh"),

@@ -101,8 +101,10 @@ _TABLE = {
     "nn.reinforcement{,.tensor_array}": "nn.layers.tensor_array",
     # Transformers
     "{nn.transformer,parallel.nn}{,.loss}": "nn.transformer",
-    "{nn.transformer,parallel.nn}.{transformer,op_parallel_config}": f"nn.transformer {_CONFIGS}",
-    "{nn.transformer,parallel.nn}.moe": f"nn.transformer nn.transformer.feed_forward:MoE,Router {_CONFIGS}",
+    "{nn.transformer,parallel.nn}.{transformer,op_parallel_config}": f"nn.transformer {_CONFIGS} compat.transformer",
+    "{nn.transformer,parallel.nn}.moe": (
+        f"nn.transformer nn.transformer.feed_forward:MoE,Router {_CONFIGS} compat.transformer"
+    ),
     "{nn.transformer,parallel.nn}.layers": "nn.transformer compat.transformer",
     # Probability
     "nn.probability": "",

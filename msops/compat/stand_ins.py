@@ -1,4 +1,4 @@
-"""Private names that only made sense for a device, a server or the compiler.
+"""Private names that only made sense for a device, a server or the compiler, or that no known project uses.
 
 Libraries import them at the top of a module, for a branch that never runs here. So each imports, and raises when used.
 """
@@ -6,11 +6,13 @@ Libraries import them at the top of a module, for a branch that never runs here.
 from __future__ import annotations
 
 import functools
+from pathlib import Path
 from typing import Any, NoReturn
 
 from ..core.namespaces import ABSENT
 from .patterns import expanded
 
+LISTED = Path(__file__).with_name("private_names.txt")
 _ANY = "*"
 
 # For each reason: modules, spelled as in `paths`, and their names.
@@ -22,14 +24,12 @@ _TABLE = {
         """,
         "_extends.{parse,parse.parser,parse.standard_method,parse.resources,builtin_operations,utils}": _ANY,
         "common.{_monad,monad,_register_for_tensor,graph_pattern,python_pass_register}": _ANY,
-        "common.api": "_CellGraphExecutor _Executor _MindSporeFunction _MindsporeFunctionExecutor _PynativeExecutor",
         "common.dtype": "Dict Ellipsis_ Slice anything_type env_type ref_type symbolic_key type_refkey undetermined",
         "nn._graph_kernels": _ANY,
         "ops.{_constants,_register_for_op,op_selector,_selected_grad_ops,_utils,_utils.utils,_vmap}": _ANY,
         "ops._grad.grad_{array,clip,comm,debug,inner,math,nn,other,quant}_ops": _ANY,
         "ops._grad.{grad_implementations,grad_base}": _ANY,
         "ops.composite.multitype_ops.{_compile_utils,_constexpr_utils}": _ANY,
-        "ops.composite.base": "_Grad _Tail _Vmap",
         "train.{anf_ir,mind_ir,node_strategy,print,lineage}_pb2": _ANY,
     },
     "served a device's own kernels or queues": {
@@ -42,7 +42,6 @@ _TABLE = {
         "nn.reinforcement.{_batch_read_write,_tensors_queue}": _ANY,
         "communication._hccl_management": _ANY,
         "dataset.engine.{offload,queue}": _ANY,
-        "train.dataset_helper": "_DatasetIter _DatasetIterGE _DatasetIterMS _DatasetIterMSLoopSink _DatasetIterNormal",
         "common.initializer": "_random_uniform _truncated_normal",
     },
     "was part of the data pipeline in C++": {
@@ -55,10 +54,7 @@ _TABLE = {
     "served model parallelism or the parameter server": {
         "parallel.{_tensor,_ps_context,_ps_utils,_recovery_context,_dp_allreduce_fusion,_parallel_serialization}": _ANY,
         "parallel.{_cell_wrapper,_cost_model_context,mpi,mpi._mpi_config}": _ANY,
-        "parallel._utils": "_get_python_op _infer_rank_list _remove_repeated_slices _slice_parameter",
         "{,train,train.serialization}": "restore_group_info_list",
-        "common.parameter": "_get_unique_parameter_key",
-        "train.serialization": "_convert_to_layout _convert_to_list _merge_and_split _merge_param_with_strategy",
     },
     "was a boost method for clusters of Ascend servers": {"boost": "AdaSum DimReduce GroupLossScaleManager"},
     "read from Huawei's object storage": {"dataset": "OBSMindDataset sync_wait_for_dataset"},
@@ -100,16 +96,33 @@ class StandIn(type):
         return StandIn(name, (), {"complaint": cls.complaint})
 
 
+@functools.cache
+def _listed() -> set[str]:
+    rows = (line.split() for line in LISTED.read_text("utf-8").splitlines() if not line.startswith("#"))
+    return {f"mindspore.{module}.{name}" for module, *names in rows for name in names}
+
+
 def reason_for(path: str, name: str) -> str | None:
     """The rest of a sentence that starts with the name, if that has a stand-in."""
-    reasons = (reason for module, names, reason in _ROWS if module == path and (name in names or _ANY in names))
-    return next((f"{reason}, which msops does not have" for reason in reasons), None)
+    for module, names, reason in _ROWS:
+        if module == path and (name in names or _ANY in names):
+            return f"{reason}, which msops does not have"
+    is_listed = name.startswith("_") and f"{path}.{name}" in _listed()
+    return "was a private step of MindSpore's own, which msops does not have" if is_listed else None
+
+
+def _lenient(path: str, name: str) -> Any:
+    """A program that MindSpore accepted runs the same without a function that only checked its arguments."""
+    if path.endswith(".validators") and name.startswith("check_"):  # a decorator
+        return lambda method, *_args, **_named: method
+    is_a_check = name.startswith("_") and f"{path}.{name}?" in _listed()
+    return (lambda *_args, **_named: True) if is_a_check else ABSENT
 
 
 @functools.cache
 def stand_in(path: str, name: str) -> Any:
     """What an import of the name gives, or `ABSENT`."""
-    if path.endswith(".validators") and name.startswith("check_"):  # a decorator; without it, arguments go unchecked
-        return lambda method, *_args, **_named: method
+    if (check := _lenient(path, name)) is not ABSENT:
+        return check
     reason = reason_for(path, name)
     return StandIn(name, (), {"complaint": f"{path}.{name} {reason}"}) if reason else ABSENT

@@ -16,6 +16,7 @@ from ..nn.optim.optimizer import on_values
 from ..nn.wrappers import loss_scale
 from ..nn.wrappers.loss_scale import TrainOneStepWithLossScaleCell
 from ..nn.wrappers.steps import TrainOneStepCell
+from ..ops.composite.maps import MultitypeFuncGraph, _is_named
 from .checkparam import Rel, Validator
 
 __all__ = """
@@ -25,10 +26,25 @@ __all__ = """
 """.split()  # noqa: SIM905
 
 _ConvertToCell = StoredRate
+
+
+class _Extensible(MultitypeFuncGraph):
+    """A function of ours, to which a user may add bodies for other arguments."""
+
+    def __init__(self, usual: Callable[..., Any]) -> None:
+        super().__init__(usual.__name__)
+        self.usual = usual
+
+    def _choose(self, args: tuple[Any, ...]) -> Callable[..., Any]:
+        fitting = (body for names, body in self.entries if len(names) == len(args) and all(map(_is_named, args, names)))
+        return next(fitting, self.usual)
+
+
 # All stages of a pipeline run in one process, where the tape adds up the gradients of the micro-batches.
 _TrainPipelineAccuStepCell, _TrainPipelineWithLossScaleCell = TrainOneStepCell, TrainOneStepWithLossScaleCell
 
 
+@_Extensible
 def _grad_scale(scale: Any, gradient: Any) -> Any:
     """The optimizers' one multiplies. That of `nn.wrap.loss_scale` divides."""
     return on_values(gradient, lambda g: g * float(scale))
@@ -55,11 +71,13 @@ class _IteratorLearningRate(StoredRate):
         super().__init__(Parameter(learning_rate, name))
 
 
+@_Extensible
 def _apply_decay(decay: Any, applies: bool, weight: Parameter, gradient: Any) -> Any:
     rows = op.gather(weight, gradient.indices, 0) if isinstance(gradient, RowTensor) else weight
     return on_values(gradient, lambda g: g + rows * float(decay)) if applies else gradient
 
 
+@_Extensible
 def _momentum_opt(
     apply: Any, momentum: Any, rate: Any, gradient: Any, weight: Any, moment: Any, *_server: bool
 ) -> bool:
@@ -67,11 +85,13 @@ def _momentum_opt(
     return True
 
 
+@_Extensible
 def _sgd_opt(apply: Any, momentum: Any, rate: Any, gradient: Any, weight: Any, moment: Any, is_first: Any) -> bool:
     apply(weight, gradient, rate, moment, momentum, is_first)
     return True
 
 
+@_Extensible
 def _adam_opt(*args: Any) -> Any:
     """One weight's update, by Adam's primitive if that comes first, and otherwise by AdamWeightDecay's rule."""
     if isinstance(args[0], Tensor):

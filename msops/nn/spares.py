@@ -29,7 +29,7 @@ _OPERATORS = {
     "_Embedding": "expand one_hot array_mul:MatMul reshape reshape_flat:Reshape get_shp:Shape",
     "_EmbeddingLookup": "shape reshape reshape_first:Reshape unique gather_revert:Gather",
     "PReLU": "prelu:PReLU relu:ReLU assign",
-    "LeakyReLU": "greater_equal mul",
+    "LeakyReLU": "greater_equal mul select_op:Maximum",
     "LogSigmoid": "mul exp add log rec:Reciprocal",
     "Identity": "identity",
     "Norm": "sqrt reduce_sum:keep",

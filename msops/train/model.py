@@ -118,7 +118,7 @@ class Model(Evaluator):
         initial_epoch: NonNegativeInt = 0,
     ) -> None:
         """Run the epochs after `initial_epoch`, up to `epoch`. `sinking` explains the sink mode."""
-        later = {"initial_epoch": initial_epoch} if initial_epoch else {}  # an override from before 1.8 lacks it
+        later: Any = {"initial_epoch": initial_epoch} if initial_epoch else {}  # an override from before 1.8 lacks it
         self._train(epoch, train_dataset, callbacks, dataset_sink_mode, sink_size, **later)
 
     @checked

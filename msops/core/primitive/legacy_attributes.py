@@ -73,7 +73,8 @@ class Attributes:
         strategy: Sequence[Sequence[PositiveInt]] | None = None,
     ) -> Any:
         """Say into how many parts each axis of each input would be cut. That changes no number."""
-        self.strategy, self.out_strategy = in_strategy or strategy, out_strategy
+        self.strategy = self.in_strategy = in_strategy or strategy
+        self.out_strategy = out_strategy
         return self
 
     set_strategy = shard

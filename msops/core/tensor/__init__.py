@@ -79,7 +79,9 @@ class Tensor(TensorOperators, AlreadyInitialized):
             if dtype not in _DEFAULT_OF_KIND:
                 raise TypeError(f"For 'Tensor', 'dtype' must be a type such as mindspore.float32, but got {dtype!r}")
             dtype = _DEFAULT_OF_KIND[dtype]
-        if input_data is None and init is None and isinstance(shape, (tuple, list)) and None in shape:
+        is_listed = input_data is None and isinstance(shape, (tuple, list))
+        # With an initializer's name as `init` MindSpore made a tensor too, and failed only when that was read.
+        if is_listed and shape and (isinstance(init, str) or (init is None and None in shape)):
             from .dynamic import Placeholder
 
             Placeholder.become(self, shape, dtype)

@@ -28,6 +28,8 @@ class Placeholder(Tensor):
 
     @property
     def array(self) -> Any:  # type: ignore[override]
+        if UNKNOWN not in self.shape:
+            raise AttributeError("a Tensor whose 'init' is a name has no values; use initializer(name, shape)")
         raise AttributeError(
             f"a tensor of the dynamic shape {self.shape} has no values; give it to set_inputs or export"
         )

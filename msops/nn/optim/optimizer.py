@@ -111,7 +111,7 @@ class Optimizer(Cell):
 
     def _preprocess_single_lr(self, learning_rate: Any) -> Any:
         """With the next, the way by which a subclass gives itself another rate."""
-        if isinstance(learning_rate, (Cell, list, tuple)) or getattr(learning_rate, "ndim", 0):
+        if isinstance(learning_rate, (Cell, list, tuple)) or getattr(learning_rate, "ndim", 0) > 0:
             self.dynamic_lr = True
         return learning_rate
 

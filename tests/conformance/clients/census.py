@@ -15,7 +15,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from msops.compat.survey.uses import uses_in
+from msops.compat.survey.uses import read
 
 from ..subject import Subject
 from . import clones, lookup
@@ -30,14 +30,14 @@ def names_in(source: bytes) -> Iterator[str]:
             tree = ast.parse(source)
     except (SyntaxError, ValueError):
         return
-    uses = [use for use in uses_in(tree, "") if use.name.startswith("mindspore.")]
+    uses = [use for use in read([("", tree)]).uses if use.name.startswith("mindspore.")]
     yield from (use.name for use in uses)
     by_line = {use.line: use.name for use in uses}
     for node in tree.body:
         if isinstance(node, ast.ClassDef) and node.bases and (base := by_line.get(node.bases[0].lineno)):
             own = {part.name for part in node.body if isinstance(part, ast.FunctionDef)}
-            read = {part.attr for part in ast.walk(node) if isinstance(part, ast.Attribute)}
-            yield from (f"{base}.{name}" for name in own | read if name.startswith("_") and not name.endswith("__"))
+            touched = {part.attr for part in ast.walk(node) if isinstance(part, ast.Attribute)}
+            yield from (f"{base}.{name}" for name in own | touched if name.startswith("_") and not name.endswith("__"))
 
 
 def users_of_names(repositories: list[dict[str, str]]) -> dict[str, set[str]]:
