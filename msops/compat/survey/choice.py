@@ -111,17 +111,21 @@ class Program:
     def extends_its_path(self) -> bool:
         return any(re.search(r"\bsys\.path\b|addsitedir|%cd|chdir", source.plain_text) for source in self.imports)
 
-    def reachable(self) -> dict[Source, list[Use]]:
-        """What may run: the scripts, and what they import but for main blocks and definitions that nothing names."""
-        mentions = [(source, name, guard) for source in self.imports for name, guard in source.reading.mentions]
+    def reachable(self, through_branches: bool = True) -> dict[Source, list[Use]]:
+        """The scripts, and what they import but for main blocks and the definitions that nothing names."""
+
+        def is_open(source: Source, guard: Guard) -> bool:
+            return source in self.scripts or (
+                not guard.conditions or through_branches and "__name__" not in guard.conditions
+            )
 
         def may_run(source: Source, guard: Guard) -> bool:
-            return source in self.scripts or ("__name__" not in guard.conditions and guard.holder in named)
+            return source in self.scripts or (is_open(source, guard) and guard.holder in named)
 
-        edges = (
-            (g.holder, name) for s, name, g in mentions if s not in self.scripts and "__name__" not in g.conditions
+        mentions = ((source, name, guard) for source in self.imports for name, guard in source.reading.mentions)
+        named = _reached(
+            [""], (("" if s in self.scripts else g.holder, name) for s, name, g in mentions if is_open(s, g))
         )
-        named = _reached(["", *(name for source, name, _ in mentions if source in self.scripts)], edges)
         loading = [(a, b, use.guard) for a in self.imports for use, b in self.imports[a] if may_run(a, use.guard)]
         loaded = _reached(self.scripts, ((a, b) for a, b, guard in loading if not guard.is_optional))
         return {

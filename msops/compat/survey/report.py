@@ -41,15 +41,13 @@ def survey(path: Path, release: tuple[int, ...] | None = None) -> Entry:
     uses = {source: [_as_guarded(use, switches) for use in found] for source, found in uses.items()}
     every_use = [use for found in uses.values() for use in found]
 
-    # Libraries and half-finished ports keep branches that a script never takes.
-    doubtful = {
-        (use.file, use.line)
-        for source in uses
-        if not is_folder and source not in scripts
-        for use in uses[source]
-        if use.guard.is_conditional and not use.module
-    }
-    missing = [{**entry, "optional": (entry["file"], entry["line"]) in doubtful} for entry in names.missing(every_use)]
+    # Half-finished ports keep branches that a script never takes.
+    sure = uses if is_folder else programs[0].reachable(through_branches=False)
+    places = {(use.file, use.line) for found in sure.values() for use in found}
+    places |= {(use.file, use.line) for use in every_use if use.module}
+    missing = [
+        {**entry, "optional": (entry["file"], entry["line"]) not in places} for entry in names.missing(every_use)
+    ]
     lacking = [entry for entry in missing if not entry["optional"]]
     faults = list(_faults(Imports(disk, whole if is_folder else disk.top_of(disk.base), not is_folder), uses, owners))
     needed = [fault for fault in faults if _is_needed(fault)]
