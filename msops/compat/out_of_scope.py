@@ -30,7 +30,7 @@ _LATER = {
     ),
 }
 _LATER_PREFIXES = tuple(f"mindspore.{name}." for name in _LATER)
-_LEFT_OUT = {"offline_debug", "rewrite"}
+_LEFT_OUT = {"offline_debug"}
 
 
 def is_later(path: str) -> bool:

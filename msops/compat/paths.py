@@ -244,6 +244,8 @@ _INCIDENTAL = {
     "common.seed": "_get_graph_seed",
     "communication": "GlobalComm get_group_size get_rank",
     "context": "ParallelMode",
+    "dataset.transforms.py_transforms_util": "Implementation is_pil",
+    "dataset.transforms": "PyTensorOperation TensorOperation",
     "nn": "Cell Optimizer get_activation",
     "nn.optim.optimizer": "opt_init_args_register",
     "ops": "Primitive PrimitiveWithCheck PrimitiveWithInfer constexpr prim_attr_register",

@@ -30,6 +30,9 @@ _TABLE = {
         "ops._grad.grad_{array,clip,comm,debug,inner,math,nn,other,quant}_ops": _ANY,
         "ops._grad.{grad_implementations,grad_base}": _ANY,
         "ops.composite.multitype_ops.{_compile_utils,_constexpr_utils}": _ANY,
+        "rewrite": """
+            Node NodeType PatternEngine PatternNode Replacement ScopedValue SymbolTree TreeNodeHelper ValueType VarNode
+        """,
         "train.{anf_ir,mind_ir,node_strategy,print,lineage}_pb2": _ANY,
     },
     "served a device's own kernels or queues": {

@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 
 from ..core.editors import described
+from ..dataset.transforms import base, seams
 from ..dataset.vision import pillow, py_transforms
 from ..dataset.vision.utils import Border, is_pil
 
 augment_error_message = pillow.NOT_A_PICTURE
+Implementation = seams.Implementation
 decode, to_pil = pillow.decode, pillow.to_pil
 
 _ON_PICTURES = """
@@ -42,7 +44,12 @@ _TRANSFORMS = {
 }
 
 __all__ = ["augment_error_message", "decode", "is_pil", "random_crop", "to_pil", *_ON_PICTURES, *_TRANSFORMS]
-__all__ += ["erase", "is_numpy"]
+__all__ += ["Implementation", "compose", "erase", "is_numpy"]
+
+
+def compose(transforms: Any, *args: Any) -> tuple[Any, ...]:
+    """Each transform in turn."""
+    return base.run_in_turn(transforms, args)
 
 
 def is_numpy(img: Any) -> bool:

@@ -130,3 +130,40 @@ def test_checks_by_keyword_and_by_decorator():
     with pytest.raises(ValueError, match="size"):
         data_helpers.check_value(1, (0, 1), "size", right_open_interval=True)
     assert data_helpers.parse_user_args(lambda self, a, b=2: None, 1)[0] == [1, 2]
+
+
+def test_any_private_name_of_an_inner_module_imports(mindspore):
+    from mindspore.nn.layer.image import _check_input_4d, _create_window
+
+    assert _check_input_4d((1, 1, 2, 2), "x", "Net") and not hasattr(mindspore.nn.layer.image, "_never_there")
+    with pytest.raises(NotImplementedError, match="_create_window was a private step"):
+        _create_window(3, 1.5)
+
+
+def test_private_bases_take_their_own_arguments_and_know_our_layers():
+    class Own(layers._BatchNorm):
+        def __init__(self):
+            super().__init__(2, use_batch_statistics=True, eps=1e-12, input_dims="1d")
+
+    assert Own()(tensor([[1, 5], [3, 1]])).asnumpy().tolist() == [[-1, 1], [1, -1]]
+    assert isinstance(nn.BatchNorm2d(1), layers._BatchNorm) and not isinstance(nn.BatchNorm2d(1), Own)
+    assert layers.RNNCellBase(2, 3, False, num_chunks=5).weight_hh.shape == (15, 3)
+
+
+def test_a_user_adds_a_body_to_one_of_the_update_rules():
+    rule = training._Extensible(lambda *args: "usual")
+    rule.register("Tensor", "Bool")(lambda x, flag: "added")
+    assert (rule(tensor(1), True), rule(tensor(1))) == ("added", "usual")
+
+
+def test_a_transform_that_defines_only_execute_py(mindspore):
+    from mindspore.dataset.text.transforms import Implementation, TextTensorOperation
+
+    class Doubled(TextTensorOperation):
+        implementation = Implementation.PY
+
+        def _execute_py(self, column):
+            return column * 2
+
+    rows = ms.dataset.NumpySlicesDataset([1, 2], shuffle=False).map(Doubled())
+    assert [row[0].asnumpy() for row in rows] == [2, 4]

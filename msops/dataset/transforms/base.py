@@ -18,6 +18,7 @@ from ...core.settings import differences
 from .. import config
 from ..recorded import Recorded
 from ..rows import from_user, to_user
+from .seams import ExecutesPython
 
 __all__ = ["PyTensorOperation", "TensorOperation", "not_random"]
 
@@ -43,7 +44,7 @@ class drawing_for:
         _current.row = self.outer
 
 
-class Transform(Recorded, metaclass=Kin):
+class Transform(Recorded, ExecutesPython, metaclass=Kin):
     """A function from columns to columns. A subclass defines `apply`, which may run on several threads at once."""
 
     is_random = False  # whether it calls `draws`

@@ -41,6 +41,7 @@ class ImageTensorOperation(TensorOperation):
     keeps_pictures = False
 
     def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
         if not issubclass(cls, PicturesOnly):
             cls.in_python = None if cls.keeps_pictures else False
 

@@ -108,3 +108,8 @@ class Linear(Cell):
         if self.activation is not None:
             y = self.activation(y)
         return op.reshape(op.cast(y, x.dtype), (*x.shape[:-1], self.out_channels))
+
+    def shard(self, strategy_matmul: Any = None, strategy_bias: Any = None, strategy_activation: Any = None) -> Any:
+        """Say how the product would be cut among devices. Like the other two strategies, that changes no number."""
+        self.matmul.shard(strategy_matmul)
+        return self
