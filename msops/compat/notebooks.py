@@ -76,6 +76,8 @@ class CellWatch(ast.NodeTransformer):
             verdict.insist(_ADVICE)
         except UnclearRelease as error:
             switch.SWITCH.objection = error  # it waits for the import, so that a cell can name the release first
+        else:
+            switch.rule_out_before(verdict.fitting[0])
         if verdict.release != self.found:
             self.found = verdict.release
             switch.follow(self.found)

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 STARTUP = str(Path(__file__).with_name("startup"))
 DETECT_NAN, PROFILE, FULL_TRACEBACK = "MSOPS_DETECT_NAN", "MSOPS_PROFILE", "MSOPS_FULL_TRACEBACK"
+_EARLIEST = "MSOPS_EARLIEST_RELEASE"  # how a child process learns what the evidence has ruled out
 
 
 class _Switch(Finder):
@@ -71,6 +72,8 @@ def switch_on() -> None:
     if not isinstance(sys.modules.get("mindspore"), (Facade, type(None))):
         raise RuntimeError("a real MindSpore is already imported; call msops.install() before `import mindspore`")
     os.environ.update(environment() | rank_variables())
+    if earliest := os.environ.get(_EARLIEST):
+        target.rule_out_before(earliest)
     end_the_job_on_error()
     _default_to_one_device()
     if SWITCH not in sys.meta_path:
@@ -97,11 +100,17 @@ def follow(release: str | None) -> None:
     target.choose_release(release)
 
 
+def rule_out_before(release: str) -> None:
+    """The program is no older than this, here and in the processes that it starts."""
+    os.environ[_EARLIEST] = release
+    target.rule_out_before(release)
+
+
 def follow_evidence(program: Program, advice: str) -> None:
     """Follow the release that a program's project shows, and say so unless it is the default."""
     verdict = program.verdict()
     verdict.insist(advice)
-    target.rule_out_before(verdict.fitting[0])
+    rule_out_before(verdict.fitting[0])
     if verdict.release:
         follow(verdict.release)
     if verdict.reasons:
