@@ -37,7 +37,7 @@ class FreezeOpt(Cell):
         self.parameters = opt.parameters
         picks = None if train_strategy is None else np.array(train_strategy, np.int32)
         self.train_strategy = None if picks is None else Tensor(picks)
-        listed = np.array(rates if isinstance(rates, list) or getattr(rates, "ndim", 0) else [])
+        listed = np.array(rates if isinstance(rates, list) or getattr(rates, "shape", ()) != () else [])
         self.opts: list[Optimizer] = []
         for number, parameters in enumerate(train_parameter_groups or [opt.parameters]):
             process.origin_params, process.learning_rate = list(parameters), rates

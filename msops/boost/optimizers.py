@@ -72,9 +72,12 @@ class OptimizerProcess:
 
     def generate_new_optimizer(self) -> Optimizer:
         """A fresh optimizer, with the settings of the first."""
-        rate = {} if self.learning_rate is None else {"learning_rate": self.learning_rate}
-        made = type(self.single_opt)(**self.opt_init_args | rate | {"params": self.origin_params})
-        return nn.LARS(**self.lars_init_args | {"optimizer": made}) if self.is_lars else made
+        arguments: dict[str, Any] = {**self.opt_init_args, "params": self.origin_params}
+        if self.learning_rate is not None:
+            arguments["learning_rate"] = self.learning_rate
+        made = type(self.single_opt)(**arguments)
+        arguments = {**self.lars_init_args, "optimizer": made}
+        return nn.LARS(**arguments) if self.is_lars else made
 
 
 class ParameterProcess:

@@ -193,7 +193,7 @@ class InMemoryGraphDataset(GeneratorDataset):
             f"graph_{i}_{name}": array for i, one in enumerate(self.graphs) for name, array in one._arrays.items()
         }
         with replacing(Path(self.processed_path, f"graph_0_{len(self.graphs) - 1}.npz")) as file:
-            np.savez(file, **arrays)
+            np.savez(file, **arrays)  # type: ignore[arg-type]
 
     def _load_graphs(self) -> None:
         """Read what this class, or MindSpore's, has saved."""

@@ -51,7 +51,7 @@ class Published:
 
         if cls.__module__.startswith("msops."):
             vars(__init__)["__signature__"] = signature
-            cls.__init__ = __init__  # type: ignore[method-assign]
+            cls.__init__ = __init__  # type: ignore[method-assign, assignment]
 
     def _set_up(self, **shared: Any) -> None:
         raise NotImplementedError

@@ -158,7 +158,8 @@ class LFWDataset(_Photographs):
 
     def load(self) -> list[tuple[Any, ...]]:
         folders = {"original": "lfw", "funneled": "lfw_funneled", "deepfunneled": "lfw-deepfunneled"}
-        root, entries = self.find(folders[self.image_set]), []
+        root = self.find(folders[self.image_set])
+        entries: list[tuple[Any, ...]] = []
         people = {line.split()[0]: label for label, (_, line) in enumerate(lines(self.find("lfw-names.txt")))}
 
         def face(name: str, number: Any) -> Path:

@@ -36,7 +36,7 @@ _ONLY_ABSOLUTE = {"rtol" if "rtol" in inspect.signature(sparse.cg).parameters el
 def _as_function(name: str, operator: Any, b: Tensor) -> Linear:
     if not isinstance(operator, (Tensor, CSRTensor)):
         return operator or op.identity
-    require_shape(name, operator, (len(b), len(b)))
+    require_shape(name, operator, (len(b), len(b)))  # type: ignore[arg-type]
     if operator.dtype != b.dtype:
         raise TypeError(f"'{name}' and 'b' must have one dtype, but are {operator.dtype} and {b.dtype}")
     product = (
