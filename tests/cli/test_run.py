@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 import subprocess
@@ -101,3 +102,25 @@ def test_a_command_without_the_dashes_is_not_taken_for_a_script(as_on_windows, m
     monkeypatch.setenv("PATH", folder)
     assert main(["run", python, "train.py"]) == 2
     assert f"msops run -- {python} train.py" in capsys.readouterr().err
+
+
+def test_what_the_evidence_rules_out_reaches_the_program(run):
+    program = "from msops.core.settings.target import *\n"
+    program += "print(Difference('', When(until='1.2'), then='', otherwise='', names='').may_have_held())"
+    assert run("-c", program, files={"requirements.txt": "mindspore>=1.5"}).stdout == "False\n"
+
+
+def test_a_notebook_runs_in_its_folder_as_its_pin_says_until_a_choice_comes_too_late(run, tmp_path, monkeypatch):
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "profile"))
+    cells = ["import mindspore, beside\nprint(mindspore.__version__)", "%env MSOPS_RELEASE=1.5", "print('went on')"]
+    notebook = json.dumps({"cells": [{"cell_type": "code", "source": cell} for cell in cells]})
+    done = run("a/b.ipynb", files={"a/b.ipynb": notebook, "a/beside.py": "", "a/requirements.txt": "mindspore==1.2.1"})
+    assert (done.returncode, done.stdout) == (1, "1.2.1\nenv: MSOPS_RELEASE=1.5\n")
+    assert done.stderr.count("following MindSpore 1.2.1") == 1 and "chosen too late" in done.stderr
+
+
+def test_the_kernel_loads_msops_with_its_release(tmp_path, monkeypatch):
+    monkeypatch.setenv("JUPYTER_DATA_DIR", str(tmp_path))
+    assert [main(["kernel", "--release", release]) for release in ("1.3", "2.2")] == [0, 2]
+    spec = json.loads((tmp_path / "kernels/msops-1.3/kernel.json").read_text())
+    assert (spec["argv"][0], spec["argv"][-1], spec["env"]) == (sys.executable, "--ext=msops", {"MSOPS_RELEASE": "1.3"})

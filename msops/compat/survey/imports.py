@@ -65,7 +65,12 @@ class Imports:
         if name := packages.package_for(module, lists):
             return Fault("package", name, use._replace(module=module))
         close = nearest(module, ["mindspore", "moxing", "numpy", "scipy", *packages.KNOWN])
-        return Fault("unknown", module, use, f"did you mean {close}?" if close and len(module) > 4 else "")
+        return Fault(
+            "unknown",
+            module,
+            use,
+            f"did you mean {close}?" if close and len(module) > 4 and not module.startswith(f"{close}_") else "",
+        )
 
     @functools.cached_property
     def homes(self) -> dict[str, list[Path]]:
