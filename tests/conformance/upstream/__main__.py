@@ -28,12 +28,13 @@ from ..subject import suite_parser
 from . import job
 
 ENVIRONMENT = {
-    "MSOPS_RELEASE": "1.5",
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
     "PYTHONHASHSEED": "0",
 }
+#: The release that msops is told to be. The commit is `master` of July 2022, which became 1.9.
+RELEASES = {"v1.7.0": "1.7", "f02867e3": "1.9"}
 Entry = dict[str, str]  # a row of files.tsv
 
 
@@ -45,7 +46,7 @@ def read_list(path: Path) -> list[Entry]:
 def select(entries: list[Entry], filters: list[str], sample: int | None) -> list[Entry]:
     wanted = []
     for text in filters:
-        in_group = [entry for entry in entries if entry["group"] == text]
+        in_group = [entry for entry in entries if text in (entry["group"], entry["tag"])]
         matching = in_group or [entry for entry in entries if text in entry["file"]]
         if not matching:
             sys.exit(f"No group or file matches {text}.")
@@ -58,13 +59,13 @@ def select(entries: list[Entry], filters: list[str], sample: int | None) -> list
     return entries
 
 
-def run_jobs(entries: list[Entry], options: argparse.Namespace, scratch: Path) -> None:
+def run_jobs(entries: list[Entry], release: str, options: argparse.Namespace, scratch: Path) -> None:
     """Leave in `scratch` a report for each entry, and the jobs' log."""
     folders = {entry["tag"]: str(unpacked(entry["tag"])) for entry in entries}
     settings = {name: getattr(options, name) for name in ("timeout", "memory", "on_cpu", "verbose")}
     (scratch / "plan.json").write_text(json.dumps({"entries": entries, "folders": folders, "options": settings}))
     command = [*options.under.command, job.__file__]
-    variables = {**options.under.environment, **ENVIRONMENT, "TMPDIR": str(scratch)}
+    variables = {**options.under.environment, **ENVIRONMENT, "MSOPS_RELEASE": release, "TMPDIR": str(scratch)}
     with open(scratch / "log", "a") as log:
         output = None if options.verbose else log
         jobs = [
@@ -90,14 +91,15 @@ def outcomes_of(entry: Entry, report: Path) -> Iterator[tuple[str, str | None]]:
         last_words = report.with_name("log").read_text(errors="replace").strip().rpartition("\n")[2]
         found = {job.WHOLE_FILE: f"job died: {last_words}"}
     fault = found.pop(job.WHOLE_FILE, "not collected")
-    reported = ((f"{entry['file']}::{case}", error) for case, error in found.items())
+    file = f"{entry['tag']}:{entry['file']}" if entry["tag"] in RELEASES else entry["file"]
+    reported = ((f"{file}::{case}", error) for case, error in found.items())
     for _ in range(int(entry["cases"])):
-        yield next(reported, (entry["file"], fault))
+        yield next(reported, (file, fault))
 
 
 def main() -> int:
     parser = suite_parser("upstream", __doc__)
-    parser.add_argument("filters", nargs="*", help="names of groups, or parts of paths")
+    parser.add_argument("filters", nargs="*", help="names of groups or tags, or parts of paths")
     parser.add_argument("--list", type=Path, default=Path(__file__).with_name("files.tsv"), help="another such list")
     parser.add_argument("--sample", type=int, help="run this many of the files, always the same ones")
     parser.add_argument("--jobs", "-j", type=int, default=os.cpu_count(), help="files to run at a time")
@@ -109,13 +111,15 @@ def main() -> int:
     entries = select(read_list(options.list), options.filters, options.sample)
     board = Scoreboard(known_failures("upstream") if options.under.is_msops else {})
     lines = Counter()
-    with tempfile.TemporaryDirectory() as folder:
-        run_jobs(entries, options, Path(folder))
-        for number, entry in enumerate(entries):
-            for case, error in outcomes_of(entry, Path(folder, f"{number}.report")):
-                verdict = board.add(entry["group"], case, error)
-                if verdict != "ok":
-                    lines[f"{case}  {verdict[:200]}"] += 1
+    for release in "1.5", *RELEASES.values():
+        batch = [entry for entry in entries if RELEASES.get(entry["tag"], "1.5") == release]
+        with tempfile.TemporaryDirectory() as folder:
+            run_jobs(batch, release, options, Path(folder))
+            for number, entry in enumerate(batch):
+                for case, error in outcomes_of(entry, Path(folder, f"{number}.report")):
+                    verdict = board.add(f"{release} {entry['group']}", case, error)
+                    if verdict != "ok":
+                        lines[f"{case}  {verdict[:200]}"] += 1
     for line, count in lines.items():
         print(line if count == 1 else f"{line} ({count} cases)")
     return board.finish()
