@@ -158,6 +158,7 @@ from .losses.dice import MultiClassDiceLoss as MultiClassDiceLoss
 from .layers.embedding import MultiFieldEmbeddingLookup as MultiFieldEmbeddingLookup
 from .transformer.attention import MultiHeadAttention as MultiHeadAttention
 from .losses.classification import MultiMarginLoss as MultiMarginLoss
+from .losses.classification import MultilabelMarginLoss as MultilabelMarginLoss
 from .losses.classification import NLLLoss as NLLLoss
 from .optim.schedules import NaturalExpDecayLR as NaturalExpDecayLR
 from .layers.mathematics import Norm as Norm
@@ -231,6 +232,7 @@ from .transformer.layers import TransformerEncoderLayer as TransformerEncoderLay
 from .transformer.configs import TransformerOpParallelConfig as TransformerOpParallelConfig
 from .transformer.configs import TransformerRecomputeConfig as TransformerRecomputeConfig
 from .layers.arrays import Tril as Tril
+from .losses.classification import TripletMarginLoss as TripletMarginLoss
 from .layers.arrays import Triu as Triu
 from .layers.arrays import Unflatten as Unflatten
 from .layers.image import Unfold as Unfold

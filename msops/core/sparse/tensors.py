@@ -84,7 +84,8 @@ class Sparse:
         return self.with_values(operator(self.values, picked))
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({', '.join(f'{name}={part!r}' for name, part in vars(self).items())})"
+        parts = ", ".join(f"{name}={part!r}" for name, part in vars(self).items() if name != "shape")
+        return f"{type(self).__name__}(shape={list(self.shape)}, dtype={self.dtype}, {parts})"
 
 
 def _require_ints(**tensors: Tensor) -> None:
@@ -127,13 +128,10 @@ class COOTensor(Sparse):
         return CSRTensor(Tensor(indptr), Tensor(columns[order]), op.gather(self.values, Tensor(order), 0), self.shape)
 
     def add(self, other: COOTensor, thresh: Tensor | float) -> COOTensor:
-        """The sum, without the values whose magnitude is below `thresh`."""
-        if other.shape != self.shape:
-            raise ValueError(f"only sparse tensors of one shape can be added, but got {self.shape} and {other.shape}")
-        join = op.Concat()
-        total = COOTensor(join((self.indices, other.indices)), join((self.values, other.values)), self.shape).coalesce()
-        kept = op.nonzero(op.abs(total.values) >= thresh)[:, 0]
-        return COOTensor(total.indices[kept], total.values[kept], self.shape)
+        """The sum. A place that both list is dropped if its sum is below `thresh` in size."""
+        thresh = thresh if isinstance(thresh, Tensor) else Tensor(thresh)
+        indices, values, _ = op.SparseAdd()(*self.to_tuple(), *other.to_tuple(), thresh)
+        return COOTensor(indices, values, self.shape)
 
     def __add__(self, other: COOTensor | Tensor) -> COOTensor | Tensor:
         return (
@@ -181,6 +179,20 @@ class CSRTensor(Sparse):
     def mv(self, dense_vector: Tensor) -> Tensor:
         """The product with a matrix of one column."""
         return op.SparseTensorDenseMatmul()(*self.to_coo().to_tuple(), dense_vector)
+
+    def mm(self, dense: Tensor) -> Tensor:
+        """The product with a dense matrix."""
+        return self.mv(dense)
+
+    def as_batch(self) -> tuple[Tensor, ...]:
+        """The five parts that the SparseMatrix operators take."""
+        shape, batches = Tensor(self.shape, self.indices.dtype), Tensor([0, len(self.indices)], self.indices.dtype)
+        return shape, batches, self.indptr, self.indices, self.values
+
+    def add(self, b: CSRTensor, alpha: Tensor, beta: Tensor) -> CSRTensor:
+        """alpha · self + beta · b."""
+        _, _, indptr, indices, values = op.SparseMatrixAdd()(*self.as_batch(), *b.as_batch(), alpha, beta)
+        return CSRTensor(indptr, indices, values, self.shape)
 
     def sum(self, axis: int) -> Tensor:
         """The sum along an axis, which stays with length 1."""

@@ -12,6 +12,7 @@ from .regression import MAELoss as MAELoss
 from .regression import MSELoss as MSELoss
 from .dice import MultiClassDiceLoss as MultiClassDiceLoss
 from .classification import MultiMarginLoss as MultiMarginLoss
+from .classification import MultilabelMarginLoss as MultilabelMarginLoss
 from .classification import NLLLoss as NLLLoss
 from .regression import RMSELoss as RMSELoss
 from .classification import SampledSoftmaxLoss as SampledSoftmaxLoss
@@ -19,3 +20,4 @@ from .regression import SmoothL1Loss as SmoothL1Loss
 from .classification import SoftMarginLoss as SoftMarginLoss
 from .cross_entropy import SoftmaxCrossEntropyExpand as SoftmaxCrossEntropyExpand
 from .cross_entropy import SoftmaxCrossEntropyWithLogits as SoftmaxCrossEntropyWithLogits
+from .classification import TripletMarginLoss as TripletMarginLoss

@@ -12,7 +12,16 @@ from ...ops.functional.losses import cross_entropy, nll_loss, one_hot_like
 from ..layers.activations import LogSoftmax
 from .base import LossBase
 
-__all__ = ["CrossEntropyLoss", "FocalLoss", "MultiMarginLoss", "NLLLoss", "SampledSoftmaxLoss", "SoftMarginLoss"]
+__all__ = [
+    "CrossEntropyLoss",
+    "FocalLoss",
+    "MultiMarginLoss",
+    "MultilabelMarginLoss",
+    "NLLLoss",
+    "SampledSoftmaxLoss",
+    "SoftMarginLoss",
+    "TripletMarginLoss",
+]
 
 
 class _ByClass(LossBase):
@@ -145,3 +154,25 @@ class SampledSoftmaxLoss(LossBase):
         sampled_scores += op.gather(biases, sampled, 0) - op.log(sampled_counts)
         probabilities = op.Softmax()(op.Concat(1)((true_scores, sampled_scores)))
         return -op.reduce_mean(op.log(probabilities[:, : self.num_true] + 1e-20), 1)
+
+
+class MultilabelMarginLoss(LossBase):
+    """Σ max(0, 1 - x[target] + x[other]) / classes, over a row's targets, which end at the first -1."""
+
+    def __init__(self, reduction: str = "mean") -> None:
+        super().__init__()
+        self.multilabel_margin_loss = op.MultilabelMarginLoss(reduction)
+
+    def construct(self, x: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
+        return self.multilabel_margin_loss(x, target)
+
+
+class TripletMarginLoss(LossBase):
+    """max(0, margin + the distance from x to `positive` - that to `negative`), by the p-norm."""
+
+    def __init__(self, p: int = 2, swap: bool = False, eps: float = 1e-6, reduction: str = "mean") -> None:
+        super().__init__()
+        self.triplet_margin_loss = op.TripletMarginLoss(p, swap, eps, reduction)
+
+    def construct(self, x: Tensor, positive: Tensor, negative: Tensor, margin: Tensor) -> Tensor:
+        return self.triplet_margin_loss(x, positive, negative, margin)

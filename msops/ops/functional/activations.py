@@ -9,6 +9,7 @@ __all__ = [
     "dropout2d",
     "dropout3d",
     "hardshrink",
+    "hardsigmoid",
     "log_softmax",
     "soft_shrink",
     "softmax",
@@ -53,3 +54,8 @@ def dropout2d(x: Tensor, p: float = 0.5) -> tuple[Tensor, Tensor]:
 def dropout3d(x: Tensor, p: float = 0.5) -> tuple[Tensor, Tensor]:
     """`dropout2d` for (N, C, D, H, W)."""
     return op.Dropout3D(1 - p)(x)
+
+
+def hardsigmoid(input_x: Tensor) -> Tensor:
+    """(x + 3) / 6, kept from 0 to 1."""
+    return op.HSigmoid()(input_x)

@@ -9,7 +9,7 @@ from ...core.operands import require_rank
 from ...core.registry import op
 from ...core.tensor import Tensor, wrap
 
-__all__ = ["matrix_solve", "stft", "svd"]
+__all__ = ["lu_unpack", "matrix_solve", "orgqr", "stft", "svd"]
 
 
 def matrix_solve(matrix: Tensor, rhs: Tensor, adjoint: bool = False) -> Tensor:
@@ -49,3 +49,14 @@ def stft(
     onesided = not is_complex if onesided is None else onesided
     return_complex = is_complex if return_complex is None else return_complex
     return op.STFT(n_fft, hop_length, win_length, normalized, onesided, return_complex)(x, window)
+
+
+def orgqr(x: Tensor, tau: Tensor) -> Tensor:
+    """The first columns of the product of the Householder reflections that x and `tau` hold."""
+    return op.Orgqr()(x, tau)
+
+
+def lu_unpack(LU_data: Tensor, LU_pivots: Tensor, unpack_data: bool = True, unpack_pivots: bool = True) -> Any:
+    """The matrices P, L and U of a packed factorisation, with None for those that are not asked for."""
+    p, lower, upper = op.LuUnpack()(LU_data, LU_pivots)
+    return p if unpack_pivots else None, *((lower, upper) if unpack_data else (None, None))

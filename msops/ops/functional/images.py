@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
-import numpy as np
-
 from ...core.checks import Positive, PositiveInt, checked
-from ...core.operands import require_rank, require_shape
+from ...core.operands import require_rank
 from ...core.registry import op
 from ...core.tensor import Tensor
 
@@ -179,17 +177,7 @@ def lrn(
 @checked
 def affine_grid(theta: Tensor, output_size: tuple[PositiveInt, ...], align_corners: bool = False) -> Tensor:
     """For `grid_sample`: theta · (x, y, 1) at each pixel of images of `output_size`, or the like for volumes."""
-    if len(output_size) not in (4, 5):
-        raise ValueError(f"For 'affine_grid', 'output_size' must be NCHW or NCDHW, but got {output_size}")
-    if theta.array.dtype.kind != "f":
-        raise TypeError(f"For 'affine_grid', 'theta' must be a float tensor, but is {theta.dtype}")
-    batch, _, *sides = output_size
-    require_shape("theta", theta, (batch, len(sides), len(sides) + 1))
-    centres = [(2 * np.arange(n) - (n - 1)) / max(n - align_corners, 1) for n in sides]
-    coordinates = np.meshgrid(*centres, indexing="ij")[::-1]
-    points = np.stack([*coordinates, np.ones(sides)]).reshape(len(sides) + 1, -1)
-    moved = op.MatMul()(op.reshape(theta, (-1, len(points))), Tensor(points, theta.dtype))
-    return op.reshape(op.reshape(moved, (batch, len(sides), -1)).swapaxes(1, 2), (batch, *sides, len(sides)))
+    return op.AffineGrid(align_corners)(theta, output_size)
 
 
 @checked
@@ -210,7 +198,7 @@ def interpolate(
     x: Tensor,
     roi: Any = None,  # noqa: ARG001
     scales: tuple[Positive, ...] | None = None,
-    sizes: tuple[PositiveInt, ...] | None = None,
+    sizes: tuple[PositiveInt, ...] | Tensor | None = None,
     coordinate_transformation_mode: Literal["align_corners", "half_pixel", "asymmetric"] = "align_corners",
     mode: Literal["linear", "bilinear"] = "linear",
 ) -> Tensor:

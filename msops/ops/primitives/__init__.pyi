@@ -24,6 +24,10 @@ from .elementwise.arithmetic import Add as Add
 from .elementwise.arithmetic import AddN as AddN
 from .elementwise.arithmetic import Addcdiv as Addcdiv
 from .elementwise.arithmetic import Addcmul as Addcmul
+from .images.colour import AdjustContrastv2 as AdjustContrastv2
+from .images.colour import AdjustHue as AdjustHue
+from .images.colour import AdjustSaturation as AdjustSaturation
+from .images.grid_sampling import AffineGrid as AffineGrid
 from .control.collectives import AllGather as AllGather
 from .control.collectives import AllReduce as AllReduce
 from .control.collectives import AllSwap as AllSwap
@@ -91,6 +95,7 @@ from .quantisation.batch_norm_fold import BatchNormFoldD as BatchNormFoldD
 from .quantisation.batch_norm_fold import BatchNormFoldGrad as BatchNormFoldGrad
 from .quantisation.batch_norm_fold import BatchNormFoldGradD as BatchNormFoldGradD
 from .layers.batch_norm import BatchNormGrad as BatchNormGrad
+from .layers.batch_norm import BatchNormGradGrad as BatchNormGradGrad
 from .arrays.blocks import BatchToSpace as BatchToSpace
 from .arrays.blocks import BatchToSpaceND as BatchToSpaceND
 from .random.distributions import Bernoulli as Bernoulli
@@ -123,6 +128,16 @@ from .reductions.statistics import Bucketize as Bucketize
 from .random.replay import BufferAppend as BufferAppend
 from .random.replay import BufferGetItem as BufferGetItem
 from .random.replay import BufferSample as BufferSample
+from .sparse.compressed import COO2CSR as COO2CSR
+from .sparse.compressed import CSR2COO as CSR2COO
+from .sparse.compressed import CSRDiv as CSRDiv
+from .sparse.compressed import CSRGather as CSRGather
+from .sparse.compressed import CSRMM as CSRMM
+from .sparse.compressed import CSRMV as CSRMV
+from .sparse.compressed import CSRMul as CSRMul
+from .sparse.compressed import CSRReduceSum as CSRReduceSum
+from .sparse.matrices import CSRSparseMatrixToDense as CSRSparseMatrixToDense
+from .sparse.matrices import CSRSparseMatrixToSparseTensor as CSRSparseMatrixToSparseTensor
 from .losses.alignment import CTCGreedyDecoder as CTCGreedyDecoder
 from .losses.alignment import CTCLoss as CTCLoss
 from .losses.alignment import CTCLossV2 as CTCLossV2
@@ -134,6 +149,7 @@ from .layers.activations import CeLU as CeLU
 from .elementwise.elementary import Ceil as Ceil
 from .reductions.statistics import Centralization as Centralization
 from .arrays.type_checks import CheckBprop as CheckBprop
+from .elementwise.comparison import CheckNumerics as CheckNumerics
 from .images.boxes import CheckValid as CheckValid
 from .linalg.cholesky import Cholesky as Cholesky
 from .linalg.solvers import CholeskyInverse as CholeskyInverse
@@ -192,6 +208,9 @@ from .arrays.inspection import DType as DType
 from .arrays.reordering import DataFormatDimMap as DataFormatDimMap
 from .arrays.reordering import DataFormatVecPermute as DataFormatVecPermute
 from .images.grid_sampling import DeformableOffsets as DeformableOffsets
+from .images.grid_sampling import DeformableOffsetsGrad as DeformableOffsetsGrad
+from .sparse.matrices import DenseToCSRSparseMatrix as DenseToCSRSparseMatrix
+from .sparse.sets import DenseToDenseSetOperation as DenseToDenseSetOperation
 from .control.steering import Depend as Depend
 from .arrays.blocks import DepthToSpace as DepthToSpace
 from .windows.convolution import DepthwiseConv2dNative as DepthwiseConv2dNative
@@ -201,6 +220,9 @@ from .quantisation.int8 import Dequant as Dequant
 from .linalg.cholesky import DetTriangle as DetTriangle
 from .arrays.diagonals import Diag as Diag
 from .arrays.diagonals import DiagPart as DiagPart
+from .windows.morphology import Dilation2D as Dilation2D
+from .windows.morphology import Dilation2DBackpropFilter as Dilation2DBackpropFilter
+from .windows.morphology import Dilation2DBackpropInput as Dilation2DBackpropInput
 from .elementwise.arithmetic import Div as Div
 from .elementwise.arithmetic import DivNoNan as DivNoNan
 from .random.dropout import Dropout as Dropout
@@ -219,6 +241,7 @@ from .images.resizing import DynamicResizeNearestNeighbor as DynamicResizeNeares
 from .indexing.updates import DynamicStitch as DynamicStitch
 from .losses.edit_distance import EditDistance as EditDistance
 from .linalg.contractions import Einsum as Einsum
+from .linalg.contractions import EinsumGrad as EinsumGrad
 from .layers.activations import Elu as Elu
 from .layers.activations import EluGrad as EluGrad
 from .indexing.gather import EmbeddingLookup as EmbeddingLookup
@@ -232,6 +255,7 @@ from .arrays.dynamic_shapes import ErrorOnDynamicShapeInput as ErrorOnDynamicSha
 from .elementwise.elementary import Exp as Exp
 from .arrays.shapes import ExpandDims as ExpandDims
 from .elementwise.elementary import Expm1 as Expm1
+from .images.glimpses import ExtractGlimpse as ExtractGlimpse
 from .windows.patches import ExtractImagePatches as ExtractImagePatches
 from .windows.patches import ExtractVolumePatches as ExtractVolumePatches
 from .arrays.creation import Eye as Eye
@@ -263,6 +287,14 @@ from .control.float_status import FloatStatus as FloatStatus
 from .elementwise.elementary import Floor as Floor
 from .elementwise.arithmetic import FloorDiv as FloorDiv
 from .elementwise.arithmetic import FloorMod as FloorMod
+from .windows.fractional_pooling import FractionalAvgPool as FractionalAvgPool
+from .windows.fractional_pooling import FractionalAvgPoolGrad as FractionalAvgPoolGrad
+from .windows.fractional_pooling import FractionalMaxPool as FractionalMaxPool
+from .windows.fractional_pooling import FractionalMaxPool3DGradWithFixedKsize as FractionalMaxPool3DGradWithFixedKsize
+from .windows.fractional_pooling import FractionalMaxPool3DWithFixedKsize as FractionalMaxPool3DWithFixedKsize
+from .windows.fractional_pooling import FractionalMaxPoolGrad as FractionalMaxPoolGrad
+from .windows.fractional_pooling import FractionalMaxPoolGradWithFixedKsize as FractionalMaxPoolGradWithFixedKsize
+from .windows.fractional_pooling import FractionalMaxPoolWithFixedKsize as FractionalMaxPoolWithFixedKsize
 from .optimizers.layerwise import FusedAdaFactor as FusedAdaFactor
 from .optimizers.layerwise import FusedAdaFactorWithGlobalNorm as FusedAdaFactorWithGlobalNorm
 from .layers.batch_norm import FusedBatchNorm as FusedBatchNorm
@@ -331,6 +363,7 @@ from .indexing.updates import InplaceAdd as InplaceAdd
 from .control.assignment import InplaceAssign as InplaceAssign
 from .indexing.updates import InplaceSub as InplaceSub
 from .indexing.updates import InplaceUpdate as InplaceUpdate
+from .indexing.updates import InplaceUpdateV2 as InplaceUpdateV2
 from .control.gradient_flow import InsertGradientOf as InsertGradientOf
 from .layers.local_norm import InstanceNorm as InstanceNorm
 from .layers.local_norm import InstanceNormGrad as InstanceNormGrad
@@ -395,6 +428,7 @@ from .reductions.norms import LpNorm as LpNorm
 from .linalg.solvers import Lstsq as Lstsq
 from .linalg.solvers import LuSolve as LuSolve
 from .linalg.solvers import LuUnpack as LuUnpack
+from .linalg.solvers import LuUnpackGrad as LuUnpackGrad
 from .indexing.masks import MaskedFill as MaskedFill
 from .indexing.masks import MaskedSelect as MaskedSelect
 from .indexing.masks import MaskedSelectGrad as MaskedSelectGrad
@@ -416,16 +450,22 @@ from .windows.max_pooling import MaxPool as MaxPool
 from .windows.max_pooling import MaxPool3D as MaxPool3D
 from .windows.max_pooling import MaxPool3DGrad as MaxPool3DGrad
 from .windows.max_pooling import MaxPool3DGradGrad as MaxPool3DGradGrad
+from .windows.unpooling import MaxPool3DGradWithArgmax as MaxPool3DGradWithArgmax
 from .windows.max_pooling import MaxPool3DWithArgmax as MaxPool3DWithArgmax
 from .windows.max_pooling import MaxPoolGrad as MaxPoolGrad
 from .windows.max_pooling import MaxPoolGradGrad as MaxPoolGradGrad
 from .windows.max_pooling import MaxPoolGradGradWithArgmax as MaxPoolGradGradWithArgmax
 from .windows.max_pooling import MaxPoolGradWithArgmax as MaxPoolGradWithArgmax
 from .windows.max_pooling import MaxPoolWithArgmax as MaxPoolWithArgmax
+from .windows.unpooling import MaxUnpool2D as MaxUnpool2D
+from .windows.unpooling import MaxUnpool2DGrad as MaxUnpool2DGrad
+from .windows.unpooling import MaxUnpool3D as MaxUnpool3D
+from .windows.unpooling import MaxUnpool3DGrad as MaxUnpool3DGrad
 from .elementwise.arithmetic import Maximum as Maximum
 from .elementwise.gradients import MaximumGrad as MaximumGrad
 from .elementwise.gradients import MaximumGradGrad as MaximumGradGrad
 from .reductions.statistics import Median as Median
+from .reductions.statistics import MedianGrad as MedianGrad
 from .control.steering import Merge as Merge
 from .arrays.ranges import Meshgrid as Meshgrid
 from .quantisation.fake import MinMaxUpdatePerChannel as MinMaxUpdatePerChannel
@@ -464,19 +504,24 @@ from .indexing.masks import NonZero as NonZero
 from .random.distributions import Normal as Normal
 from .elementwise.comparison import NotEqual as NotEqual
 from .reductions.ordering import NthElement as NthElement
+from .reductions.norms import NuclearNorm as NuclearNorm
 from .arrays.creation import OneHot as OneHot
 from .arrays.creation import Ones as Ones
 from .arrays.creation import OnesLike as OnesLike
 from .linalg.solvers import Orgqr as Orgqr
 from .layers.rectifiers import PReLU as PReLU
 from .layers.rectifiers import PReLUGrad as PReLUGrad
+from .images.glimpses import PSROIPooling as PSROIPooling
+from .images.glimpses import PSROIPoolingGrad as PSROIPoolingGrad
 from .arrays.padding import Pad as Pad
 from .arrays.padding import PadV3 as PadV3
+from .arrays.padding import PadV3Grad as PadV3Grad
 from .arrays.padding import Padding as Padding
 from .arrays.joining import ParallelConcat as ParallelConcat
 from .random.distributions import ParameterizedTruncatedNormal as ParameterizedTruncatedNormal
 from .control.steering import Partial as Partial
 from .reductions.norms import Pdist as Pdist
+from .reductions.norms import PdistGrad as PdistGrad
 from .random.distributions import Poisson as Poisson
 from .elementwise.special import Polygamma as Polygamma
 from .elementwise.bitwise import PopulationCount as PopulationCount
@@ -484,11 +529,13 @@ from .elementwise.arithmetic import Pow as Pow
 from .control.steering import Print as Print
 from .linalg.forces import ProdForceSeA as ProdForceSeA
 from .quantisation.int8 import Quant as Quant
+from .images.colour import RGBToHSV as RGBToHSV
 from .layers.scans import RNNScan as RNNScan
 from .layers.scans import RNNScanGrad as RNNScanGrad
 from .losses.alignment import RNNTLoss as RNNTLoss
 from .images.regions import ROIAlign as ROIAlign
 from .images.regions import ROIAlignGrad as ROIAlignGrad
+from .arrays.ranges import RaggedRange as RaggedRange
 from .random.distributions import RandomCategorical as RandomCategorical
 from .random.distributions import RandomChoiceWithMask as RandomChoiceWithMask
 from .random.distributions import RandomGamma as RandomGamma
@@ -519,6 +566,9 @@ from .layers.rectifiers import ReluGrad as ReluGrad
 from .layers.rectifiers import ReluGradV2 as ReluGradV2
 from .reductions.norms import Renorm as Renorm
 from .arrays.shapes import Reshape as Reshape
+from .images.filtering import ResizeArea as ResizeArea
+from .images.filtering import ResizeBicubic as ResizeBicubic
+from .images.filtering import ResizeBicubicGrad as ResizeBicubicGrad
 from .images.resizing import ResizeBilinear as ResizeBilinear
 from .images.resizing import ResizeBilinearGrad as ResizeBilinearGrad
 from .images.resizing import ResizeBilinearV2 as ResizeBilinearV2
@@ -543,6 +593,8 @@ from .arrays.creation import ScalarCast as ScalarCast
 from .control.steering import ScalarSummary as ScalarSummary
 from .arrays.creation import ScalarToArray as ScalarToArray
 from .arrays.creation import ScalarToTensor as ScalarToTensor
+from .images.filtering import ScaleAndTranslate as ScaleAndTranslate
+from .images.filtering import ScaleAndTranslateGrad as ScaleAndTranslateGrad
 from .indexing.scatter import ScatterAdd as ScatterAdd
 from .indexing.updates import ScatterAddWithAxis as ScatterAddWithAxis
 from .indexing.scatter import ScatterDiv as ScatterDiv
@@ -569,6 +621,7 @@ from .indexing.segments import SegmentSum as SegmentSum
 from .elementwise.comparison import Select as Select
 from .indexing.masks import SequenceMask as SequenceMask
 from .indexing.subscripts import SetItem as SetItem
+from .sparse.sets import SetSize as SetSize
 from .arrays.inspection import Shape as Shape
 from .layers.series import Shift as Shift
 from .layers.activations import Sigmoid as Sigmoid
@@ -597,6 +650,9 @@ from .reductions.ordering import Sort as Sort
 from .arrays.blocks import SpaceToBatch as SpaceToBatch
 from .arrays.blocks import SpaceToBatchND as SpaceToBatchND
 from .arrays.blocks import SpaceToDepth as SpaceToDepth
+from .sparse.coordinates import SparseAdd as SparseAdd
+from .sparse.coordinates import SparseAddGrad as SparseAddGrad
+from .sparse.coordinates import SparseAddmm as SparseAddmm
 from .optimizers.rmsprop import SparseApplyAdadelta as SparseApplyAdadelta
 from .optimizers.adagrad import SparseApplyAdagrad as SparseApplyAdagrad
 from .optimizers.adagrad import SparseApplyAdagradDA as SparseApplyAdagradDA
@@ -608,13 +664,42 @@ from .optimizers.descent import SparseApplyMomentum as SparseApplyMomentum
 from .optimizers.adagrad import SparseApplyProximalAdagrad as SparseApplyProximalAdagrad
 from .optimizers.descent import SparseApplyProximalGradientDescent as SparseApplyProximalGradientDescent
 from .optimizers.rmsprop import SparseApplyRMSProp as SparseApplyRMSProp
+from .sparse.coordinates import SparseConcat as SparseConcat
+from .sparse.sets import SparseCountSparseOutput as SparseCountSparseOutput
+from .sparse.coordinates import SparseDenseCwiseAdd as SparseDenseCwiseAdd
+from .sparse.coordinates import SparseDenseCwiseDiv as SparseDenseCwiseDiv
+from .sparse.coordinates import SparseDenseCwiseMul as SparseDenseCwiseMul
 from .indexing.gather import SparseGatherV2 as SparseGatherV2
-from .indexing.sparse import SparseSegmentMean as SparseSegmentMean
-from .indexing.sparse import SparseSegmentSum as SparseSegmentSum
+from .sparse.matrices import SparseMatrixAdd as SparseMatrixAdd
+from .sparse.matrices import SparseMatrixMatMul as SparseMatrixMatMul
+from .sparse.matrices import SparseMatrixNNZ as SparseMatrixNNZ
+from .sparse.matrices import SparseMatrixSoftmax as SparseMatrixSoftmax
+from .sparse.matrices import SparseMatrixSparseMatMul as SparseMatrixSparseMatMul
+from .sparse.matrices import SparseMatrixTranspose as SparseMatrixTranspose
+from .sparse.coordinates import SparseReorder as SparseReorder
+from .sparse.coordinates import SparseReshape as SparseReshape
+from .sparse.segments import SparseSegmentMean as SparseSegmentMean
+from .sparse.segments import SparseSegmentMeanGrad as SparseSegmentMeanGrad
+from .sparse.segments import SparseSegmentMeanWithNumSegments as SparseSegmentMeanWithNumSegments
+from .sparse.segments import SparseSegmentSqrtN as SparseSegmentSqrtN
+from .sparse.segments import SparseSegmentSqrtNGrad as SparseSegmentSqrtNGrad
+from .sparse.segments import SparseSegmentSqrtNWithNumSegments as SparseSegmentSqrtNWithNumSegments
+from .sparse.segments import SparseSegmentSum as SparseSegmentSum
+from .sparse.segments import SparseSegmentSumGrad as SparseSegmentSumGrad
+from .sparse.segments import SparseSegmentSumWithNumSegments as SparseSegmentSumWithNumSegments
+from .sparse.coordinates import SparseSlice as SparseSlice
+from .sparse.coordinates import SparseSliceGrad as SparseSliceGrad
+from .sparse.coordinates import SparseSoftmax as SparseSoftmax
 from .losses.cross_entropy import SparseSoftmaxCrossEntropyWithLogits as SparseSoftmaxCrossEntropyWithLogits
+from .losses.cross_entropy import SparseSoftmaxCrossEntropyWithLogitsV2 as SparseSoftmaxCrossEntropyWithLogitsV2
+from .sparse.coordinates import SparseSparseMaximum as SparseSparseMaximum
+from .sparse.coordinates import SparseSparseMinimum as SparseSparseMinimum
+from .sparse.coordinates import SparseSplit as SparseSplit
 from .indexing.sparse import SparseTensorDenseAdd as SparseTensorDenseAdd
 from .indexing.sparse import SparseTensorDenseMatmul as SparseTensorDenseMatmul
+from .sparse.matrices import SparseTensorToCSRSparseMatrix as SparseTensorToCSRSparseMatrix
 from .indexing.sparse import SparseToDense as SparseToDense
+from .sparse.coordinates import SparseToDenseV2 as SparseToDenseV2
 from .arrays.joining import Split as Split
 from .arrays.joining import SplitV as SplitV
 from .elementwise.elementary import Sqrt as Sqrt
@@ -623,6 +708,7 @@ from .elementwise.elementary import Square as Square
 from .reductions.norms import SquareSumAll as SquareSumAll
 from .elementwise.arithmetic import SquaredDifference as SquaredDifference
 from .arrays.shapes import Squeeze as Squeeze
+from .sparse.coordinates import Sspaddmm as Sspaddmm
 from .arrays.joining import Stack as Stack
 from .random.distributions import StandardLaplace as StandardLaplace
 from .random.distributions import StandardNormal as StandardNormal
@@ -655,6 +741,7 @@ from .elementwise.gradients import TraceGrad as TraceGrad
 from .arrays.shapes import Transpose as Transpose
 from .linalg.contractions import TridiagonalMatMul as TridiagonalMatMul
 from .arrays.diagonals import Tril as Tril
+from .losses.classes import TripletMarginLoss as TripletMarginLoss
 from .arrays.diagonals import Triu as Triu
 from .elementwise.elementary import Trunc as Trunc
 from .elementwise.arithmetic import TruncateDiv as TruncateDiv
@@ -678,6 +765,10 @@ from .arrays.shapes import Unsqueeze as Unsqueeze
 from .arrays.joining import Unstack as Unstack
 from .linalg.preconditioning import UpdateThorGradient as UpdateThorGradient
 from .reductions.ordering import UpperBound as UpperBound
+from .images.filtering import UpsampleNearest3D as UpsampleNearest3D
+from .images.filtering import UpsampleNearest3DGrad as UpsampleNearest3DGrad
+from .images.filtering import UpsampleTrilinear3D as UpsampleTrilinear3D
+from .images.filtering import UpsampleTrilinear3DGrad as UpsampleTrilinear3DGrad
 from .control.steering import VirtualDataset as VirtualDataset
 from .quantisation.int8 import WtsARQ as WtsARQ
 from .elementwise.arithmetic import Xdivy as Xdivy
@@ -710,7 +801,9 @@ MaxPoolGradV1 = MaxPoolGrad
 MaxPoolV1 = MaxPool
 Pack = Stack
 RangeV2 = Range
+ReLUV3 = ReLU
 Rint = Round
+ScatterElements = TensorScatterElements
 ScatterNonAliasingAdd = TensorScatterAdd
 SoftShrinkGrad = HShrinkGrad
 SparseApplyAdam = FusedSparseAdam
@@ -764,8 +857,11 @@ ceil: Ceil
 check_bprop: CheckBprop
 coalesce: Coalesce
 control_depend: ControlDepend
+coo2csr: COO2CSR
 cos: Cos
 cosh: Cosh
+csr2coo: CSR2COO
+csr_gather: CSRGather
 cumprod: CumProd
 cumsum: CumSum
 depend: Depend

@@ -6,11 +6,12 @@ from typing import Annotated, Any, Literal
 import numpy as np
 
 from ....core.checks import PositiveInt
-from ....core.operands import Array, Converted, Numbers, Shape, as_ints, require_min_rank
+from ....core.operands import Array, Converted, FloatTensor, Numbers, Shape, as_ints, require_min_rank
 from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
+from .._derived import transposed
 
 Pairs = tuple[tuple[int, ...], ...]
 
@@ -171,17 +172,21 @@ class PadV3(Primitive):
     mode: Literal["constant", "reflect", "edge"] = "constant"
     paddings_contiguous: bool = True
 
-    def compose(self, x: Tensor, paddings: Shape, constant_value: Tensor | None = None) -> Tensor:
-        sides = np.array(as_ints(paddings), int)
-        if len(sides) % 2 or len(sides) > 2 * x.ndim:
-            raise ValueError(f"'paddings' must be up to {x.ndim} pairs")
-        pairs = sides.reshape(-1, 2) if self.paddings_contiguous else sides.reshape(2, -1).T
-        for axis, (before, after) in zip(reversed(range(x.ndim)), pairs):
+    def compose(self, x: Tensor, paddings: Shape, constant_value: Any = None) -> Tensor:
+        for axis, (before, after) in self.pairs(paddings, x.ndim):
             sources = self._sources(np.arange(-before, x.shape[axis] + after), x.shape[axis])
             outside = (sources == x.shape[axis]).reshape(-1, *[1] * (x.ndim - 1 - axis))
             x = op.gather(x, Tensor(sources), axis)
             x = x if constant_value is None else op.MaskedFill()(x, Tensor(outside), constant_value)
         return x
+
+    def pairs(self, paddings: Any, rank: int) -> list[tuple[int, Array]]:
+        """Each padded axis, with the amounts before and after it."""
+        sides = np.array(as_ints(paddings), int)
+        if len(sides) % 2 or len(sides) > 2 * rank:
+            raise ValueError(f"'paddings' must be up to {rank} pairs")
+        pairs = sides.reshape(-1, 2) if self.paddings_contiguous else sides.reshape(2, -1).T
+        return list(zip(reversed(range(rank)), pairs))
 
     def _sources(self, positions: Array, length: int) -> Array:
         """Where each element comes from; for the constant, from past the end."""
@@ -198,3 +203,22 @@ class PadV3(Primitive):
     def sample(cls, draw: Draw) -> Call:
         x, mode = draw.floats(draw.shape(3, 3, 2, 3)), draw.choice("constant", "reflect", "edge")
         return Call(x, draw.ints([2 * draw.integer(1, 2)], 0, 1), *[draw.floats(())] * (mode == "constant"), mode=mode)
+
+
+@attributes
+class PadV3Grad(Primitive):
+    """The gradient of PadV3's `x`."""
+
+    mode: Literal["reflect", "edge"] = "reflect"
+    paddings_contiguous: bool = True
+
+    def compose(self, dy: FloatTensor, paddings: Shape) -> Tensor:
+        pad, shape = PadV3(self.mode, self.paddings_contiguous), [*dy.shape]
+        for axis, pair in pad.pairs(paddings, dy.ndim):
+            shape[axis] -= sum(pair)
+        return transposed(lambda x: pad.compose(x, paddings), shape, dy)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        paddings = draw.ints([2 * draw.integer(1, 2)], 0, 1)
+        return Call(draw.floats((1, 4, 5)), paddings, mode=draw.choice("reflect", "edge"))

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import numpy as np
 
-from ....core.checks import NonNegativeInt, PositiveInt, one_of
+from ....core.checks import Must, NonNegativeInt, PositiveInt, one_of
 from ....core.operands import Array, Floats, Ints, Reals, Shape, require_rank
 from ....core.primitive import Primitive, attributes
 from ....core.registry import op
@@ -177,3 +177,29 @@ class HammingWindow(Primitive):
     @classmethod
     def sample(cls, draw: Draw) -> Call:
         return Call(np.array([draw.integer(2, 6)], np.int32), periodic=draw.boolean())
+
+
+@attributes
+class RaggedRange(Primitive):
+    """Several ranges, end to end: where each starts and the last ends, as `Tsplits`, and then their values."""
+
+    outputs = ("splits", "values")
+    blocks_gradient = True
+
+    Tsplits: Annotated[DType, Must("int32 or int64", lambda dtype: dtype in (mstype.int32, mstype.int64))]
+
+    def kernel(self, starts: Reals, limits: Reals, deltas: Reals) -> tuple[Array, Array]:
+        starts, limits, deltas = np.atleast_1d(*np.broadcast_arrays(starts, limits, deltas))
+        require_rank("starts", starts, 1)
+        if not deltas.all():
+            raise ValueError("'deltas' must not hold 0")
+        counts = np.ceil((limits - starts) / deltas).clip(0).astype(int)
+        splits = np.append(0, counts.cumsum())
+        steps = np.arange(splits[-1]) - splits[:-1].repeat(counts)
+        values = starts.repeat(counts) + steps * deltas.repeat(counts)
+        return splits.astype(self.Tsplits.numpy), values.astype(starts.dtype)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        starts, deltas = draw.ints([2], -3, 3), np.int32([draw.choice(1, 2), draw.choice(-2, 3)])
+        return Call(starts, starts + deltas * draw.integer(1, 3), deltas, Tsplits=mstype.int64)

@@ -215,3 +215,21 @@ def kept_where(condition: Array, x: Array) -> Array:
     if x.dtype.kind != "f":
         return x * condition
     return np.asarray(x.view(f"i{x.itemsize}") * condition).view(x.dtype)
+
+
+class CheckNumerics(Primitive):
+    """x itself, or an error if it holds a NaN or an infinity."""
+
+    widens = False
+
+    def kernel(self, x: Floats) -> Array:
+        if not np.isfinite(x).all():
+            raise ValueError(f"x holds {'a NaN' if np.isnan(x).any() else 'an infinity'}")
+        return x
+
+    def grad(self, dout: Tensor) -> Tensor:
+        return self(dout)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        return Call(draw.floats(draw.shape(), -3, 3))

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 
 from ....core.checks import Must, NonNegativeInt, PositiveInt
-from ....core.operands import FloatTensor, require_rank, require_shape
+from ....core.operands import FloatTensor, Shape, as_ints, require_rank, require_shape
 from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
@@ -151,3 +151,61 @@ class DeformableOffsets(Primitive):
         offsets = draw.floats((1, 3 * groups * math.prod(ksize), *counts), -1.37, 1.61)
         geometry = {"strides": (1, 1, *strides), "pads": pads, "ksize": ksize, "dilations": (1, 1, *dilations)}
         return Call(draw.floats((1, 2, 3, 3)), offsets, deformable_groups=groups, **geometry)
+
+
+class DeformableOffsetsGrad(Primitive):
+    """The gradients of DeformableOffsets's `x` and `offsets`."""
+
+    outputs = ("dx", "doffsets")
+
+    def __init__(
+        self,
+        strides: Sequence[PositiveInt],
+        pads: Sequence[NonNegativeInt],
+        kernel_size: Sequence[PositiveInt],
+        dilations: Sequence[PositiveInt] = (1, 1, 1, 1),
+        data_format: Literal["NCHW", "NHWC"] = "NCHW",
+        deformable_groups: PositiveInt = 1,
+        modulated: bool = True,
+    ) -> None:
+        if data_format == "NHWC":
+            strides, dilations = strides[1:3], dilations[1:3]
+        self._forward = DeformableOffsets(strides, pads, kernel_size, dilations, "NCHW", deformable_groups, modulated)
+        self.data_format = data_format
+
+    def compose(self, dy: FloatTensor, x: FloatTensor, offsets: FloatTensor) -> Any:
+        def forward(*inputs: Tensor) -> Tensor:
+            if self.data_format == "NCHW":
+                return self._forward(*inputs)
+            return op.transpose(self._forward(*[op.transpose(x, (0, 3, 1, 2)) for x in inputs]), (0, 2, 3, 1))
+
+        return pulled_back(forward, (x, offsets), dy)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        x, offsets = draw.floats((1, 2, 3, 3)), draw.floats((1, 12, 2, 2), -1.37, 1.61)
+        return Call(draw.floats((1, 2, 4, 4)), x, offsets, strides=(1, 1, 1, 1), pads=(0, 0, 0, 0), kernel_size=(2, 2))
+
+
+@attributes
+class AffineGrid(Primitive):
+    """For a grid sampler: theta · (x, y, 1) at each pixel of images of `output_size`, or the like for volumes."""
+
+    align_corners: bool = False
+
+    def compose(self, theta: FloatTensor, output_size: Shape) -> Tensor:
+        size = as_ints(output_size)
+        if len(size) not in (4, 5) or min(size) < 1:
+            raise ValueError(f"'output_size' must be NCHW or NCDHW, but is {size}")
+        batch, _, *sides = size
+        require_shape("theta", theta, (batch, len(sides), len(sides) + 1))
+        centres = [(2 * np.arange(n) - (n - 1)) / max(n - self.align_corners, 1) for n in sides]
+        coordinates = np.meshgrid(*centres, indexing="ij")[::-1]
+        points = np.stack([*coordinates, np.ones(sides)]).reshape(len(sides) + 1, -1)
+        moved = op.MatMul()(op.reshape(theta, (-1, len(points))), Tensor(points, theta.dtype))
+        return op.reshape(op.reshape(moved, (batch, len(sides), -1)).swapaxes(1, 2), (batch, *sides, len(sides)))
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        sides = draw.shape(2, 3, 2, 3)
+        return Call(draw.floats((2, len(sides), len(sides) + 1)), (2, 1, *sides), align_corners=draw.boolean())

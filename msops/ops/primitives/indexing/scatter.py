@@ -113,6 +113,8 @@ class OnCopy(ByCoordinates, family=True):
         pass
 
     def kernel(self, x: Array, indices: Ints, updates: Array) -> Array:
+        if indices.itemsize < 4:
+            raise TypeError("'indices' must be int32 or int64")
         return super().kernel(x.copy(), indices, updates)
 
 

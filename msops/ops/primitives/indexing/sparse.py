@@ -12,7 +12,7 @@ from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
 from ....core.tensor import dtype as mstype
-from ._rows import inside, merged, row_numbers
+from ._rows import merged, row_numbers
 
 
 def flat_places(indices: Array, values: Array, shape: tuple[int, ...]) -> Array:
@@ -120,28 +120,6 @@ class Coalesce(Primitive, functions=["coalesce"]):
     def sample(cls, draw: Draw) -> Call:
         count = draw.integer(1, 6)
         return Call(draw.ints((2, count), 0, 1, np.int64), draw.floats([count]), np.array([2, 2], np.int64))
-
-
-class SparseSegmentSum(Primitive):
-    """`SegmentSum` of the rows `indices` of x."""
-
-    reduction = "SegmentSum"
-
-    def compose(self, x: Tensor, indices: IntTensor, segment_ids: IntTensor) -> Tensor:
-        if not x.ndim or not inside(indices.frozen(), len(x)).all():
-            raise ValueError("'indices' must be rows of x")
-        return getattr(op, self.reduction)()(op.gather(x, indices, 0), segment_ids)
-
-    @classmethod
-    def sample(cls, draw: Draw) -> Call:
-        x, count = draw.floats(draw.shape(1, 2, 1)), draw.integer(1, 5)
-        return Call(x, draw.ints([count], 0, len(x) - 1), np.sort(draw.ints([count], 0, 2)))
-
-
-class SparseSegmentMean(SparseSegmentSum, functions=["sparse_segment_mean"]):
-    """`SegmentMean` of the rows `indices` of x."""
-
-    reduction = "SegmentMean"
 
 
 class ConfusionMatrix(Primitive):

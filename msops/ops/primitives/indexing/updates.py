@@ -7,6 +7,7 @@ import numpy as np
 
 from ....core.operands import (
     Array,
+    Axes,
     Ints,
     IntTensor,
     as_axes,
@@ -119,7 +120,7 @@ class IndexFill(Primitive):
 
 
 @attributes
-class TensorScatterElements(Primitive):
+class TensorScatterElements(Primitive, aliases=["ScatterElements"]):
     """A copy of x, in which each update replaces, or is added to, the element that `GatherD` would have read."""
 
     axis: int = 0
@@ -179,3 +180,15 @@ class DynamicStitch(Primitive):
         row = draw.shape(max_rank=1, min_side=1)
         indices = [draw.ints([n], 0, 4) for n in draw.shape(1, 3, 1)]
         return Call(indices, [draw.array(rows.shape + row) for rows in indices])
+
+
+class InplaceUpdateV2(Primitive):
+    """InplaceUpdate, with the indices as an input."""
+
+    def compose(self, x: Tensor, indices: Axes, v: Tensor) -> Tensor:
+        return InplaceUpdate(as_axes(indices)).compose(x, v)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        call = InplaceUpdate.sample(draw)
+        return Call(call.inputs[0], np.int32(call.attributes["indices"]), call.inputs[1])

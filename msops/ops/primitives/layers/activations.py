@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from ....core.checks import Must
-from ....core.operands import Array, Floats, FloatTensor
+from ....core.operands import Array, Floats, FloatTensor, Reals
 from ....core.primitive import attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
@@ -139,8 +139,8 @@ class SeLU(Unary, functions=["selu"]):
 
     surrogate_gradient = True
 
-    def kernel(self, x: Floats) -> Array:
-        return _SELU_SCALE * (np.maximum(x, 0) + _SELU_ALPHA * np.expm1(np.minimum(x, 0)))
+    def kernel(self, x: Reals) -> Array:
+        return (_SELU_SCALE * (np.maximum(x, 0) + _SELU_ALPHA * np.expm1(np.minimum(x, 0)))).astype(x.dtype, copy=False)
 
     def grad(self, dout: Tensor, out: Tensor) -> Tensor:
         return EluGrad()(dout, out) * _SELU_SCALE

@@ -12,6 +12,7 @@ from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.settings import differences
 from ....core.tensor import Tensor
+from .._derived import pulled_back
 from ..windows._geometry import Format2D, channels_last, in_format, shape_in_format
 from ._standardizing import Channels, Epsilon, standardized, standardizing_gradient
 
@@ -375,3 +376,38 @@ class BNTrainingReduceGrad(HalfGradient):
         slope, offset = dscale * inverse / channels.count, dbias / channels.count
         dx = channels.input_gradient(rows, mean, variance, slope, offset, scale * inverse)
         return in_format(dx, self.data_format)
+
+
+@attributes
+class BatchNormGradGrad(Primitive):
+    """The gradients of BatchNormGrad's x, dy and scale, from those of its three results."""
+
+    outputs = ("dx", "ddy", "dscale")
+    own_dtype = ("dscale",)
+    surrogate_gradient = True
+    mixes = ("scale", "mean", "variance", "ddscale", "ddbias")
+
+    is_training: bool = False
+    epsilon: NonNegative = 1e-5
+    data_format: Format2D = "NCHW"
+
+    def compose(
+        self,
+        x: FloatTensor,
+        dy: FloatTensor,
+        scale: FloatTensor,
+        mean: FloatTensor,
+        variance: FloatTensor,
+        ddx: FloatTensor,
+        ddscale: FloatTensor,
+        ddbias: FloatTensor,
+    ) -> tuple[Tensor, ...]:
+        first = BatchNormGrad(self.is_training, self.epsilon, self.data_format)
+        inputs, incoming = (x, dy, scale), (ddx, ddscale, ddbias)
+        return pulled_back(lambda x, dy, scale: first(dy, x, scale, mean, variance), inputs, incoming)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        x, dy, ddx = (draw.floats((2, 2, 1, 2)) for _ in range(3))
+        scale, mean, variance, ddscale, ddbias = (draw.floats([2], 0.5, 2) for _ in range(5))
+        return Call(x, dy, scale, mean, variance, ddx, ddscale, ddbias)

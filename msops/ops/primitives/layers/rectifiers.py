@@ -22,7 +22,7 @@ class Gate(Backward, family=True):
         return self(dout, x)
 
 
-class ReLU(NumericUnary, functions=["relu"]):
+class ReLU(NumericUnary, aliases=["ReLUV3"], functions=["relu"]):
     """max(x, 0), with slope 0 at 0."""
 
     widens = False
@@ -74,6 +74,8 @@ class ReluGradV2(Primitive):
     """dy where the mask of ReLUV2 has its bit set, and 0 elsewhere."""
 
     def kernel(self, dy: Reals, mask: Ints) -> Array:
+        if mask.shape == dy.shape:  # the CPU's form, with a byte for each element
+            return kept_where(mask != 0, dy)
         require_shape("mask", mask, _mask_shape(dy))
         bits = np.unpackbits(np.moveaxis(mask.astype(np.uint8), 1, -2), -1, bitorder="little")
         bits = bits.reshape(*bits.shape[:-2], -1)[..., : dy.shape[1]]

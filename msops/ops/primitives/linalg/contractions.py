@@ -11,6 +11,7 @@ from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor, wrap
+from .._derived import pulled_back
 
 
 class Ger(Primitive, functions=["ger"]):
@@ -148,3 +149,18 @@ def _summed_into(term: str, x: Tensor, factors: list[tuple[str, Tensor]]) -> Ten
                 factors.append((letter, wrap(np.ones(side, x.array.dtype))))
     terms, tensors = zip(*factors)
     return Einsum(f"{','.join(terms)}->{result}")(tensors)
+
+
+@attributes
+class EinsumGrad(Primitive):
+    """The gradient of each of Einsum's operands."""
+
+    equation: str
+
+    def compose(self, operands: Sequence[NumberTensor], dy: NumberTensor) -> tuple[Tensor, ...]:
+        return pulled_back(lambda *operands: Einsum(self.equation)(operands), tuple(operands), dy)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        n, k, m = draw.shape(3, 3, 1, 3)
+        return Call((draw.floats((n, k)), draw.floats((k, m))), draw.floats((n, m)), equation="ij,jk->ik")

@@ -322,3 +322,29 @@ class Orgqr(OnSquares):
     def sample(cls, draw: Draw) -> Call:
         x = cls.sample_matrix(draw)
         return Call(x, draw.floats(x.shape[:-1], 0, 1))
+
+
+@attributes
+class LuUnpackGrad(Primitive):
+    """What the gradients of LuUnpack's L and U each add to that of `lu_data`. One whose flag is off adds zeros."""
+
+    outputs = ("from_lower", "from_upper")
+
+    L_grad_flag: bool
+    U_grad_flag: bool
+
+    def compose(self, dlower: NumberTensor, dupper: NumberTensor, lu_data: NumberTensor) -> tuple[Tensor, Tensor]:
+        require_min_rank("lu_data", lu_data, 2)
+        *batch, rows, columns = lu_data.shape
+        rank, unpadded = min(rows, columns), [(0, 0)] * len(batch)
+        require_shape("dlower", dlower, (*batch, rows, rank))
+        require_shape("dupper", dupper, (*batch, rank, columns))
+        lower = op.Pad((*unpadded, (0, 0), (0, columns - rank)))(_triangle(dlower, upper=False, strict=True))
+        upper = op.Pad((*unpadded, (0, rows - rank), (0, 0)))(_triangle(dupper, upper=True))
+        return lower * int(self.L_grad_flag), upper * int(self.U_grad_flag)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        rows, columns = draw.shape(2, 2, 1, 3)
+        shapes = (rows, min(rows, columns)), (min(rows, columns), columns), (rows, columns)
+        return Call(*map(draw.floats, shapes), L_grad_flag=True, U_grad_flag=True)

@@ -10,6 +10,7 @@ from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor, wrap
 from ....core.tensor import dtype as mstype
+from ..reductions.norms import p_norm
 from .cross_entropy import chosen_classes, require_classes
 from .pointwise import REDUCTIONS, Reducing
 
@@ -164,3 +165,32 @@ class MultilabelMarginLossGrad(Reducing):
     def sample(cls, draw: Draw) -> Call:
         call = MultilabelMarginLoss.sample(draw)
         return Call(_sample_incoming(draw, call), *call.inputs, **call.attributes)
+
+
+class TripletMarginLoss(Reducing):
+    """max(0, margin + d(x, positive) − d(x, negative)), where d is the p-norm along axis 1 of the difference + eps.
+
+    With `swap`, d(positive, negative) stands in for the second distance where it is smaller.
+    """
+
+    mixes = constants = ("margin",)
+
+    def __init__(self, p: int = 2, swap: bool = False, eps: float = 1e-6, reduction: Reduction = "mean") -> None:
+        super().__init__(reduction)
+        self.p, self.swap, self.eps = p, swap, eps
+
+    def compose(self, x: FloatTensor, positive: FloatTensor, negative: FloatTensor, margin: FloatTensor) -> Tensor:
+        require_rank("margin", margin, 0)
+
+        def distance(a: Tensor, b: Tensor) -> Tensor:
+            return p_norm(a - b + self.eps, self.p, 1)
+
+        far = op.minimum(distance(x, negative), distance(positive, negative)) if self.swap else distance(x, negative)
+        return self.reduced(op.relu(op.cast(margin, x.dtype) + distance(x, positive) - far))
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        shape = draw.shape(2, 2, 1, 3)
+        points = [draw.floats(shape, low, low + 0.3) for low in draw.choice((0, 1, 3), (0, 3, 1))]
+        choices = {"p": draw.integer(1, 3), "swap": draw.boolean(), "reduction": draw.choice(*REDUCTIONS)}
+        return Call(*points, np.array(1.5005, np.float32), **choices)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ....core.operands import Array, Floats, Ints, require_rank, require_shape
+from ....core.operands import Array, Floats, FloatTensor, Ints, IntTensor, require_rank, require_shape
 from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
@@ -95,3 +95,20 @@ class SparseSoftmaxCrossEntropyWithLogits(Primitive):
 
 
 _gradient_of_the_mean = SparseSoftmaxCrossEntropyWithLogits(is_grad=True)
+
+
+class SparseSoftmaxCrossEntropyWithLogitsV2(Primitive):
+    """SoftmaxCrossEntropyWithLogits, for class indices."""
+
+    outputs = ("loss", "backprop")
+
+    def compose(self, logits: FloatTensor, labels: IntTensor) -> tuple[Tensor, Tensor]:
+        require_rank("logits", logits, 2)
+        one_hot = np.zeros_like(logits.frozen())
+        one_hot[chosen_classes(logits.frozen(), labels.frozen())] = 1
+        return SoftmaxCrossEntropyWithLogits()(logits, Tensor(one_hot))[0], op.Softmax()(logits) - Tensor(one_hot)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        logits = draw.floats(draw.shape(2, 2, 1))
+        return Call(logits, draw.ints([len(logits)], 0, logits.shape[1] - 1))

@@ -12,6 +12,7 @@ from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor, wrap
+from .._derived import gradient_at
 
 Order = Annotated[float, Must("0 or more", lambda p: p >= 0)]
 
@@ -155,3 +156,42 @@ class Pdist(Primitive):
     def sample(cls, draw: Draw) -> Call:
         x = draw.floats((draw.side(2), draw.side(1)), 0, 0.5)
         return Call(x + np.arange(len(x), dtype=x.dtype)[:, None], p=draw.choice(2.0, 1.0, 3.0))
+
+
+@attributes
+class PdistGrad(Primitive):
+    """The gradient of Pdist's `x`."""
+
+    p: Order = 2.0
+
+    def compose(self, dy: FloatTensor, x: FloatTensor, y: FloatTensor) -> Tensor:
+        require_shape("y", y, dy.shape)
+        return gradient_at(Pdist(self.p), x, dy)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        call = Pdist.sample(draw)
+        y = Pdist(**call.attributes)(wrap(call.inputs[0])).frozen()
+        return Call(draw.floats(y.shape), *call.inputs, y, **call.attributes)
+
+
+@attributes
+class NuclearNorm(Primitive):
+    """The sum of the singular values of each matrix that the two axes `dim` span."""
+
+    dim: Annotated[Sequence[int], Must("two axes", lambda axes: len(axes) == 2)] | None = None
+    keepdim: bool = False
+
+    def compose(self, x: FloatTensor) -> Tensor:
+        if self.dim is None:
+            require_rank("x", x, 2)
+        axes = [normal_axis(axis, x.ndim) for axis in self.dim or (0, 1)]
+        matrices = op.transpose(x, (*[axis for axis in range(x.ndim) if axis not in axes], *axes))
+        norms = op.reduce_sum(op.Svd(compute_uv=False)(matrices)[0], -1)
+        kept = tuple(1 if axis in axes else side for axis, side in enumerate(x.shape))
+        return op.reshape(norms, kept) if self.keepdim else norms
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        x = op.Svd.sample(draw).inputs[0]
+        return Call(x[:, None], dim=draw.choice((0, 2), (-1, 0)), keepdim=draw.boolean())

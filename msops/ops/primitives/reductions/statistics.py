@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 
 from ....core.checks import Must, PositiveInt
-from ....core.operands import Array, Axes, FloatTensor, Reals, normal_axis, require_shape
+from ....core.operands import Array, Axes, FloatTensor, IntTensor, Reals, normal_axis, require_shape
 from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
@@ -149,3 +149,25 @@ class Bucketize(Primitive):
     @classmethod
     def sample(cls, draw: Draw) -> Call:
         return Call(draw.numbers(draw.shape()), boundaries=[-1.0, 0.0, draw.number(0, 2)])
+
+
+@attributes
+class MedianGrad(Primitive):
+    """The gradient of Median's `x`."""
+
+    constants = ("x", "y")
+
+    global_median: bool = False
+    axis: int = 0
+    keep_dims: bool = False
+
+    def compose(self, dy: FloatTensor, x: FloatTensor, y: FloatTensor, indices: IntTensor | None = None) -> Tensor:
+        require_shape("dy", dy, y.shape)
+        median = Median(self.global_median, self.axis, self.keep_dims)
+        return median.grad(dy, x, y, median(x)[1] if indices is None else indices)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        x, axis, keep_dims = draw.floats(draw.shape(2, 2, 1)), draw.axis(2), draw.boolean()
+        y, indices = Median(False, axis, keep_dims).kernel(x)
+        return Call(draw.floats(y.shape), x, y, indices, axis=axis, keep_dims=keep_dims)
