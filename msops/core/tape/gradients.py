@@ -40,10 +40,12 @@ def _looked_up(leaves: Any, found: dict[Node, Any]) -> Any:
     if isinstance(leaves, Node):
         gradient = found[leaves] if leaves in found else dense(None, leaves)
         return gradient.values if isinstance(gradient, Misshapen) else gradient
+    leaves = tuple(leaves.values()) if isinstance(leaves, dict) else leaves
     return tuple([_looked_up(leaf, found) for leaf in leaves]) if isinstance(leaves, (tuple, list)) else None
 
 
 def _flat(nested: Any) -> list[Node]:
+    nested = tuple(nested.values()) if isinstance(nested, dict) else nested
     if isinstance(nested, (tuple, list)):
         return [node for item in nested for node in _flat(item)]
     return [nested] if isinstance(nested, Node) else []

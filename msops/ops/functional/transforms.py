@@ -1,18 +1,18 @@
 """The function transforms of 1.5 to 1.10, on the same tape as GradOperation."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from ...core.checks import NonNegativeInt, checked
 from ...core.registry import op
 from ...core.tape import recording
-from ...core.tape.gradients import gradients_of, linked
-from ...core.tensor import Tensor, map_tensors, tensors_in
+from ...core.tape.gradients import gradients_of
+from ...core.tensor import Tensor, map_tensors
 from ...graph.following import in_dialect
 from ...graph.scope import Graphs
 from ..composite.gradients import GradOperation, in_current_mode, record
 
-__all__ = ["grad", "grad_all_parameters", "grad_first_parameter", "jvp", "linearize", "value_and_grad", "vjp", "vmap"]
+__all__ = ["grad", "grad_all_parameters", "grad_first_parameter", "jvp", "linearize", "value_and_grad", "vjp"]
 
 Position = NonNegativeInt | tuple[NonNegativeInt, ...] | None
 grad_all_parameters, grad_first_parameter = GradOperation(get_all=True), GradOperation()
@@ -116,39 +116,3 @@ def linearize(fn: Callable[..., Any], inputs: Any) -> tuple[Any, Callable[[Any],
 
 def _several(value: Any) -> tuple[Any, ...]:
     return tuple(value) if isinstance(value, (tuple, list)) else (value,)
-
-
-def vmap(fn: Callable[..., Any], in_axes: Any = 0, out_axes: Any = 0) -> Callable[..., Any]:
-    """Apply `fn` to each slice along `in_axes` (None for an input that is shared), and stack along `out_axes`."""
-
-    def run(*args: Any) -> Any:
-        axes = _one_each("in_axes", in_axes, len(args))
-        slices = {i: op.Unstack(axis)(args[i]) for i, axis in enumerate(axes) if axis is not None}
-        lengths = sorted({*map(len, slices.values())})
-        if len(lengths) != 1:
-            raise ValueError(f"vmap needs mapped axes of one length, but got {lengths}")
-        outputs = []
-        for n in range(lengths[0]):
-            inputs = [slices[i][n] if i in slices else x for i, x in enumerate(args)]
-            outputs.append(linked(in_dialect(fn)(*inputs)))
-        return _stacked(outputs, out_axes)
-
-    return lambda *args: in_current_mode(fn, run, args, {})
-
-
-def _one_each(name: str, axes: Any, count: int) -> Sequence[Any]:
-    if not isinstance(axes, (tuple, list)):
-        return [axes] * count
-    if len(axes) != count:
-        raise ValueError(f"For 'vmap', '{name}' must have {count} entries, but is {axes}")
-    return axes
-
-
-def _stacked(outputs: list[Any], axes: Any) -> Any:
-    first = outputs[0]
-    if not isinstance(first, Tensor) and tensors_in(first):
-        each = _one_each("out_axes", axes, len(first))
-        return tuple(_stacked(list(parts), axis) for parts, axis in zip(zip(*outputs), each))
-    if axes is None:
-        return first
-    return op.Stack(axes)([y if isinstance(y, Tensor) else Tensor(y) for y in outputs])
