@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..core.checks import NonNegativeInt, checked
+from ..core.random.seed import get_seed
 from ..core.registry import op
 from ..core.tensor import Tensor
 from ..core.tensor import dtype as mstype
@@ -119,17 +120,17 @@ def _drawn(primitive: Any, sides: tuple[Any, ...], dtype: Any) -> Tensor:
 
 def rand(*shape: Any, dtype: Any = mstype.float32) -> Tensor:
     """Floats spread evenly from 0 up to 1."""
-    return _drawn(op.UniformReal(), shape, dtype)
+    return _drawn(op.UniformReal(get_seed() or 0), shape, dtype)
 
 
 def randn(*shape: Any, dtype: Any = mstype.float32) -> Tensor:
     """Floats from the standard normal distribution."""
-    return _drawn(op.StandardNormal(), shape, dtype)
+    return _drawn(op.StandardNormal(get_seed() or 0), shape, dtype)
 
 
 @checked
 def randint(minval: int, maxval: int | None = None, shape: Any = None, dtype: Any = mstype.int32) -> Tensor:
     """Integers from `minval` up to, and without, `maxval`; or from 0 up to a lone bound."""
     bounds = (0, minval) if maxval is None else (minval, maxval)
-    drawn = op.UniformInt()(as_shape(1 if shape is None else shape), *map(Tensor, bounds))
+    drawn = op.UniformInt(get_seed() or 0)(as_shape(1 if shape is None else shape), *map(Tensor, bounds))
     return cast(drawn, _among(dtype, mstype.int_type))
