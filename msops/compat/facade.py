@@ -18,7 +18,17 @@ from .stand_ins import stand_in
 
 VERSIONED = "mindspore", "mindspore.version"
 # The names of modules, which the package hands out as functions.
-_ALSO_FUNCTIONS = {"data_sink", "mutable", "run_check", "auc", "line_search", "minimize", "thor", "vm_impl_registry"}
+_ALSO_FUNCTIONS = {
+    "data_sink",
+    "mutable",
+    "op_info_register",
+    "run_check",
+    "auc",
+    "line_search",
+    "minimize",
+    "thor",
+    "vm_impl_registry",
+}
 
 
 class Facade(ModuleType):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from .stand_ins import reason_for
 
 # The commonest names of MindSpore 2, each with its forerunner if it had one.
@@ -31,6 +33,27 @@ _LATER = {
 }
 _LATER_PREFIXES = tuple(f"mindspore.{name}." for name in _LATER)
 _LEFT_OUT = {"offline_debug"}
+# Whole fields that are left out, and a pattern for the last part of their names.
+_FIELDS = {
+    "molecular dynamics (SPONGE)": r"""
+        sponge\w* (Angle|Bond|Dihedral|LJ|PME)\w*(Energy|Force)\w* MD(Iteration\w+|Temperature) Constrain(Force\w*)?
+        NeighborList\w+ (Get|Map)CenterOf\w+ Refresh(BoxmapTimes|CrdVel|UintCrd) CrdToUintCrd\w* CalculateNowrapCrd
+        LastCrdToDr TransferCrd Totalc6get I?FFT3D
+    """,
+    "quantum circuits": "quantum_ops PQC Evolution",
+    "federated learning": """
+        [gs]et_fl_context set_param_fl StartFLJob (Get|Update)Model (Pull|Push)Weight PushMetrics
+        FederatedLearningManager
+    """,
+    "the parameter server and its cache": """
+        Push Pull CacheSwap(Hashmap|Table) (Map|Search)CacheIdx UpdateCache MapUniform PadAndShift SubAndFilter
+        DynamicAssign
+    """,
+    "model parallelism": r"""
+        shard(_fn)? Shard NeighborExchangeV2(Grad)? ParallelResizeBilinear(Grad)? EmbeddingLookupCommGrad
+        AdaSumBy\w+WrapCell restore_group_info_list
+    """,
+}
 
 
 def is_later(path: str) -> bool:
@@ -44,4 +67,7 @@ def why_lacking(path: str) -> str | None:
     if name in _LATER:
         forerunner = f"; before that there was mindspore.{_LATER[name]}" if _LATER[name] else ""
         return f"came with MindSpore 2, and msops covers 0.5 to 1.10{forerunner}"
+    for field, patterns in _FIELDS.items():
+        if re.fullmatch("|".join(patterns.split()), name.rpartition(".")[2]):
+            return f"served {field}, which msops leaves out"
     return "is among the parts that msops leaves out" if name in _LEFT_OUT else reason_for(*path.rpartition(".")[::2])

@@ -13,7 +13,7 @@ _BASICS = f"{_TENSOR} {_PARAMETERS} nn:Cell"  # what a module of cells imported,
 _SEEDS = "core.random.seed:get_seed,set_seed"
 _COMMON = (
     f"{_TENSORS} {_PARAMETERS} core.tensor.dtype {_SEEDS} graph:ms_class,ms_function "
-    "compat.private_names:JitConfig,MetaTensor,ms_memory_recycle core.tensor.dynamic:mutable"
+    "compat.private_names:JitConfig,MetaTensor,ms_memory_recycle,set_dump core.tensor.dynamic:mutable"
 )
 _EXECUTORS = "compat.compiler:_pynative_exec,_pynative_executor,cells_compile_cache"
 _PARALLEL_MODE = "core.settings.context:ParallelMode"
@@ -69,15 +69,18 @@ _TABLE = {
     "ops.{_primitive_cache,_utils.utils,signature,composite.multitype_ops._constexpr_utils}": "compat.compiler",
     "ops.operations.comm_ops": "ops.operations ops.custom",
     "ops.composite.multitype_ops{,.zeros_like_impl,.ones_like_impl}": "ops.composite",
-    "ops.operations": "ops.operations ops.custom compat.operations",
+    "ops.{op_info_register,operations._ms_kernel,operations._ms_hybrid}": "ops.kernels",
+    "ops.operations": "ops.operations ops.custom ops.kernels:ms_hybrid,ms_kernel compat.operations",
+    "ops.operations.custom_ops": "ops.custom ops.kernels",
     "ops.operations.{array,math,nn,other,random,debug,control,image,sparse,inner,rl}_ops": "ops.operations",
     "ops.operations.{linalg,spectral}_ops": "ops.operations",
-    "ops.operations.{_grad,_quant,_thor}_ops": "ops.operations",
+    "ops.operations.{_csr,_grad,_quant,_sparse_grad,_thor}_ops": "ops.operations",
     "ops.operations._inner_ops": "compat.inner_ops ops.operations ops.custom",
     "ops.operations._rl_inner_ops": "compat.reinforcement ops.operations",
     "ops._selected_ops": "ops.operations",
     "ops.functional": "ops.functional",
     "ops.function{,.array_func,.math_func,.random_func,.debug_func,.linalg_func,.parameter_func}": "ops.functional",
+    "ops.function.sparse_func": "ops.functional",
     "ops.function.nn_func": "ops.functional compat.compiler:_innner_log_softmax",
     "ops.composite": f"{_COMPOSITES} core.random.seed:set_seed",
     "ops.composite.{base,clip_ops,math_ops,array_ops,random_ops}": _COMPOSITES,

@@ -9,9 +9,11 @@ from typing import Any, Literal
 
 from .. import __version__
 from ..core.checks import checked
+from ..core.primitive import Primitive
 from ..core.random.seed import compiled_seeds
 from ..core.settings import log, target
 from ..core.tensor import Tensor
+from ..nn.cell import Cell
 
 MetaTensor = Tensor
 __backend__, __device_target__, __package_name__ = "ms", "cpu", "mindspore"
@@ -44,6 +46,12 @@ def _get_logger() -> logging.Logger:
 def _get_graph_seed(op_seed: int | None, kernel_name: str) -> tuple[int, int]:
     """The pair of seeds for a random operator."""
     return compiled_seeds(kernel_name, op_seed)
+
+
+@checked
+def set_dump(target: Cell | Primitive, enabled: bool = True) -> None:
+    """Mark a cell or an operator for Ascend's dump of tensors, which is never written here."""
+    vars(target)["dump"] = enabled
 
 
 def ms_memory_recycle() -> None:

@@ -56,9 +56,10 @@ class Registry(dict[str, Callable[[Any], Any]]):
 
         return enter
 
-    def made_for(self, primitive: Primitive) -> Any:
+    def made_for(self, primitive: Primitive | str) -> Any:
         """What the function that was entered for this primitive makes of it, or None."""
-        return self[primitive.name](primitive) if primitive.name in self else None
+        name = primitive if isinstance(primitive, str) else primitive.name
+        return self[name](primitive) if name in self else None
 
 
 bprop_getters, vm_impl_registry = Registry(), Registry()
@@ -231,7 +232,7 @@ class PyFunc(PrimitiveWithInfer, family=True):
 
 
 class Custom(PrimitiveWithInfer, family=True):
-    """A function on NumPy arrays as an operator. Of MindSpore's kinds of function, only "pyfunc" can run.
+    """A function on NumPy arrays as an operator. Of MindSpore's kinds of function, "pyfunc" and "hybrid" can run.
 
     Its results take `out_shape` and `out_dtype`. `reg_info` chose among a device's kernels, and changes nothing.
     """
@@ -245,8 +246,9 @@ class Custom(PrimitiveWithInfer, family=True):
         bprop: Callable[..., Any] | None = None,
         reg_info: Any = None,
     ) -> None:
-        if func_type != "pyfunc":
-            raise NotImplementedError(f"For 'Custom', msops can run func_type='pyfunc', but not {func_type!r}")
+        if func_type != "pyfunc" and not hasattr(func, "ms_kernel_flag"):
+            runnable = "func_type='pyfunc' and functions under @ms_kernel"
+            raise NotImplementedError(f"For 'Custom', msops can run {runnable}, but not this {func_type!r} function")
         self.func, self.bprop, self.reg_info = func, bprop, reg_info
         self.out_shape, self.out_dtype = out_shape, out_dtype
 

@@ -6,6 +6,7 @@ class TensorMethods:
     def abs(self) -> Any: """|x|, with slope 0 at 0."""
     def acos(self) -> Any: """The inverse cosine, from 0 to π."""
     def acosh(self) -> Any: """The inverse hyperbolic cosine, of x from 1 up."""
+    from ...ops.functional.images import adaptive_max_pool2d as adaptive_max_pool2d
     def add(self, y: Any) -> Any: """x + y."""
     def addcdiv(self, x1: Any, x2: Any, value: Any) -> Any: """input_data + value · x1 / x2."""
     def addcmul(self, x1: Any, x2: Any, value: Any) -> Any: """input_data + value · x1 · x2."""

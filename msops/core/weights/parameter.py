@@ -79,6 +79,10 @@ class Parameter(Deferred):
         """The parameter itself, which is a tensor."""
         return self
 
+    def value(self) -> Tensor:
+        """The present value, as a plain tensor that later updates leave alone."""
+        return self.snapshot()
+
     def set_data(self, data: Tensor | float, slice_shape: bool = False) -> Parameter:
         """Replace the value. The dtype stays, and so does the shape unless `slice_shape` is set."""
         if not isinstance(data, (Tensor, int, float)):

@@ -78,6 +78,7 @@ from .arrays import concat as concat
 from ..primitives import control_depend as control_depend
 from .images import conv2d as conv2d
 from .images import conv3d_transpose as conv3d_transpose
+from ..primitives import coo2csr as coo2csr
 from .sparse import coo_tensor_get_dense_shape as coo_tensor_get_dense_shape
 from .sparse import coo_tensor_get_indices as coo_tensor_get_indices
 from .sparse import coo_tensor_get_values as coo_tensor_get_values
@@ -85,10 +86,14 @@ from ..primitives import cos as cos
 from ..primitives import cosh as cosh
 from .aggregates import count_nonzero as count_nonzero
 from .losses import cross_entropy as cross_entropy
+from ..primitives import csr2coo as csr2coo
+from .sparse import csr_add as csr_add
 from .sparse import csr_div as csr_div
+from ..primitives import csr_gather as csr_gather
 from .sparse import csr_mul as csr_mul
 from .sparse import csr_mv as csr_mv
 from .sparse import csr_reduce_sum as csr_reduce_sum
+from .sparse import csr_softmax as csr_softmax
 from .sparse import csr_tensor_get_dense_shape as csr_tensor_get_dense_shape
 from .sparse import csr_tensor_get_indices as csr_tensor_get_indices
 from .sparse import csr_tensor_get_indptr as csr_tensor_get_indptr
@@ -106,6 +111,7 @@ from .formulas import deg2rad as deg2rad
 from .sparse import dense_to_sparse_coo as dense_to_sparse_coo
 from .sparse import dense_to_sparse_csr as dense_to_sparse_csr
 from ..primitives import depend as depend
+from .taylor import derivative as derivative
 from ..primitives import diag as diag
 from .language import dict_getitem as dict_getitem
 from .language import dict_setitem as dict_setitem
@@ -154,6 +160,7 @@ from .images import grid_sample as grid_sample
 from ..primitives import gt as gt
 from .sampling import gumbel_softmax as gumbel_softmax
 from .activations import hardshrink as hardshrink
+from .activations import hardsigmoid as hardsigmoid
 from ..primitives import hardswish as hardswish
 from ..primitives import hastype as hastype
 from ..primitives import heaviside as heaviside
@@ -181,6 +188,7 @@ from ..primitives import isinstance_ as isinstance_
 from ..primitives import isnan as isnan
 from .formulas import isreal as isreal
 from ..primitives import issubclass_ as issubclass_
+from .taylor import jet as jet
 from .transforms import jvp as jvp
 from ..primitives import keep_where as keep_where
 from .losses import kl_div as kl_div
@@ -213,6 +221,7 @@ from ..primitives import logical_xor as logical_xor
 from .formulas import logit as logit
 from .aggregates import logsumexp as logsumexp
 from .images import lrn as lrn
+from .decompositions import lu_unpack as lu_unpack
 from .sparse import make_coo_tensor as make_coo_tensor
 from .sparse import make_csr_tensor as make_csr_tensor
 from .language import make_dict as make_dict
@@ -260,6 +269,7 @@ from .language import not_in_dict as not_in_dict
 from .arrays import one_hot as one_hot
 from ..primitives import ones as ones
 from ..primitives import ones_like as ones_like
+from .decompositions import orgqr as orgqr
 from .products import outer as outer
 from .arrays import pack as pack
 from .arrays import pad as pad
@@ -357,6 +367,7 @@ from ..primitives import softsign as softsign
 from ..primitives import sort as sort
 from .arrays import space_to_batch_nd as space_to_batch_nd
 from .sparse import sparse_add as sparse_add
+from .sparse import sparse_concat as sparse_concat
 from ..primitives import sparse_segment_mean as sparse_segment_mean
 from .sparse import sparse_tensor_get_dense_shape as sparse_tensor_get_dense_shape
 from .sparse import sparse_tensor_get_indices as sparse_tensor_get_indices
@@ -430,7 +441,7 @@ from ..primitives import unsorted_segment_sum as unsorted_segment_sum
 from .arrays import unstack as unstack
 from .transforms import value_and_grad as value_and_grad
 from .transforms import vjp as vjp
-from .transforms import vmap as vmap
+from .mapping import vmap as vmap
 from ..primitives import xdivy as xdivy
 from ..primitives import xlogy as xlogy
 from ..primitives import zeros as zeros

@@ -2,6 +2,7 @@
 from ..primitives import abs as abs
 from ..primitives import acos as acos
 from ..primitives import acosh as acosh
+from ..functional.images import adaptive_max_pool2d as adaptive_max_pool2d
 from ..primitives import add as add
 from ..primitives import addcdiv as addcdiv
 from ..primitives import addcmul as addcmul
