@@ -159,7 +159,7 @@ class MuLawDecoding(MuLaw):
 
     def process(self, x: np.ndarray) -> np.ndarray:
         squeezed = x / self.mu() * 2 - 1
-        return np.sign(squeezed) * np.expm1(np.abs(squeezed) * np.log1p(self.mu())) / self.mu()
+        return np.sign(squeezed) * np.expm1(np.abs(squeezed) * np.log1p(self.mu(), dtype=x.dtype)) / self.mu()
 
 
 @attributes

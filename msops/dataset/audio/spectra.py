@@ -170,7 +170,7 @@ class ComplexNorm(AudioTensorOperation):
     power: NonNegative = 1.0
 
     def process(self, x: np.ndarray) -> Any:
-        return np.hypot(x[..., 0], x[..., 1]) ** self.power
+        return np.square(x, dtype=float).sum(-1) ** (self.power / 2)
 
 
 class Magphase(ComplexNorm):
