@@ -1,7 +1,7 @@
 """The threads of one iterator.
 
 One thread pulls rows through the whole pipeline, ahead of training, so the user's code sees them singly and in
-order. It hands the heavy work of msops's own readers and transforms to a pool, and see `workers` for the user's.
+order. It hands the heavy work of msops's own readers and transforms to a pool. The user's goes to `workers`.
 """
 
 from __future__ import annotations
@@ -123,8 +123,8 @@ class Run:
             self._release_workers()
 
     def is_reading_ahead(self) -> bool:
-        """Whether this thread runs beside the training loop."""
-        return threading.current_thread() is self._thread
+        """Whether this thread runs beside the training loop, for this iterator or for one that reads it."""
+        return threading.current_thread().name.startswith("msops-dataset")
 
     def _from_thread(self, ready: collections.deque[Any], rows: Iterator[Any]) -> Iterator[Any]:
         """`ready` has the first row, and gets the others, then None or an error.
@@ -178,7 +178,7 @@ class Run:
         for close in self.closers:
             close()
         if pool:  # no task is cancelled, since another may be waiting for its rows
-            pool.shutdown(wait=not threading.current_thread().name.startswith("msops-dataset"))
+            pool.shutdown(wait=not self.is_reading_ahead())
 
     def stop(self) -> None:
         """End the threads. One that is stuck in the user's code is not waited for; it ends when that returns."""

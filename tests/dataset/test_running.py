@@ -121,3 +121,35 @@ def test_ctrl_c_does_not_wait_for_a_stuck_source(interruptible):
     released.set()
     for thread in our_threads():
         thread.join()
+
+
+def test_reading_ahead_leaves_the_same_draws_to_training_however_slow_the_transforms(monkeypatch):
+    def drawn(worth_a_thread):
+        monkeypatch.setattr(running, "_WORTH_A_THREAD", worth_a_thread)
+        ds.config.set_seed(2)
+        data = ds.GeneratorDataset(lambda: ((np.random.rand(),) for _ in range(80)), "x")
+        rows = data.map(transforms.TypeCast("float32")).create_tuple_iterator(output_numpy=True)
+        return [(float(x), np.random.rand()) for (x,) in rows]
+
+    assert drawn(0) == drawn(1)
+
+
+@pytest.mark.parametrize("shape, dtype", [((160, 150, 3), np.uint8), ((5, 4, 3), np.float32), ((5, 4, 1), np.uint8)])
+@pytest.mark.parametrize("is_one_for_all", [False, True])
+def test_normalizing_and_transposing_in_one_step_changes_no_value(shape, dtype, is_one_for_all):
+    images = np.random.default_rng(0).integers(256, size=(3, *shape)).astype(dtype)
+    count = 1 if is_one_for_all else shape[2]
+    mean, std = [120.5, 7.0, 99.0][:count], [60.0, 3.3, 1.0][:count]
+    steps = [ds.vision.CenterCrop((shape[0], shape[1] - 2)), ds.vision.Normalize(mean, std), ds.vision.HWC2CHW()]
+    rows = ds.NumpySlicesDataset(images, ["x"], shuffle=False).map(steps).create_tuple_iterator(output_numpy=True)
+    expected = (images[:, :, 1:-1].astype(np.float32) - np.float32(mean)) / np.float32(std)
+    assert np.array_equal([x for (x,) in rows], expected.transpose(0, 3, 1, 2))
+
+
+def test_opening_a_chain_of_maps_asks_each_for_its_columns_a_few_times(monkeypatch):
+    data, asked, rewiring = numbers(2), [], ds.MapDataset._rewiring
+    for _ in range(60):
+        data = data.map(abs)
+    monkeypatch.setattr(ds.MapDataset, "_rewiring", lambda self: asked.append(self) or rewiring(self))
+    assert column(data) == [0, 1]
+    assert len(asked) <= 5 * 60

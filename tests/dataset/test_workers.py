@@ -170,7 +170,7 @@ def test_a_pass_that_was_cut_short_is_followed_by_a_whole_one():
 
 
 SCRIPT = """
-import os, time, numpy as np, settings, msops.dataset as ds
+import os, time, settings, mindspore as ms, mindspore.dataset as ds
 from msops.dataset.workers import crew
 crew._WORTH_SENDING = crew._FOR_A_BYTE = crew._WORTH_AN_INTERPRETER = crew._TASK_SECONDS = 0
 crew.usable_cores = lambda: 2
@@ -183,7 +183,7 @@ class Rows:
         return 12
     def __getitem__(self, index):
         time.sleep(60 * (index == 11))
-        return index + settings.OFFSET, os.getpid() * (index > 2)
+        return ms.Tensor(index + settings.OFFSET), os.getpid() * (index > 2)
 
 for x, pid in ds.GeneratorDataset(Rows(), ["x", "pid"], shuffle=False, num_parallel_workers=2):
     print(int(x), int(pid), flush=True)
@@ -194,7 +194,8 @@ for x, pid in ds.GeneratorDataset(Rows(), ["x", "pid"], shuffle=False, num_paral
 def test_without_fork_a_script_needs_no_guard_and_its_workers_do_not_outlive_a_kill(tmp_path):
     (tmp_path / "settings.py").write_text("OFFSET = 0")
     (tmp_path / "train.py").write_text(SCRIPT)
-    with subprocess.Popen([sys.executable, tmp_path / "train.py"], stdout=subprocess.PIPE, text=True) as script:
+    command = [sys.executable, "-m", "msops", "run", tmp_path / "train.py"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as script:
         once, *lines = (script.stdout.readline() for _ in range(10))
         script.send_signal(signal.SIGKILL)
     rows, pids = zip(*(map(int, line.split()) for line in lines))

@@ -40,7 +40,7 @@ _originals: dict[tuple[type, str], Any] = {}
 def restore() -> None:
     if _originals:
         return
-    kinds = (np.ndarray, *_SCALAR_TYPES)
+    kinds: list[type] = [np.ndarray, *_SCALAR_TYPES]
     _originals.update({(kind, name): getattr(kind, name) for kind in kinds for name in _METHODS if hasattr(kind, name)})
     for kind, name in _originals:
         if kind is np.int64 and name in _COMPARISONS:  # NumPy 1 too chose a dtype that held the number

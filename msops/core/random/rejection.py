@@ -64,7 +64,7 @@ def gammas(key: int, stream: int, alphas: np.ndarray, count: int, skip: int) -> 
         yield from ready.tolist()
         yield from philox.words(key, stream, start + np.arange(_BLOCKS_LIKELY, _BLOCKS_RESERVED)).tolist()
 
-    sources = map(blocks, starts, likely.reshape(len(starts), _BLOCKS_LIKELY, 4))
+    sources = map(blocks, starts.tolist(), likely.reshape(len(starts), _BLOCKS_LIKELY, 4))
     return np.reshape(list(map(_gamma, alphas.repeat(count).tolist(), sources)), (-1, count)).T
 
 

@@ -103,6 +103,7 @@ class Transformer:
 class MapDataset(RowForRow):
     """Passes `input_columns` through the operations in turn, and names the results `output_columns`."""
 
+    _workers: Workers
     _wiring: Rewiring | None = None  # kept once it is opened, or each map of a chain would ask all below it
 
     @checked

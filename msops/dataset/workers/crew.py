@@ -251,7 +251,8 @@ class Crew:
 
     def _replies(self, processes: list[Process], length: int) -> list[Any]:
         self._run.require_own_threads()
-        deadline, replies = time.monotonic() + _PATIENCE_SECONDS + 100 * length * self._seconds, []
+        deadline = time.monotonic() + _PATIENCE_SECONDS + 100 * length * self._seconds
+        replies: list[Any] = []
         while len(replies) < len(processes) and all(replies) and time.monotonic() < deadline:
             try:
                 replies.append(processes[len(replies)].replies.get(timeout=0.1))  # Windows lets Ctrl-C in between

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import hashlib
+import importlib
 import io
 import itertools
 import os
@@ -41,6 +42,8 @@ class _Whole(cloudpickle.Pickler):
     def reducer_override(self, thing: Any) -> Any:
         if isinstance(thing, io.IOBase) and thing not in (sys.stdout, sys.stderr):
             raise TypeError("it holds an open file, whose position the workers would share")
+        if isinstance(thing, ModuleType) and type(thing) is not ModuleType:  # such as those of `mindspore`
+            return importlib.import_module, (thing.__name__,)
         if isinstance(thing, np.ndarray):
             self._require_room(thing.nbytes)
         return super().reducer_override(thing)

@@ -1,6 +1,7 @@
 """The projects, each with its data and its flags. All set their own seed, and none drops anything out.
 
 Small batches through many normalised layers magnify rounding, so the deep networks get low learning rates.
+JPEG files keep their colours at full resolution, or `RandomCropDecodeResize` would differ at a crop's edge.
 """
 
 from typing import NamedTuple
@@ -65,7 +66,7 @@ def resnet18_of_1_3(work):
     """One worker crops and flips CIFAR-10. The weights are Xavier's and truncated, both from `np.random`."""
     synthetic.write_cifar10(work / "cifar/data_batch_1.bin", 10000, seed=1)
     flags = {"device_target": "CPU", "config_path": "resnet18_cifar10_config.yaml", "data_path": work / "cifar"}
-    schedule = {"loss_scale": 1, "lr_init": 1e-4, "lr_max": 1e-4, "batch_size": 4, "output_path": "out"}
+    schedule = {"loss_scale": 1, "lr_init": 1e-5, "lr_max": 1e-5, "batch_size": 4, "output_path": "out"}
     return Training(work.project("v1.3.0", "official/cv/resnet"), {**flags, **schedule})
 
 
@@ -74,7 +75,7 @@ def resnet18(work):
     """Two workers crop and flip CIFAR-10. Every weight is initialised twice."""
     synthetic.write_cifar10(work / "cifar/data_batch_1.bin", 10000, seed=1)
     flags = {"device_target": "CPU", "config_path": "config/resnet18_cifar10_config.yaml", "data_path": work / "cifar"}
-    schedule = {"loss_scale": 1, "lr_init": 1e-4, "lr_max": 1e-4}
+    schedule = {"loss_scale": 1, "lr_init": 1e-5, "lr_max": 1e-5}
     sizes = {"batch_size": 16, "train_image_size": 64, "output_path": "out"}
     return Training(later_project(work, "official/cv/resnet"), {**flags, **schedule, **sizes}, cores=2)
 
@@ -82,16 +83,16 @@ def resnet18(work):
 @recorded_on("1.10.0")
 def mobilenetv2(work):
     """Two workers decode, crop, flip and jitter JPEG files, over several epochs. It prints three decimals."""
-    synthetic.write_image_folder(work / "images/train", 96, 1)
+    synthetic.write_image_folder(work / "images/train", 96, 1, subsampling=0)
     flags = {"config_path": "default_config_cpu.yaml", "dataset_path": work / "images", "num_classes": 4}
-    sizes = {"image_height": 64, "image_width": 64, "batch_size": 16, "lr_max": 1e-4, "lr_end": 1e-4}
+    sizes = {"image_height": 64, "image_width": 64, "batch_size": 16, "lr_max": 1e-5, "lr_end": 1e-5}
     return Training(later_project(work, "official/cv/mobilenetv2"), {**flags, **sizes}, 2, r"loss:\[")
 
 
 @recorded_on("1.10.0")
 def tinydarknet(work):
     """The same with hue as well, and without shuffling after the map."""
-    synthetic.write_image_folder(work / "images", 48, 1)
+    synthetic.write_image_folder(work / "images", 48, 1, subsampling=0)
     flags = {"device_target": "CPU", "config_path": "config/imagenet_config.yaml", "train_data_dir": work / "images"}
     sizes = {"num_classes": 4, "batch_size": 8, "lr_init": 1e-4, "ckpt_save_dir": "out"}
     return Training(later_project(work, "official/cv/tinydarknet"), {**flags, **sizes}, cores=2)

@@ -51,12 +51,12 @@ def write_cifar10(file, count, seed):
     file.write_bytes(np.column_stack([labels, pixels]).astype(np.uint8).tobytes())
 
 
-def write_image_folder(folder, count, seed):
+def write_image_folder(folder, count, seed, **jpeg_options):
     from PIL import Image
 
     for index, (image, label) in enumerate(zip(*colour_images(count, 48, seed))):
         (folder / f"class_{label}").mkdir(parents=True, exist_ok=True)
-        Image.fromarray(image).save(folder / f"class_{label}" / f"{index}.JPEG")
+        Image.fromarray(image).save(folder / f"class_{label}" / f"{index}.JPEG", **jpeg_options)
 
 
 def write_captchas(folder, count):

@@ -1,6 +1,7 @@
 """Choosing among the words of a large vocabulary: sampling a few for a loss, and ruling some out of a beam search."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -70,7 +71,7 @@ class CandidateSampler(Random, family=True):
 class UniformCandidateSampler(CandidateSampler):
     """Draws each class equally often. Unique draws can avoid the true classes, if that surely leaves enough."""
 
-    repeats = differences.SEEDED_SAMPLERS_REPEAT
+    repeats: Any = differences.SEEDED_SAMPLERS_REPEAT
 
     def __init__(
         self,
