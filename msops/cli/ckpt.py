@@ -88,7 +88,7 @@ def _convert_graph(source: Path, target: Path) -> int:
     net = GraphCell(mindir.read(source))
     try:
         onnx.write(target, net, net.graph.examples(), net.get_parameters(), source.name, source)
-    except (RuntimeError, ValueError, IndexError) as error:  # it cannot be exported, or does not even run
+    except (RuntimeError, ValueError, IndexError, MemoryError) as error:  # it cannot be exported, or does not even run
         raise UsageError(error) from None
     print(f"wrote the graph and its weights to {target}")
     return 0

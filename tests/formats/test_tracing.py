@@ -141,6 +141,8 @@ def test_a_batch_may_vary(tmp_path, file_format):
         lambda x: x * 2 if x.shape[0] > 100 else x,
         lambda x: x * ((len(x.shape) + x.shape[0]) // 100),
         lambda x: x[:100].reshape(-1),
+        lambda x: ops.AvgPool(2, (2, 1), "same")(x[None, None]),
+        lambda x: x[::64] / len(x[::64]),
         lambda x: sum(row for row in x),
         lambda x: x * mnp.linspace(0, 1, len(x))[:, None],
     ],

@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 
 from ...core import registry
+from ...core.checks import describe
 from ...core.operands import as_axes
 from ...core.primitive import Primitive
 from ...core.registry import op
 from ...core.tensor import Tensor
 from ...core.tensor import dtype as mstype
 from .messages import Message
-from .program import Bound
+from .program import Bound, Senseless
 from .values import decoded
 
 
@@ -177,7 +178,7 @@ _DECODED: dict[str, Callable[[dict[str, Any]], dict[str, Any]]] = {
 
 def built(name: str, attributes: Mapping[str, Message]) -> Callable[..., Any]:
     if name in _STEPS:
-        return _STEPS[name]
+        return functools.partial(_step, name)
     cls = registry.find(name)
     cls = type(cls) if isinstance(cls, Primitive) else cls
     home = getattr(cls, "__module__", "")
@@ -192,6 +193,13 @@ def built(name: str, attributes: Mapping[str, Message]) -> Callable[..., Any]:
         return _without_monads(cls(**_as_given(cls.name, given)))
     except (TypeError, ValueError, LookupError, RuntimeError, AttributeError) as error:
         raise Unknown(f"{name} cannot have these attributes ({error})") from None
+
+
+def _step(name: str, *inputs: Any) -> Any:
+    try:
+        return _STEPS[name](*inputs)
+    except (TypeError, ValueError, IndexError) as error:
+        raise Senseless(f"its {name} cannot take {describe(inputs)} ({error})") from None
 
 
 def _without_monads(primitive: Primitive) -> Callable[..., Any]:

@@ -23,6 +23,10 @@ from .messages import MindIRError
 MOST_CALLS = 1_000_000  # that have yet to return
 
 
+class Senseless(Exception):
+    """A step that no compiler would have written."""
+
+
 class Step(NamedTuple):
     """Without an `operator` it is a call of its first input."""
 
@@ -71,8 +75,8 @@ class Program:
         shared = self.constants | {self.weight_keys[name]: weight for name, weight in weights.items()}
         try:
             return self._called(self.main, inputs, shared)
-        except KeyError as error:
-            raise MindIRError(f"{self.path} is corrupt: the value {error} is used where it does not exist") from None
+        except Senseless as error:
+            raise MindIRError(f"{self.path} is corrupt: {error}") from None
 
     def _check(self, inputs: Sequence[Any]) -> None:
         """As in MindSpore, other shapes pass as far as the operators allow. Ours have more built in: see `is_ours`."""
@@ -81,9 +85,10 @@ class Program:
         for position, (x, layout) in enumerate(zip(inputs, self.inputs)):
             if layout is None:
                 continue
-            fits = isinstance(x, Tensor) and (x.array.dtype, x.ndim) == (layout.dtype, len(layout.shape))
+            fits = isinstance(x, Tensor) and x.array.dtype == layout.dtype
             if fits and self.is_ours:
-                fits = all(wanted in (UNKNOWN, side) for side, wanted in zip(x.shape[1:], layout.shape[1:]))
+                sides = zip(x.shape[1:], layout.shape[1:])
+                fits = x.ndim == len(layout.shape) and all(wanted in (UNKNOWN, side) for side, wanted in sides)
             if not fits:
                 raise (ValueError if isinstance(x, Tensor) else TypeError)(
                     f"input {position} of {self.path} must be a tensor of {layout.dtype} and shape {layout.shape}, "
@@ -119,7 +124,7 @@ class Program:
         while isinstance(function, Bound):
             function, arguments = function.function, function.arguments + arguments
         if not isinstance(function, Function) or len(arguments) != len(function.inputs):
-            raise MindIRError(f"{self.path} is corrupt: it calls what is no graph of {len(arguments)} inputs")
+            raise Senseless(f"it calls what is no graph of {len(arguments)} inputs")
         return function, arguments
 
 

@@ -87,16 +87,22 @@ def _by_axis(index: Any, rank: int) -> tuple[list[Any], bool]:
     return parts, not picks or picks[-1] - picks[0] < len(picks)
 
 
+def _levels_off(part: Any) -> bool:
+    """Whether the length of a slice does not keep pace with that of its axis, as in `[:16]`, `[-16:]` and `[::2]`."""
+    if not isinstance(part, slice):
+        return False
+    start, stop = (bound if type(bound) is int else 0 for bound in (part.start, part.stop))
+    return stop > 1 or start < -1 if part.step in (None, 1) else part != slice(None, None, -1)
+
+
 @formula("GetItem")
 def _getitem(graph: Graph, p: Any, out: Tensor, x: Tensor, index: Any) -> Tensor:
     """First the slices, and then one gathering from the axes that tensors index, merged."""
     parts, are_adjacent = _by_axis(index, x.ndim)
     spans = [slice(part, part + 1 or None) if isinstance(part, int) else part for part in parts]
     spans = [WHOLE if isinstance(span, Tensor) else span for span in spans]
-    for span, side in zip(spans, x.shape):
-        bounds = [abs(bound) for bound in (span.start, span.stop) if type(bound) is int]
-        if hasattr(side, "sizes") and max(bounds, default=0) > min(side.sizes):
-            raise Unsupported("with a fixed bound on a side that may vary")
+    if any(hasattr(side, "sizes") and _levels_off(part) for part, side in zip(parts, x.shape)):
+        raise Unsupported("with a step or a fixed length on a side that may vary")
     if any(span != WHOLE for span in spans):
         x = graph.sliced(x, spans) if is_variable(x) or x.node in graph.known else op.getitem(x, tuple(spans))
     if not any(isinstance(part, Tensor) for part in parts):

@@ -84,7 +84,7 @@ def _outside(function: Any, parameters: Sequence[Parameter]) -> Any:
     values = [value for cell in cells for name, value in vars(cell).items() if not name.startswith("_")]
     plain = [repr(value) for value in values if isinstance(value, (int, float, type(None)))]
     stream: Any = np.random.get_state()
-    return plain, [x.node for x in tensors_in(values)], stream[1].tobytes(), stream[2]
+    return plain, [x.node for x in tensors_in(values) if UNKNOWN not in x.shape], stream[1].tobytes(), stream[2]
 
 
 def _ties(places: list[Place]) -> Iterator[dict[Place, Place]]:
@@ -187,6 +187,15 @@ class _Watching(Tracer):
         if any(len(other) != len(shape) for other in earlier):
             return shape
         return tuple(Side.of(sizes, self.faults) for sizes in zip(*earlier, shape))
+
+    def __call__(self, primitive: Any, inputs: tuple[Any, ...], proceed: Callable[[], Any]) -> Any:
+        """A stride divides a side too. That can be followed if the padding is fixed, and the result still varies."""
+        output = super().__call__(primitive, inputs, proceed)
+        if hasattr(primitive, "windows") and max(getattr(primitive, "stride", None) or primitive.strides) > 1:
+            x, y = (sum(isinstance(n, Side) for n in tensors_in(each)[0].shape[1:]) for each in (inputs, output))
+            if x and (y < x or primitive.padding == "same" or getattr(primitive, "ceil_mode", False)):
+                self.faults.append(f"{primitive.name}, whose stride runs along a side that may vary")
+        return output
 
 
 class Side(int):
