@@ -1,7 +1,8 @@
 """Files that a release of msops wrote must open for good.
 
 To add a release, run this module under it: `python tests/formats/test_released.py tests/formats/released/NAME.zip`.
-Beside that, `NAME-parts.txt` has a line for each module of `dataset`, with its pipeline classes and enums.
+Beside that, `NAME.mindir` comes from the same run. `NAME-parts.txt` has a line for each module of `dataset`, with its
+pipeline classes and enums.
 """
 
 import importlib
@@ -19,6 +20,7 @@ import msops.dataset as ds
 from msops.dataset import mindrecord as mr
 
 ARCHIVES = sorted(Path(__file__).with_name("released").glob("*.zip"))
+GRAPHS = sorted(Path(__file__).with_name("released").glob("*.mindir"))
 DTYPES = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64 complex64 complex128"
 ARRAYS = {f"net.{dtype}": np.arange(6).reshape(2, 3).astype(dtype) for dtype in DTYPES.split()}
 ARRAYS |= {"scalar": np.array(0.25, np.float32), "empty": np.zeros((2, 0), np.float32)}
@@ -56,6 +58,20 @@ def write():
     ds.serialize(pipeline.map(ds.transforms.OneHot(2), "label").batch(2), "pipeline.json")
 
 
+class Scores(ms.nn.Cell):
+    def __init__(self):
+        super().__init__()
+        self.dense = ms.nn.Dense(2, 2, ms.Tensor([[1.0, 2], [3, 4]]), ms.Tensor([-9.0, 0.5]), activation="relu")
+
+    def construct(self, x, rows):
+        scores = self.dense(x[rows])
+        return scores[:, ::-1], ms.ops.Argmax(0)(scores)
+
+
+def write_graph(name):
+    ms.export(Scores(), ms.Tensor([[0.0, 0]] * 2), ms.Tensor([0, 0]), file_name=name, file_format="MINDIR")
+
+
 @pytest.fixture(params=ARCHIVES, ids=lambda path: path.stem)
 def unpacked(request, tmp_path, monkeypatch):
     with zipfile.ZipFile(request.param) as archive:
@@ -64,7 +80,7 @@ def unpacked(request, tmp_path, monkeypatch):
 
 
 def test_there_are_archives():
-    assert ARCHIVES
+    assert ARCHIVES and GRAPHS
 
 
 def test_a_checkpoint(unpacked):
@@ -73,6 +89,14 @@ def test_a_checkpoint(unpacked):
     for name, array in ARRAYS.items():
         np.testing.assert_array_equal(loaded[name].asnumpy(), array, strict=True)
     assert (int(loaded["epoch"]), float(loaded["rate"]), loaded["note"]) == (3, 0.5, "naïve")
+
+
+@pytest.mark.parametrize("file", GRAPHS, ids=lambda path: path.stem)
+def test_a_mindir_file(file):
+    net = ms.nn.GraphCell(ms.load(file))
+    scores, best = net(ms.Tensor([[1.0, 1], [2, 4]]), ms.Tensor([1, 0]))
+    assert (scores.asnumpy().tolist(), best.asnumpy().tolist()) == ([[22.5, 1], [7.5, 0]], [0, 0])
+    assert set(net.parameters_dict()) == {"dense.weight", "dense.bias"}
 
 
 def test_mindrecord(unpacked):
@@ -96,6 +120,7 @@ def test_each_class_that_a_serialized_pipeline_may_name_is_still_found_there(arc
 
 
 if __name__ == "__main__":
+    write_graph(sys.argv[1].removesuffix(".zip"))
     with zipfile.ZipFile(sys.argv[1], "x", zipfile.ZIP_DEFLATED) as archive, tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         write()
