@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from ..core.registry import op
 from ..core.tensor import Tensor
+from ..ops.functional import matrix_band_part
 from ..scipy.ops import transposed as _nd_transpose
 
-__all__ = ["_nd_transpose", "matrix_set_diag"]
+__all__ = ["_nd_transpose", "matrix_band_part", "matrix_set_diag"]
 
 
 def matrix_set_diag(

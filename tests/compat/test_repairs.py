@@ -76,6 +76,7 @@ def test_scipy():
     assert repaired("scipy").interp(1, [0, 2], [0, 4]) == 2
     assert repaired("scipy.integrate").cumtrapz([1, 3, 5]).tolist() == [2, 6]
     assert repaired("scipy.linalg").pinv2([[2.0]]).tolist() == [[0.5]]
+    assert repaired("scipy.sparse.linalg").cg(np.eye(1) * 2, [1.0], tol=1e-9)[0].tolist() == [0.5]
 
 
 def test_pillow_and_yaml():

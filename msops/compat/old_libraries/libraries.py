@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import inspect
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -25,6 +26,23 @@ def _scipy(scipy: Any) -> None:
 @repairs("scipy.sparse")
 def _sparse(sparse: Any) -> None:
     supply(sparse.spmatrix, A=property(lambda matrix: matrix.toarray()), H=property(lambda matrix: matrix.conj().T))
+
+
+@repairs("scipy.sparse.linalg")
+def _iterative_solvers(linalg: Any) -> None:
+    def with_old_tolerance(solve: Any, *args: Any, **named: Any) -> Any:
+        if "tol" in named:
+            named["rtol"] = named.pop("tol")
+        return solve(*args, **named)
+
+    for name in "bicg", "bicgstab", "cg", "cgs", "gmres", "lgmres", "minres", "qmr":
+        if "tol" not in inspect.signature(getattr(linalg, name)).parameters:
+            wrap(linalg, name, with_old_tolerance)
+
+
+@repairs("scipy.optimize.linesearch")
+def _line_search(linesearch: Any) -> None:
+    supply(linesearch, line_search_wolfe2=sys.modules["scipy.optimize"].line_search)
 
 
 @repairs("scipy.signal")
