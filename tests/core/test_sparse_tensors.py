@@ -64,3 +64,23 @@ def test_refusals():
         COOTensor(tensor([[0, 0]]), tensor([1]), (2, 2))
     with pytest.raises(ValueError, match="outside"):
         ops.SparseToDense()(ints([[0, 2]]), tensor([1]), (2, 2))
+
+
+def test_a_sparse_output_gives_its_values_a_gradient():
+    gradient = ops.grad(lambda values: COOTensor(ms.Tensor([[0, 1], [1, 0]]), values, (2, 2)).abs())(
+        ms.Tensor([-3.0, 2.0])
+    )
+    assert gradient.asnumpy().tolist() == [-1, 1]
+
+
+def test_a_threshold_drops_only_sums():
+    x = COOTensor(ms.Tensor([[0, 0], [0, 1]]), ms.Tensor([0.5, 2.0]), (1, 2))
+    total = COOTensor(coo_tensor=x).add(COOTensor(ms.Tensor([[0, 1]]), ms.Tensor([-1.75]), (1, 2)), ms.Tensor(1.0))
+    assert (total.indices.asnumpy().tolist(), total.values.asnumpy().tolist()) == ([[0, 0]], [0.5])
+
+
+def test_a_sparse_input_gets_a_sparse_gradient():
+    x = CSRTensor(ints([0, 1, 2]), ints([1, 0]), tensor([1.0, 1.0]), (2, 2))
+    dx, dv = ops.GradOperation(get_all=True)(lambda x, v: x.mv(v))(x, tensor([[3.0], [5.0]]))
+    assert_close(dx.to_dense(), [[0, 5], [3, 0]])
+    assert_close(dv, [[1], [1]])

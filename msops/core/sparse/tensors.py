@@ -5,6 +5,7 @@ They only hold ordinary tensors together, so gradients reach their values as the
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -88,6 +89,20 @@ class Sparse:
         return f"{type(self).__name__}(shape={list(self.shape)}, dtype={self.dtype}, {parts})"
 
 
+def _or_a_copy_of(keyword: str) -> Callable[[Any], Any]:
+    """Lets `__init__` take a whole sparse tensor under this keyword, in place of its parts."""
+
+    def decorate(init: Callable[..., None]) -> Callable[..., None]:
+        @functools.wraps(init)
+        def either(self: Sparse, *parts: Any, **named: Any) -> None:
+            whole = named.pop(keyword, None)
+            init(self, *(() if whole is None else whole.to_tuple()), *parts, **named)
+
+        return either
+
+    return decorate
+
+
 def _require_ints(**tensors: Tensor) -> None:
     for name, tensor in tensors.items():
         if tensor.array.dtype.kind not in "iu":
@@ -99,6 +114,7 @@ class COOTensor(Sparse):
 
     mismatch: type[Exception] = ValueError
 
+    @_or_a_copy_of("coo_tensor")
     @renamed(dense_shape="shape")
     @checked
     def __init__(self, indices: Tensor, values: Tensor, shape: Sequence[PositiveInt]) -> None:
@@ -151,6 +167,7 @@ class SparseTensor(COOTensor):
 class CSRTensor(Sparse):
     """Row r holds `values[i]` in column `indices[i]`, for each i from `indptr[r]` up to `indptr[r + 1]`."""
 
+    @_or_a_copy_of("csr_tensor")
     @checked
     def __init__(self, indptr: Tensor, indices: Tensor, values: Tensor, shape: Sequence[PositiveInt]) -> None:
         _require_ints(indptr=indptr, indices=indices)

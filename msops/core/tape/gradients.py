@@ -11,6 +11,7 @@ from ..checks import describe
 from ..registry import op
 from ..settings import context
 from ..sparse.rows import RowTensor
+from ..sparse.tensors import Sparse
 from ..state import changed, quietly, state
 from ..tensor import Tensor, map_tensors, tensors_in, wrap
 from ..tensor.dtype import FROM_NUMPY
@@ -22,7 +23,9 @@ def nodes_of(value: Any) -> Any:
     """The same nesting, with a node for each tensor."""
     if type(value) is tuple:  # the usual case, without a call for each item
         return tuple([x.node if isinstance(x, Tensor) else nodes_of(x) for x in value])
-    return value.node if isinstance(value, Tensor) else map_tensors(nodes_of, value)
+    if isinstance(value, Tensor):
+        return value.node
+    return value.values.node if isinstance(value, Sparse) else map_tensors(nodes_of, value)
 
 
 def gradients_of(leaves: Any, steps: list[Step], output: Any, sens: Any = None, keep: bool = False) -> Any:
@@ -66,6 +69,7 @@ def _seeds(output: Any, sens: Any) -> Iterator[tuple[Node, Tensor]]:
 def _seed(node: Node, sens: Any) -> Tensor:
     if isinstance(sens, (tuple, list)) and len(sens) == 1:
         sens = sens[0]
+    sens = sens.values if isinstance(sens, Sparse) else sens
     if not isinstance(sens, (Tensor, int, float)):
         raise TypeError(f"'sens' must be a tensor like the output, but is {describe(sens)}")
     sens = op.cast(sens, FROM_NUMPY[node.dtype])

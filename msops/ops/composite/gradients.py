@@ -8,6 +8,7 @@ from typing import Any
 from ...core.checks import checked, describe
 from ...core.editors import shown_as
 from ...core.settings import context, differences
+from ...core.sparse.tensors import Sparse
 from ...core.state import quietly, state
 from ...core.tape import Node, recording
 from ...core.tape.gradients import gradients_of, linked, nodes_of
@@ -93,8 +94,13 @@ class GradientFunction:
                 raise TypeError(_SENS_IS_LAST)
             args, sens = (args, kwargs.pop("sens")) if "sens" in kwargs else (args[:-1], args[-1])
         forward = recall(self.fn, args, kwargs) or self._recorded(args, kwargs)
-        leaves = self._wanted(forward.inputs, (*args, *kwargs.values())), self.weights
-        of_inputs, of_weights = gradients_of(leaves, forward.steps, forward.output, sens)
+        given = (*args, *kwargs.values())
+        wanted = self._wanted(forward.inputs, given)
+        of_inputs, of_weights = gradients_of((wanted, self.weights), forward.steps, forward.output, sens)
+        if sparse := {id(node): x for node, x in zip(forward.inputs, given) if isinstance(x, Sparse)}:
+            of_inputs = tuple(
+                sparse[id(x)].with_values(dx) if id(x) in sparse else dx for x, dx in zip(wanted, of_inputs)
+            )
         if self.operation.get_by_list:
             return (of_inputs, of_weights) if self.operation.get_all else of_weights
         return of_inputs if self.operation.get_all or not of_inputs else of_inputs[0]

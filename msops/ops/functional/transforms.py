@@ -82,7 +82,8 @@ def grad(
     return gradients
 
 
-def vjp(fn: Callable[..., Any], inputs: Any, v: Any) -> tuple[Any, Any]:
+@checked
+def vjp(fn: Callable[..., Any], inputs: Tensor | tuple | list, v: Any) -> tuple[Any, Any]:
     """The output, and v times the Jacobian."""
 
     def run(*args: Any) -> tuple[Any, Any]:
@@ -95,7 +96,8 @@ def vjp(fn: Callable[..., Any], inputs: Any, v: Any) -> tuple[Any, Any]:
     return in_current_mode(fn, run, _several(inputs), {})
 
 
-def jvp(fn: Callable[..., Any], inputs: Any, v: Any) -> tuple[Any, Any]:
+@checked
+def jvp(fn: Callable[..., Any], inputs: Tensor | tuple | list, v: Any) -> tuple[Any, Any]:
     """The output, and the Jacobian times v. The backward pass is linear in its seed, so its own gradient is that."""
 
     def run(*args: Any) -> tuple[Any, Any]:

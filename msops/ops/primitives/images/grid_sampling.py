@@ -126,10 +126,15 @@ class DeformableOffsets(Primitive):
 
     def compose(self, x: FloatTensor, offsets: FloatTensor) -> Tensor:
         require_rank("x", x, 4)
+        return self.read(
+            x, offsets, windows_over(x.shape[2:], self.ksize, self.strides, self.dilations, self.pads).counts
+        )
+
+    def read(self, x: Tensor, offsets: Tensor, counts: tuple[int, ...]) -> Tensor:
+        """For this many windows, down and across."""
         (batch, channels, *sides), groups = x.shape, self.deformable_groups
         if channels % groups:
             raise ValueError(f"{groups} deformable groups must divide {channels} channels")
-        counts = windows_over(tuple(sides), self.ksize, self.strides, self.dilations, self.pads).counts
         require_shape("offsets", offsets, (batch, 3 * groups * math.prod(self.ksize), *counts))
         # To (3, N · groups, window's row, tap's row, window's column, tap's column).
         offsets = op.transpose(op.reshape(offsets, (batch, 3, groups, *self.ksize, *counts)), (1, 0, 2, 5, 3, 6, 4))
@@ -174,10 +179,13 @@ class DeformableOffsetsGrad(Primitive):
         self.data_format = data_format
 
     def compose(self, dy: FloatTensor, x: FloatTensor, offsets: FloatTensor) -> Any:
+        require_rank("x", x, 4)
+        require_rank("offsets", offsets, 4)
+        order = (0, 3, 1, 2) if self.data_format == "NHWC" else (0, 1, 2, 3)
+
         def forward(*inputs: Tensor) -> Tensor:
-            if self.data_format == "NCHW":
-                return self._forward(*inputs)
-            return op.transpose(self._forward(*[op.transpose(x, (0, 3, 1, 2)) for x in inputs]), (0, 2, 3, 1))
+            x, offsets = (op.transpose(tensor, order) for tensor in inputs)
+            return op.transpose(self._forward.read(x, offsets, offsets.shape[2:]), as_ints(np.argsort(order)))
 
         return pulled_back(forward, (x, offsets), dy)
 

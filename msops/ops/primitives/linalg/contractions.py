@@ -3,6 +3,7 @@
 import re
 import string
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -157,7 +158,7 @@ class EinsumGrad(Primitive):
 
     equation: str
 
-    def compose(self, operands: Sequence[NumberTensor], dy: NumberTensor) -> tuple[Tensor, ...]:
+    def compose(self, operands: Sequence[NumberTensor], dy: Any) -> tuple[Tensor, ...]:
         return pulled_back(lambda *operands: Einsum(self.equation)(operands), tuple(operands), dy)
 
     @classmethod
