@@ -37,7 +37,7 @@ BLACK = np.zeros((28, 28, 1)).tolist()
 CASES = {
     "AGNews": ({}, {"train.csv": '"1","a, b","c ""d"""\n', "test.csv": "2,e,f\n"},
                [["2", "e", "f"], ["1", "a, b", 'c "d"']]),
-    "YelpReview": ({"usage": "test"}, {"test.csv": "5,good\n,\n"}, [["5", "good"]]),
+    "YelpReview": ({"usage": "test"}, {"test.csv": "5,good,\n,,\n"}, [["5", "good"]]),
     "WikiText": ({"usage": "valid"}, {"wiki.valid.tokens": " a \n\nb\n"}, [[" a "], ["b"]]),
     "EnWik9": ({}, {"enwik9": "a\n\nb\n"}, [["a"], [""], ["b"]]),
     "CoNLL2000": ({"usage": "test"}, {"test.txt": "a B C\nd E F\n\n\ng H I\n"},
@@ -103,6 +103,7 @@ def test_rows(name, from_windows, tmp_path):
     ("name", "file", "content"),
     [
         ("AGNews", "test.csv", "2;e;f\n"),
+        ("AGNews", "test.csv", "Class,Title,Description\n2,e,f\n"),
         ("CoNLL2000", "test.txt", "a B\n"),
         ("Multi30k", "training/train.de", "Hund\nKatze\nMaus\n"),
         ("IMDB", "test/pos/1.txt", "two\nlines"),

@@ -47,12 +47,18 @@ class _Table(_Corpus):
         return chosen(self.usage, **{part: f"{part}.csv" for part in self.order})
 
     def records(self, path: str) -> Iterator[list[str]]:
-        empty = []
-        for place, cells in csv_records(path, ",", len(self.column_names)):
-            if any(cells):
-                yield cells
-            else:
+        empty, width, labels = [], len(self.column_names), []
+        for place, cells in csv_records(path, ","):
+            if not any(cells):
                 empty.append(place)
+                continue
+            if len(cells) < width or any(cells[width:]):
+                raise BadFile(f"{place}: it must have the {width} cells {self.column_names}, with commas between them")
+            if len(labels) < 2:
+                labels.append(cells[0].strip().isdecimal())
+                if labels == [False, True]:
+                    raise BadFile(f"{path} starts with a title or a header, which would pass for a row; remove it")
+            yield cells[:width]
         tell("rows of empty cells are left out", empty)
 
 

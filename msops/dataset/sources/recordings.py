@@ -123,7 +123,7 @@ class LJSpeechDataset(_Recordings):
     column_names = ("waveform", "sample_rate", "transcription", "normalized_transcription")
 
     def load(self) -> list[tuple[Any, ...]]:
-        rows = lines(self.find("metadata.csv"))
+        rows = ((place, line) for place, line in lines(self.find("metadata.csv")) if line.strip("|"))
         cells = (_fields(r"([^|]+)\|([^|]*)\|([^|]*)\|*", line, place, "name|text|plain text") for place, line in rows)
         return [(inside(self.dataset_dir, f"wavs/{name.strip()}.wav"), *texts) for name, *texts in cells]
 
