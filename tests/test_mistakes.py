@@ -12,7 +12,7 @@ from msops import Model, Tensor, context, dataset, nn, ops
 from msops.cli import main
 from msops.compat.facade import Facade
 from msops.core.operands import Floats
-from msops.testing import Call, check_grad, check_op
+from msops.testing import Call, calls, check_grad, check_op
 from tests.helpers import tensor
 
 mindspore = Facade("mindspore")
@@ -188,7 +188,7 @@ def test_a_mistake_on_the_command_line(command, words, tmp_path, capsys, monkeyp
 def test_a_missing_extra_comes_with_the_command_that_installs_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "hypothesis.strategies", None)
     with pytest.raises(ModuleNotFoundError, match=re.escape('pip install ".[testing]"')):
-        check_op("ReLU")
+        calls("ReLU")
 
 
 def test_a_gradient_under_another_name_does_not_pass_unnoticed():

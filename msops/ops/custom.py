@@ -157,7 +157,7 @@ class PrimitiveWithInfer(Primitive, family=True):
         def ask(method: str, facts: list[Any]) -> Any:
             return getattr(self, method)(*facts) if hasattr(self, method) else None
 
-        shapes, dtypes = list(map(_shapes_of, inputs)), list(map(_types_of, inputs))
+        shapes, dtypes = list(map(shapes_of, inputs)), list(map(types_of, inputs))
         ask("check_shape", shapes)
         ask("check_dtype", dtypes)
         shape, dtype = ask("infer_shape", shapes), ask("infer_dtype", dtypes)
@@ -175,11 +175,11 @@ class PrimitiveWithInfer(Primitive, family=True):
 PrimitiveWithCheck = PrimitiveWithInfer
 
 
-def _shapes_of(value: Any) -> Any:
+def shapes_of(value: Any) -> Any:
     return map_tensors(lambda x: list(x.shape), value) if tensors_in(value) else []
 
 
-def _types_of(value: Any) -> Any:
+def types_of(value: Any) -> Any:
     return map_tensors(mstype.get_py_obj_dtype, value) if tensors_in(value) else mstype.get_py_obj_dtype(value)
 
 

@@ -2,4 +2,6 @@
 
 from ..core import namespaces
 
-__getattr__, __dir__ = namespaces.gather(__name__, ".cases", ".custom", ".gradients", ".operators", ".strategies")
+__getattr__, __dir__ = namespaces.gather(
+    __name__, ".backends", ".cases", ".custom", ".gradients", ".operators", ".reports", ".strategies"
+)

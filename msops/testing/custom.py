@@ -11,6 +11,8 @@ from ..core import registry
 from ..core.checks import checked, describe
 from ..core.namespaces import lacking
 from ..core.primitive import Primitive
+from ..nn.cell import Cell
+from .cells import as_operator
 
 __all__ = ["register"]
 
@@ -31,18 +33,26 @@ def is_built_in(cls: type[Primitive]) -> bool:
     return cls.__module__.startswith("msops.")
 
 
-def sampled_class(primitive: str | type[Primitive]) -> type[Primitive]:
-    """The class that a name or a class stands for, provided that calls of it can be drawn."""
+def operator_class(primitive: Any) -> Any:
+    """The class that a name, a class or a cell stands for."""
     if isinstance(primitive, str):
         known = {**registry.functions(), **registry.classes()}
         if primitive not in known:
             raise ValueError(lacking("ops", primitive, known))
         primitive = known[primitive]
+    if isinstance(primitive, Cell) or (isinstance(primitive, type) and issubclass(primitive, Cell)):
+        return as_operator(primitive)
     _require_primitive(primitive)
-    sample = inspect.getattr_static(primitive, "sample", None)
-    if sample is None or (inspect.isfunction(sample) and sample.__code__.co_argcount > 1):  # an instance's method
-        raise TypeError(f"{primitive.name} needs a classmethod `sample(cls, draw)` that returns a valid `Call`")
     return primitive
+
+
+def sampled_class(primitive: Any) -> Any:
+    """Likewise, provided that calls of it can be drawn."""
+    cls = operator_class(primitive)
+    sample = inspect.getattr_static(getattr(cls, "cell", cls), "sample", None)
+    if sample is None or (inspect.isfunction(sample) and sample.__code__.co_argcount > 1):  # an instance's method
+        raise TypeError(f"{cls.name} needs a classmethod `sample(cls, draw)` that returns a valid `Call`")
+    return cls
 
 
 def _require_primitive(cls: Any) -> None:

@@ -2,79 +2,56 @@
 
 from __future__ import annotations
 
-import contextlib
-import random
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 
 import numpy as np
 
 from ..core import registry
 from ..core.primitive import Primitive
-from ..core.sampling import Draw
 from .cases import Case
+from .closeness import Difference
+from .known import Known
 from .recordings import Entry, encoded, results_of
 from .reference import Reference
-from .results import disagreement, gradient_sources
-from .worker import flattened
+from .results import differences, gradient_sources
+from .search import Source
 
-KNOWN_DIFFERENCES = Path(__file__).with_name("known_differences.txt")
 DTYPES = ("float32", "int32", "float32", "float32", "float64", "float16", "int64", "int8", "uint8", "int16", "bool")
 NO_KERNEL = re.compile(r"unsupported op|not support|kernel.*(not|fail)|(not|no) .*kernel", re.IGNORECASE)
-MOST_CRASHES, MOST_SHRINKS, MOST_FAILED_GRADIENTS = 3, 40, 3
-
-
-def known_differences() -> dict[str, str]:
-    """The reason for each operator that knowingly differs from MindSpore 1.10 on the CPU."""
-    reasons: dict[str, str] = {}
-    for line in KNOWN_DIFFERENCES.read_text(encoding="utf-8").splitlines():
-        name, _, reason = line.partition(": ")
-        reasons[name] = f"{reasons.get(name, '')} {reason}".strip()
-    return reasons
-
-
-class Choices:
-    """The integers behind one call, each as its distance from the simplest. Those not `given` are random, or 0."""
-
-    def __init__(self, given: Sequence[int] = (), generator: random.Random | None = None) -> None:
-        self.given, self.generator = iter(given), generator
-        self.made: list[int] = []
-
-    def __call__(self, low: int, high: int) -> int:
-        fresh = self.generator.randint(0, high - low) if self.generator else 0
-        self.made.append(min(next(self.given, fresh), high - low))
-        return low + self.made[-1]
+MOST_CRASHES, MOST_SHRINKS, MOST_FAILED_GRADIENTS = 2, 20, 2
+MOST_REFUSALS = 3  # of float32 calls, before any call has run
+MOST_ELEMENTS = 2000  # since they travel as text
 
 
 class Comparison:
     """What came of `count` calls of one primitive: a `verdict`, and the lines of `details` that explain it."""
 
-    def __init__(self, cls: type[Primitive], reference: Reference, count: int) -> None:
-        self.cls, self.reference = cls, reference
+    def __init__(self, cls: type[Primitive], reference: Reference, count: int, known: Sequence[Known] = ()) -> None:
+        self.cls, self.reference, self.known = cls, reference, known
         self.names = [cls.name, *(name for name, other in registry.classes().items() if other is cls)]
-        self.agreed: list[Entry] = []
+        self.agreed: list[Entry] = []  # in all parts that are not excused
         self.obstacles: Counter[str] = Counter()
+        self.excuses: Counter[str] = Counter()
         self.smallest: tuple[Case, str] | None = None
+        self.without_gradients: set[str] = set()
         self.is_absent = False
-        self.crashes = self.failed_gradients = 0
-        generator = random.Random(cls.name)
-        drawn = [self._drawn(Choices(generator=generator)) for _ in range(count)]
-        for case, choices in sorted(drawn, key=lambda pair: _size(pair[0])):
-            found = self._try(case)
-            if found and not self.smallest:
-                self.smallest = self._shrunk(case, choices, found)
-            if self.is_absent or (self.crashes >= MOST_CRASHES and not self.agreed):
+        self.crashes = self.failed_gradients = self.refusals = self.differing = 0
+        source = Source(cls, DTYPES)
+        drawn = [pair for pair in source.drawn(2 * count, cls.name) if _can_travel(pair[0])][:count]
+        for pair in sorted(drawn, key=lambda pair: pair[0].size):
+            if found := self._try(pair[0]):
+                self.smallest = self.smallest or source.shrunk(pair, found, self._try, MOST_SHRINKS)
+            has_run = self.agreed or self.smallest or self.excuses
+            is_hopeless = self.crashes >= MOST_CRASHES or self.refusals >= MOST_REFUSALS
+            if self.is_absent or (is_hopeless and not has_run) or self.crashes > 2 * MOST_CRASHES:
                 break
 
-    def _drawn(self, choices: Choices) -> tuple[Case, list[int]]:
-        return Case(self.cls, self.cls.sample(Draw(choices, DTYPES))), choices.made
-
     def _try(self, case: Case) -> str | None:
-        """The difference on this call. One that does not run over there has none."""
-        if any(isinstance(x, np.ndarray) and not x.size for x in flattened(case.inputs)):
-            return None  # MindSpore had no empty tensors
+        """The difference on this call, unless it is listed. One that does not run over there has none."""
+        if not _can_travel(case):
+            return None
         try:
             call = encoded(case)
         except TypeError as error:
@@ -83,55 +60,58 @@ class Comparison:
         request = {"names": self.names, "writes": case.written_positions(), **call}
         reply = self.reference.ask(request)
         if "output" not in reply:
+            gist = _gist(reply.get("refused") or reply.get("crashed") or "absent")
             self.is_absent = "absent" in reply
             self.crashes += "crashed" in reply
-            self.obstacles[_gist(reply.get("refused") or reply.get("crashed") or "absent")] += 1
+            self.refusals += bool(NO_KERNEL.search(gist)) and _has_float32(case)
+            self.obstacles[gist] += 1
             return None
         entry = {**call, "release": self.reference.release, **reply}
-        found = disagreement(case, results_of(entry))
+        found = differences(case, results_of(entry))
         if not found and self._ask_gradients(case, request, entry):
-            found = disagreement(case, results_of(entry))
-        if not found:
-            self.agreed.append(entry)
-        return found
+            found = differences(case, results_of(entry))
+        return self._judged(case, entry, found)
+
+    def _judged(self, case: Case, entry: Entry, found: list[Difference]) -> str | None:
+        reasons = set()
+        for part, sentence in found:
+            lines = (line for line in self.known if line.excuses(case, part, release=_numbers(entry["release"])))
+            if not (line := next(lines, None)):
+                self.differing += 1
+                return sentence
+            reasons.add(line.reason)
+        self.excuses.update(reasons)
+        parts = {part for part, _ in found}
+        if "gradients" in entry and any(part.startswith("gradients") for part in parts):
+            del entry["gradients"], entry["signed"]
+            parts = {part for part in parts if not part.startswith("gradients")}
+        has_more = entry["written"] and not any(part.startswith("written") for part in parts)
+        if not parts or ("error" not in parts and (has_more or parts.isdisjoint(["output", "output[0]"]))):
+            self.agreed.append({**entry, "excused": sorted(parts)} if parts else entry)
+        return None
 
     def _ask_gradients(self, case: Case, request: Entry, entry: Entry) -> bool:
-        """Add them to the entry. A failure is slow over there, so an operator that seems to have none is let be."""
-        is_hopeless = self.failed_gradients >= MOST_FAILED_GRADIENTS and not self._gradient_count()
+        """Add them to the entry. A failure costs a second over there, so a dtype that has had one is let be."""
+        dtypes = {x.dtype.name for x in case.arrays if x.dtype.kind == "f"}
+        is_hopeless = dtypes & self.without_gradients or (dtypes != {"float32"} and not self._gradient_count())
         if is_hopeless or not (outputs := gradient_sources(case)):
             return False
         reply = self.reference.ask({**request, "outputs": outputs})
         if "gradients" in reply:
-            entry.update(reply)
-        elif any(getattr(x, "dtype", None) == np.float32 for x in flattened(case.inputs)):
+            entry.update(reply, signed=True)
+        else:
             self.failed_gradients += 1
+            if dtypes != {"float32"} or self.failed_gradients >= MOST_FAILED_GRADIENTS:
+                self.without_gradients |= dtypes
         return "gradients" in reply
 
     def _gradient_count(self) -> int:
         return sum("gradients" in entry for entry in self.agreed)
 
-    def _shrunk(self, case: Case, choices: list[int], found: str) -> tuple[Case, str]:
-        """Make one choice after another simpler, as long as the results still differ."""
-        tried, position = {repr(case)}, 0
-        while position < len(choices) and len(tried) < MOST_SHRINKS:
-            for smaller, made in self._simpler(choices, position):
-                if repr(smaller) not in tried and _size(smaller) <= _size(case):
-                    tried.add(repr(smaller))
-                    if still := self._try(smaller):
-                        case, choices, found = smaller, made, still
-                        break
-            position += 1
-        return case, found
-
-    def _simpler(self, choices: list[int], position: int) -> Iterator[tuple[Case, list[int]]]:
-        for simpler in range(min(choices[position], 2)):
-            with contextlib.suppress(ValueError):  # a simpler choice may leave a later one with nothing to draw
-                yield self._drawn(Choices([*choices[:position], simpler, *choices[position + 1 :]]))
-
     @property
     def verdict(self) -> str:
-        if self.smallest:
-            return "differs as listed" if self.cls.name in known_differences() else "differs"
+        if self.smallest or self.excuses:
+            return "differs" if self.smallest else "differs as listed"
         if self.agreed:
             return "agrees"
         if self.is_absent:
@@ -145,15 +125,24 @@ class Comparison:
         counts += f", of which {self.crashes} crashed or hung" * bool(self.crashes)
         if self.smallest:
             case, found = self.smallest
-            return [counts, found, repr(case), *filter(None, [known_differences().get(self.cls.name)])]
-        if self.agreed:
-            return [counts]
+            return [f"{counts}; {self.differing} differ", found, repr(case)]
+        if self.agreed or self.excuses:
+            return [counts, *(f"{count} calls: {reason}" for reason, count in self.excuses.most_common())]
         reasons = [reason for reason, _ in self.obstacles.most_common()]
         return [] if self.is_absent else ([*filter(NO_KERNEL.search, reasons)] or reasons)[:1]
 
 
-def _size(case: Case) -> int:
-    return sum(x.size + x.ndim for x in flattened(case.inputs) if isinstance(x, np.ndarray))
+def _can_travel(case: Case) -> bool:
+    """MindSpore had no empty tensors."""
+    return case.size <= MOST_ELEMENTS and all(x.size for x in case.arrays)
+
+
+def _has_float32(case: Case) -> bool:
+    return any(x.dtype == np.float32 for x in case.arrays)
+
+
+def _numbers(release: str) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d+", release)[:2]))
 
 
 def _gist(message: str) -> str:

@@ -18,7 +18,7 @@ from ..core.tensor import Tensor, map_tensors, tensors_in, wrap
 from ..core.tensor import dtype as mstype
 from ..core.weights.parameter import Parameter
 from .cases import named_floats
-from .derivatives import check_derivatives
+from .derivatives import COARSE, check_derivatives, rounds_to_float32
 from .worker import map_arrays
 
 __all__ = ["check_grad"]
@@ -39,7 +39,7 @@ def check_grad(
         raise TypeError(f"check_grad needs a cell, but got its class; pass {function.__name__}(...)")
     inputs = map_tensors(lambda x: wrap(_wide(x.frozen())), map_arrays(Tensor, inputs))
     variables = named_floats(_input_names(function, len(inputs)), inputs)
-    with _widening([*getattr(function, "get_parameters", tuple)(), *(weights or ())]) as parameters:
+    with widening([*getattr(function, "get_parameters", tuple)(), *(weights or ())]) as parameters:
 
         def run(*values: Tensor) -> Any:
             parameters.reset()
@@ -56,7 +56,22 @@ def check_grad(
         if not variables and not weights:
             raise ValueError("check_grad found nothing to differentiate by: no float tensor as input, and no weight")
         arrays = [*(x.array for x in variables.values()), *(parameters.start[weight] for weight in weights)]
-        check_derivatives(run, arrays, [*variables, *(weight.name for weight in weights)], order)
+        check_in_its_precision(run, arrays, [*variables, *(weight.name for weight in weights)], order)
+
+
+def check_in_its_precision(
+    function: Callable[..., Any], arrays: list[np.ndarray], names: list[str], order: int
+) -> None:
+    """A routine outside msops may round to float32, which leaves no digits for fine differences."""
+    try:
+        return check_derivatives(function, arrays, names, order)
+    except AssertionError:
+        if not rounds_to_float32(function, arrays):
+            raise
+    try:
+        check_derivatives(function, arrays, names, order, COARSE)
+    except AssertionError as error:
+        raise AssertionError(f"{error} (with a long step, since the function rounds to float32)") from None
 
 
 class InFloat64:
@@ -94,7 +109,7 @@ class InFloat64:
 
 
 @contextlib.contextmanager
-def _widening(parameters: Sequence[Parameter]) -> Iterator[InFloat64]:
+def widening(parameters: Sequence[Parameter]) -> Iterator[InFloat64]:
     observer = InFloat64()
     try:
         for parameter in parameters:

@@ -17,10 +17,15 @@ from ..core.tape.gradients import dense, nodes_of
 from ..core.tensor import Tensor, map_tensors, tensors_in, wrap
 from ..core.tensor.dtype import FROM_NUMPY
 from .cases import Case, named_floats
-from .derivatives import check_derivatives
-from .results import REFUSALS, difference, forward
-from .worker import flattened, map_arrays
+from .closeness import Expectation, Rounded
+from .derivatives import COARSE, check_derivatives
+from .gradients import check_in_its_precision
+from .results import REFUSALS, forward, gradient_sources
+from .results import backward as gradients
+from .worker import flattened, is_float, map_arrays
 
+#: The sizes of input at which gradients are checked: a product of a few stays in the dtype's range.
+MODERATE = {"float16": (1 / 250, 250), "float32": (1e-9, 1e9), "float64": (1e-12, 1e5)}
 WRONG_SHAPES: list[Callable[[np.ndarray], np.ndarray]] = [
     lambda x: np.stack([x] * 5, -1),
     lambda x: np.concatenate([np.atleast_1d(x)] * 2),
@@ -57,23 +62,57 @@ def keeps_inputs_and_dtypes(case: Case) -> None:
         assert output is not None, "the kernel returns nothing"
         variables, outputs = _variables(case, tensors), tensors_in(case.differentiable_outputs(output))
         sens = [wrap(np.ones_like(y.array)) for y in outputs]
-        gradients = quietly(backward, steps, zip(nodes_of(outputs), sens), [x.node for x in variables.values()])
+        found = quietly(backward, steps, zip(nodes_of(outputs), sens), [x.node for x in variables.values()])
         for name, x in variables.items():
-            gradient = dense(gradients.get(x.node), x.node)
+            gradient = dense(found.get(x.node), x.node)
             assert (gradient.shape, gradient.dtype) == (x.shape, x.dtype), f"the gradient of {name} is {gradient!r}"
         assert all((y.array == 1).all() for y in sens), "the backward pass changed the incoming gradient"
 
 
 def depends_on_values_alone(case: Case) -> None:
     """A second call gives the same, although its inputs lie in another order in memory."""
-    rows, columns = (forward(case.with_inputs(map_arrays(copy, case.inputs))) for copy in (_by_rows, _by_columns))
-    sides = ("at first", "on a second call with the inputs in column-major order")
-    for name in rows:
-        first, second = (
-            [y for y in flattened(results[name]) if isinstance(y, np.ndarray)] for results in (rows, columns)
-        )
-        found = difference(name, first, second, values=not case.cls.random, sides=sides)
-        assert not found, found
+    first = Expectation(lambda case: forward(case.with_inputs(map_arrays(_by_rows, case.inputs))), case)
+    if not case.cls.random:  # with no allowance for conditioning, which a hidden state would feign
+        for a, b in zip(flattened(first.results["output"]), flattened(first.compute(case)["output"])):
+            if isinstance(a, np.ndarray) and a.dtype.kind in "biufc":
+                is_same = a.shape == b.shape and np.allclose(a, b, 1e-3, 1e-6, equal_nan=True)
+                assert is_same, f"the output is {a} at first, but {b} on a second call"
+    others = {"in column-major order": case.with_inputs(map_arrays(_by_columns, case.inputs))}
+    if not all(x.flags.c_contiguous for x in case.arrays):
+        others["as they were given"] = case
+    for order, other in others.items():
+        second = forward(other)
+        if case.arrays:
+            require_fresh(first.results["output"], second["output"])
+        if any(isinstance(y, np.ndarray) for y in flattened(second["output"])):  # otherwise it may be a handle
+            first.require(second, ("at first", f"on a second call with the inputs {order}"))
+
+
+def require_fresh(first: Any, second: Any) -> None:
+    """The results of two calls, on inputs of their own."""
+    for a, b in zip(flattened(first), flattened(second)):
+        is_shared = isinstance(a, np.ndarray) and a.flags.writeable and np.may_share_memory(a, b)
+        assert not is_shared, "the results of two calls share their memory, so the second overwrites the first"
+
+
+def is_moderate(case: Case, dtype: str) -> bool:
+    least, most = case.magnitudes()
+    return bool(MODERATE[dtype][0] <= least and most <= MODERATE[dtype][1])
+
+
+def survives_rounding(case: Case, with_gradients: bool = True) -> bool:
+    """In float16 or float32, results and gradients are roughly those of float64. Says whether that was checked."""
+    dtype = min((x.dtype.name for x in case.arrays if is_float(x)), default="float64")
+    if dtype == "float64" or case.cls.random or not is_moderate(case, dtype):
+        return False
+    with_gradients = with_gradients and case.is_differentiable() and bool(gradient_sources(case))
+    for compute in [forward, gradients][: 1 + with_gradients]:
+        try:
+            wide = Rounded(compute, case)
+        except (TypeError, ValueError):  # it has no float64
+            return False
+        wide.require(compute(case), ("in float64", f"in {dtype}"))
+    return True
 
 
 def _by_rows(x: np.ndarray) -> np.ndarray:
@@ -84,33 +123,61 @@ def _by_columns(x: np.ndarray) -> np.ndarray:
     return x.copy(order="F")
 
 
-def has_true_derivatives(case: Case, order: int = 2) -> None:
-    """For a case in float64: first and second derivatives agree with finite differences."""
-    if not case.is_differentiable() or case.cls.surrogate_gradient:
-        return
-    tensors = case.tensors()
-    variables = _variables(case, tensors)
+def has_true_derivatives(case: Case, order: int = 2) -> bool:
+    """Derivatives agree with finite differences, in float64. Says whether there were any to check."""
+    if not (order and case.is_differentiable() and is_moderate(case, "float64")) or case.cls.surrogate_gradient:
+        return False
+    wide, dtypes = case.widened(), {x.dtype.name for x in case.arrays if is_float(x)}
+    if dtypes - {"float64"} and _is_refused(wide):
+        if "float16" in dtypes:
+            return False
+        wide = case
+    tensors = wide.tensors()
+    variables = _variables(wide, tensors)
 
     def function(*values: Tensor) -> Any:
         replacements = dict(zip(variables.values(), values))
         inputs = map_tensors(lambda x: replacements.get(x, x.snapshot()), tensors)
-        return case.differentiable_outputs(case.run(inputs))
+        return wide.differentiable_outputs(wide.run(inputs))
 
-    order = min(order, case.cls.differentiable_order)
-    check_derivatives(function, [x.array for x in variables.values()], list(variables), order)
+    arguments = function, [x.array for x in variables.values()], [*variables], min(order, case.cls.differentiable_order)
+    if wide is case:
+        check_derivatives(*arguments, COARSE)
+    elif case.has_kernel and "float64" in dtypes:  # given float64, a kernel must compute in it
+        check_derivatives(*arguments)
+    else:
+        check_in_its_precision(*arguments)
+    return any(x.size for x in variables.values())
+
+
+def _is_refused(case: Case) -> bool:
+    try:
+        case.run()
+    except (TypeError, ValueError):
+        return True
+    return False
 
 
 def matches_its_composition(case: Case) -> None:
-    """For a case in float64: a fused kernel computes what its `compose` does, since its gradient is that one's."""
-    if hasattr(case.cls, "kernel") and hasattr(case.cls, "compose"):
-        composed = case.primitive().compose(*case.cls.signature().bind(tuple(case.tensors()), {}))
-        for fused, plain in zip(tensors_in(case.run()), tensors_in(composed)):
-            np.testing.assert_allclose(fused.array, plain.array, 1e-7, 1e-9, err_msg="`kernel` differs from `compose`")
+    """A fused kernel computes what its `compose` does, since its gradient is that one's."""
+    if not (hasattr(case.cls, "kernel") and hasattr(case.cls, "compose") and is_moderate(case, "float64")):
+        return
+    if any(is_float(x) and x.dtype != np.float64 for x in case.arrays):  # one input may be the rounded mean of another
+        return
+    fused = [y.array for y in tensors_in(case.run())]
+
+    def composed(case: Case) -> dict[str, Any]:
+        output = case.primitive().compose(*case.cls.signature().bind(tuple(case.tensors()), {}))
+        return {f"output[{position}]": y.array for position, y in enumerate(tensors_in(output))}
+
+    theirs = {f"output[{position}]": y for position, y in enumerate(fused)}
+    for found in Expectation(composed, case, 1e-7).differences(theirs, ("from `compose`", "from `kernel`")):
+        raise AssertionError(f"`kernel` differs from `compose`: {found.sentence}")
 
 
 def refuses_bad_inputs(case: Case) -> None:
     """A wrong kind of input is a TypeError. A wrong shape may be valid; any error names the operator."""
-    if (case.cls.__call__, case.cls._apply) != (
+    if not case.has_kernel or (case.cls.__call__, case.cls._apply) != (
         Primitive.__call__,
         Primitive._apply,
     ):

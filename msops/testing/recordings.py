@@ -13,13 +13,16 @@ from ..core.sampling import Call
 from ..core.tensor import dtype as mstype
 from ..formats import atomic
 from .cases import Case
-from .results import disagreement
+from .reports import traits_of
+from .results import differences
 from .worker import decode, encode, flattened
 
-Entry = dict[str, Any]  # attributes, inputs, release, output, written and perhaps gradients; all encoded
+#: Encoded attributes, inputs, release, output and written. Perhaps also the parts that are `excused`, and gradients,
+#: which started from positive weights unless it says `signed`.
+Entry = dict[str, Any]
 
-BUDGET = 2000  # bytes for each operator
-FEWEST, MOST = 2, 6  # calls for each operator
+BUDGET = 1200  # bytes for each operator
+FEWEST, MOST = 1, 4  # calls for each operator
 
 
 def encoded(case: Case) -> Entry:
@@ -34,8 +37,9 @@ def replay(name: str, entry: Entry) -> None:
     """Assert that msops gives what was recorded."""
     attributes = {key: decode(value, mstype) for key, value in entry["attributes"].items()}
     case = Case(getattr(op, name), Call(*decode(entry["inputs"], mstype), **attributes))
-    found = disagreement(case, results_of(entry))
-    assert not found, f"{found} (MindSpore {entry['release']}), for {case}"
+    for found in differences(case, results_of(entry), entry.get("signed", False)):
+        is_left_out = found.part in entry.get("excused", ())
+        assert is_left_out, f"{found.sentence} (MindSpore {entry['release']}), for {case}"
 
 
 def load(file: Path) -> dict[str, list[Entry]]:
@@ -81,13 +85,14 @@ def _worth(entry: Entry, shown: set[str]) -> int:
     """Varied results tell more than constant ones, and gradients more than none."""
     arrays = [y for y in flattened(results_of(entry)["output"]) if isinstance(y, np.ndarray)]
     variety = min(4, max((np.unique(y).size for y in arrays), default=0))
-    return variety + 2 * ("gradients" in entry) + len(_traits(entry) - shown)
+    return 2 * variety + 2 * ("gradients" in entry) + len(_traits(entry) - shown) - len(entry.get("excused", ()))
 
 
 def _traits(entry: Entry) -> set[str]:
     traits = {f"{name}={value}" for name, value in entry["attributes"].items()}
     for position, x in enumerate(flattened(decode(entry["inputs"], mstype))):
-        traits |= {x.dtype.name, f"{position} has rank {x.ndim}"} if isinstance(x, np.ndarray) else {f"{position}={x}"}
+        is_array = isinstance(x, np.ndarray)
+        traits |= {x.dtype.name, f"{position} has rank {x.ndim}", *traits_of(x)} if is_array else {f"{position}={x}"}
     return traits
 
 

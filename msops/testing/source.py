@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import dis
+import functools
 import inspect
 import symtable
 import sys
 import textwrap
 from collections.abc import Iterator
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 import numpy as np
 
 from ..core import operands
+from ..core.extremes import LAYOUTS
 from ..core.primitive import Primitive
 from ..core.tensor import dtype as mstype
 
@@ -28,6 +31,8 @@ def literal(value: Any, around_arrays: str = "{}") -> str:
         return f"[{items}]" if isinstance(value, list) else f"({items}{',' * (len(value) == 1)})"
     if isinstance(value, (float, np.floating)):
         return str(value) if np.isfinite(value) else str(value).replace("inf", "np.inf").replace("nan", "np.nan")
+    if isinstance(value, (complex, np.complexfloating)):
+        return f"complex({literal(value.real)}, {literal(value.imag)})"
     if isinstance(value, mstype.Type):
         return f"msops.{value.spelling}"
     if isinstance(value, Primitive):
@@ -44,8 +49,15 @@ def _array(x: np.ndarray) -> str:
     dtype = "bool" if x.dtype == bool else f"np.{x.dtype}"
     if not x.size:
         return f"np.zeros({x.shape}, {dtype})"
-    text = f"np.array({literal(nested(x))}, {dtype})"
-    return text if x.flags.c_contiguous else f"np.repeat({text}.T, 2, 0)[::2].T"  # a fault may lie in the strides
+    return layout_of(x).format(f"np.array({literal(nested(x))}, {dtype})")  # a fault may lie in the strides
+
+
+def layout_of(x: np.ndarray) -> str:
+    """The key in `LAYOUTS` that gives these strides, or else some odd ones; "{}" for the usual order."""
+    if x.flags.c_contiguous:
+        return "{}"
+    plain = x.copy()
+    return next((text for text, lay in LAYOUTS.items() if lay(plain).strides == x.strides), next(iter(LAYOUTS)))
 
 
 class Program:
@@ -64,6 +76,11 @@ class Program:
             self.imports.add(f"import {value.__name__}" + f" as {name}" * (name != value.__name__))
         elif home := _home(name, value):
             self.imports.add(f"from {home[0]} import {home[1]}" + f" as {name}" * (name != home[1]))
+        elif isinstance(value, functools.partial):
+            self.imports.add("import functools")
+            self.bind(inner := f"plain_{name}", value.func)
+            given = [*map(literal, value.args), *(f"{key}={literal(x)}" for key, x in value.keywords.items())]
+            self.definitions.append(f"{name} = functools.partial({', '.join([inner, *given])})")
         elif callable(value):
             self._copy(name, value)
         else:
@@ -72,7 +89,7 @@ class Program:
     def _copy(self, name: str, value: Any) -> None:
         try:
             text = _definition(value)
-        except (OSError, TypeError, SyntaxError, StopIteration):
+        except (OSError, TypeError, SyntaxError, IndexError):
             self.definitions.append(f"# Define {name} here: its source could not be found.")
             return
         visible = _visible_from(value)
@@ -105,8 +122,26 @@ def _definition(value: Any) -> str:
     if getattr(value, "__name__", "") != "<lambda>":
         return textwrap.dedent(inspect.getsource(value)).strip()
     nodes = ast.walk(ast.parse("".join(inspect.findsource(value)[0])))
-    lambdas = (node for node in nodes if isinstance(node, ast.Lambda) and node.lineno == value.__code__.co_firstlineno)
-    return ast.unparse(next(lambdas))
+    code = value.__code__
+    texts = [ast.unparse(node) for node in nodes if isinstance(node, ast.Lambda) and node.lineno == code.co_firstlineno]
+    return next((text for text in texts if _compiles_to(text, code)), texts[0])
+
+
+def _compiles_to(text: str, code: CodeType) -> bool:
+    """Tells apart the lambdas of one line. A call of a module's function may be compiled in either of two ways."""
+
+    def inner(outer: CodeType) -> CodeType:
+        return next(constant for constant in outer.co_consts if isinstance(constant, CodeType))
+
+    def gist(code: CodeType) -> list[Any]:
+        steps = [step for step in dis.get_instructions(code) if not step.opname.startswith(("PUSH_NULL", "EXTENDED"))]
+        return [
+            gist(step.argval) if isinstance(step.argval, CodeType) else repr(step.argval or step.opname)
+            for step in steps
+            if "JUMP" not in step.opname
+        ]
+
+    return gist(inner(inner(compile(f"lambda {', '.join(code.co_freevars)}: {text}", "", "eval")))) == gist(code)
 
 
 def _outer_names(scope: symtable.SymbolTable) -> Iterator[str]:
@@ -118,7 +153,7 @@ def _outer_names(scope: symtable.SymbolTable) -> Iterator[str]:
 
 def _visible_from(value: Any) -> dict[str, Any]:
     """The globals of a class or a function, its bases, and what it closes over."""
-    visible = dict(getattr(value, "__globals__", None) or vars(sys.modules[value.__module__]))
+    visible = dict(getattr(value, "__globals__", None) or getattr(sys.modules.get(value.__module__), "__dict__", {}))
     visible.update({base.__name__: base for base in getattr(value, "__bases__", ())})
     for member in vars(value).values() if isinstance(value, type) else [value]:
         with contextlib.suppress(TypeError, ValueError):

@@ -8,18 +8,19 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from ..core.checks import Must, NonNegativeInt, PositiveInt, checked, describe
+from ..core.checks import Must, NonNegativeInt, PositiveInt, checked
+from ..core.extremes import LAYOUTS
 from ..core.namespaces import optional
 from ..core.primitive import Primitive
-from ..core.sampling import FLOATS, INTS, Call, Draw
+from ..core.sampling import TooLarge
 from ..core.tensor import Tensor, wrap
 from ..core.tensor import dtype as mstype
-from .cases import Case, strided
+from .cases import Case
 from .custom import sampled_class
+from .search import EVERY_DTYPE, Source
 
 __all__ = ["broadcastable_shapes", "calls", "dtypes", "shapes", "tensors"]
 
-EVERY_DTYPE = (*FLOATS, *INTS, "bool")
 Kinds = Annotated[str, Must("made of the letters f, i, u and b", lambda kinds: kinds and set(kinds) <= set("fiub"))]
 
 
@@ -81,7 +82,7 @@ def tensors(dtype: Any = None, shape: Any = None, low: float = -8, high: float =
     def tensors(draw: Any) -> Tensor:
         kind, sides = _as_numpy(draw(strategy(dtype, dtypes()))), tuple(draw(strategy(shape, shapes())))
         array = draw(_numpy_strategies().arrays(kind, sides, elements=_elements(kind, low, high, non_finite)))
-        return wrap(strided(array) if array.ndim and draw(st.booleans()) else array)
+        return wrap(draw(st.sampled_from([*LAYOUTS.values()]))(array) if array.ndim and draw(st.booleans()) else array)
 
     return tensors()
 
@@ -101,27 +102,47 @@ def _elements(dtype: np.dtype, low: float, high: float, non_finite: bool) -> Any
     return finite | st.sampled_from([math.nan, math.inf, -math.inf]) if non_finite else finite
 
 
-def calls(primitive: str | type[Primitive], dtypes: Sequence[Any] = EVERY_DTYPE, non_finite: bool = False) -> Any:
-    """Valid attributes and inputs for a primitive, as a `Case`.
+def calls(primitive: str | type[Primitive], dtypes: Any = None, non_finite: bool = False, wide: bool = True) -> Any:
+    """Valid attributes and inputs for a primitive, as a `Case`. Where it has a choice, it takes one of `dtypes`.
 
-    Its tensors have one of `dtypes` wherever the primitive allows. With `non_finite` they may hold NaN and infinity.
+    With `non_finite` they may hold NaN and infinity. Without `wide` they stay small, with values from -3 to 3.
     """
-    return drawn_calls(sampled_class(primitive), dtypes, non_finite)
+    source = Source(sampled_class(primitive), dtype_names(dtypes), non_finite, wide)
+    if dtypes is not None:
+        require_drawn(source, dtype_names(dtypes))
+    return drawn_calls(source)
 
 
-def drawn_calls(cls: type[Primitive], dtypes: Any, non_finite: bool, stretch: int = 1) -> Any:
-    """With a `stretch`, a choice overshoots its range and is cut back, so rare ends (an empty axis) are common."""
+def drawn_calls(source: Source) -> Any:
     st = _strategies()
-    names = [_as_numpy(dtype).name for dtype in (dtypes if isinstance(dtypes, (tuple, list)) else [dtypes])]
 
     @st.composite
     def cases(draw: Any) -> Case:
-        def integer(low: int, high: int) -> int:
-            return min(high, draw(st.integers(low, low + stretch * (high - low))))
-
-        call = cls.sample(Draw(integer, names, non_finite))
-        if not isinstance(call, Call):
-            raise TypeError(f"{cls.name}.sample must return Call(*inputs, **attributes), but gave {describe(call)}")
-        return Case(cls, call)
+        try:
+            return source.case(lambda low, high: draw(st.integers(low, high)))
+        except TooLarge:
+            return draw(st.nothing())
 
     return cases()
+
+
+def dtype_names(dtypes: Any) -> Sequence[str]:
+    """From one dtype or several, MindSpore's or NumPy's. None stands for all the usual ones."""
+    if dtypes is None:
+        return EVERY_DTYPE
+    names = [_as_numpy(dtype).name for dtype in (dtypes if isinstance(dtypes, (tuple, list)) else [dtypes])]
+    if not names:
+        raise ValueError("'dtypes' must name at least one dtype")
+    return names
+
+
+def require_drawn(source: Source, dtypes: Sequence[str], non_finite: bool = False) -> None:
+    """A check must not pass for having tried something else than it was asked to."""
+    missing, seen = {*dtypes, *["NaN or infinity"] * non_finite}, set()
+    for case in source.cases(500):
+        seen |= {x.dtype.name for x in case.arrays}
+        missing -= {*seen, *["NaN or infinity"] * bool(case.magnitudes()[1] == np.inf)}
+        if not missing:
+            return
+    drawn = ", ".join(sorted(seen)) or "no tensor"
+    raise ValueError(f"the sample of {source.cls.name} never draws {', '.join(sorted(missing))}; it gave {drawn}")

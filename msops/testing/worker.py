@@ -73,9 +73,10 @@ def flattened(value: Any) -> list[Any]:
     return [leaf for item in value for leaf in flattened(item)] if isinstance(value, (tuple, list)) else [value]
 
 
-def incoming_gradient(y: np.ndarray, position: int) -> np.ndarray:
+def incoming_gradient(y: np.ndarray, position: int, signed: bool = True) -> np.ndarray:
     """Unequal weights for the elements of an output, which both ends can work out."""
-    return np.asarray((np.arange(y.size).reshape(y.shape) * 3 + position) % 7 / 4 + 0.25, y.dtype)
+    steps = (np.arange(y.size).reshape(y.shape) * 3 + position) % 7
+    return np.asarray(steps / 2 - 1.25 if signed else steps / 4 + 0.25, y.dtype)
 
 
 def find_class(names: Sequence[str]) -> Any:
@@ -106,7 +107,10 @@ def answer(request: dict[str, Any]) -> dict[str, Any]:
     for position in request["writes"]:
         name = f"input{position}"
         tensors[position] = map_arrays(lambda x, name=name: ms.Parameter(ms.Tensor(x), name), inputs[position])  # type: ignore[misc]
-    output = encode(primitive(*tensors))
+    try:
+        output = encode(primitive(*tensors))
+    except NotImplementedError:  # a few have a kernel, but a `__call__` that keeps Python from it
+        output = encode(importlib.import_module("mindspore.ops.primitive").Primitive.__call__(primitive, *tensors))
     return {"output": output, "written": [encode(tensors[position]) for position in request["writes"]]}
 
 

@@ -1,16 +1,19 @@
-"""Declaring a primitive enrols it here."""
+"""Declaring a primitive enrols it here. Calls come from a seeded `Source`, which costs far less than Hypothesis."""
 
+import contextlib
 import importlib
+import itertools
 import pkgutil
 from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import settings
 
 from msops.core import registry
 from msops.core.tensor import Tensor, map_tensors
-from msops.testing import calls, properties, recordings
+from msops.testing import properties, recordings
+from msops.testing.search import EVERY_DTYPE, Source
 from msops.testing.worker import map_arrays
 from tests.ops import witnesses
 from tests.ops.witnesses import JUDGES, WITNESSES
@@ -22,31 +25,40 @@ TOLERANCES = {"float16": 4e-3, "float32": 2e-5, "complex64": 2e-5, "float64": 1e
 each_primitive = pytest.mark.parametrize("cls", registry.primitives(), ids=lambda cls: cls.name)
 
 
+def cases(cls, dtypes=EVERY_DTYPE, wide=True, share=1):
+    count = max(2, int(settings().max_examples * share))
+    drawn = Source(cls, dtypes, non_finite=wide, wide=wide).cases(3 * count, cls.name)
+    return itertools.islice((case for case in drawn if not wide or case.size <= 50 * settings().max_examples), count)
+
+
+@contextlib.contextmanager
+def showing(case):
+    try:
+        yield
+    except Exception as error:
+        raise AssertionError(f"{error}\nfor {case}") from error
+
+
 def has_derivatives_or_a_composition(cls):
     return hasattr(cls, "compose") or (hasattr(cls, "kernel") and not cls.blocks_gradient and cls.gradient().rules)
 
 
 @each_primitive
 def test_refusals(cls):
-    @settings(max_examples=2 + settings().max_examples // 10)  # they depend little on the call
-    @given(calls(cls))
-    def check(case):
-        properties.refuses_bad_inputs(case)
-        properties.refuses_bad_attributes(case)
-
-    check()
+    for case in cases(cls, wide=False, share=0.1):  # they depend little on the call
+        with showing(case):
+            properties.refuses_bad_inputs(case)
+            properties.refuses_bad_attributes(case)
 
 
 @pytest.mark.parametrize(
     "cls", [*filter(has_derivatives_or_a_composition, registry.primitives())], ids=lambda cls: cls.name
 )
 def test_derivatives(cls):
-    @given(calls(cls, dtypes=["float64"]))
-    def check(case):
-        properties.matches_its_composition(case)
-        properties.has_true_derivatives(case)
-
-    check()
+    for case in [*cases(cls, ["float64"], wide=False, share=0.4), *cases(cls, ["float64"], share=0.5)]:
+        with showing(case):
+            properties.matches_its_composition(case)
+            properties.has_true_derivatives(case)
 
 
 def assert_agrees(actual, expected):
@@ -80,7 +92,6 @@ def agrees_with_its_witness(case):
 
 @each_primitive
 def test_values_inputs_and_dtypes(cls):
-    """They share their examples, since drawing one costs more than checking it."""
     recording = RECORDED / f"{cls.name}.json"
     entries = recordings.load(recording)[cls.name] if recording.exists() else []
     for entry in entries:
@@ -88,11 +99,11 @@ def test_values_inputs_and_dtypes(cls):
     has_witness = cls.name in WITNESSES or cls.name in JUDGES
     assert has_witness or entries, "a primitive needs an independent witness for its values: see docs/testing.md"
 
-    @given(calls(cls))
-    def check(case):
-        properties.keeps_inputs_and_dtypes(case)
-        properties.depends_on_values_alone(case)
-        if has_witness:
+    for case in cases(cls, share=0.5):
+        with showing(case):
+            properties.keeps_inputs_and_dtypes(case)
+            properties.depends_on_values_alone(case)
+            properties.survives_rounding(case)
+    for case in cases(cls, wide=False) if has_witness else ():
+        with showing(case):
             agrees_with_its_witness(case)
-
-    check()

@@ -31,10 +31,11 @@ sides, blocks = st.integers(1, 9), st.sampled_from([4, 50, 1 << 18])
 @pytest.mark.parametrize("cls", TUNED, ids=lambda cls: cls.name)
 def test_tuning_changes_no_result(cls):
     def outcome(case):
-        gradients = results.backward(case) if results.gradient_sources(case) and cls.gradient().rules else ()
+        has_gradients = results.gradient_sources(case) and cls.gradient().rules
+        gradients = results.backward(case)["gradients"] if has_gradients else ()
         return map_tensors(Tensor.asnumpy, case.run()), gradients
 
-    @given(calls(cls))
+    @given(calls(cls, wide=False))
     def check(case):
         with by_plain_formulas():
             plain = outcome(case)

@@ -67,18 +67,18 @@ def program_in(failure):
 
 @pytest.mark.parametrize("cls", [faults.Ramp, faults.Scale, faults.Norm, "Softmax"])
 def test_a_sound_primitive_passes(cls):
-    assert check_op(cls, examples=40) is None
+    assert check_op(cls, examples=40).calls
 
 
 def test_a_sound_function_passes():
-    assert check_op("Softmax", faults.softmax) is None
-    assert check_op(faults.Norm, np.abs, examples=20) is None
+    assert check_op("Softmax", faults.softmax, examples=200).calls
+    assert check_op(faults.Norm, np.abs, examples=20).calls
 
 
-def test_nan_is_tried_only_on_request():
-    check_op("ReLU", faults.drops_nan, dtypes=[msops.float32])
+def test_nan_is_tried_unless_left_out():
+    check_op("ReLU", faults.drops_nan, dtypes=[msops.float32], non_finite=False, examples=100)
     with pytest.raises(AssertionError, match="nan from ReLU") as failure:
-        check_op("ReLU", faults.drops_nan, dtypes=[msops.float32], non_finite=True)
+        check_op("ReLU", faults.drops_nan, dtypes=[msops.float32])
     with pytest.raises(AssertionError, match="nan from ReLU"):
         exec(program_in(failure), {})
 

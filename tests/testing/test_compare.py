@@ -10,9 +10,7 @@ import pytest
 
 import msops
 from msops.cli import main
-from msops.core import registry
-from msops.testing import recordings, worker
-from msops.testing.differential import KNOWN_DIFFERENCES
+from msops.testing import known, recordings, worker
 
 IMPOSTOR = """
 import os, runpy, sys, time
@@ -65,11 +63,20 @@ def test_each_verdict(compare, tmp_path, monkeypatch):
     assert all(file.stat().st_size < 2500 for file in folder.iterdir())
 
 
-def test_a_listed_difference_passes(compare, tmp_path, monkeypatch):
-    (tmp_path / "known.txt").write_text("Size: It counts backwards.\n")
-    monkeypatch.setattr("msops.testing.differential.KNOWN_DIFFERENCES", tmp_path / "known.txt")
-    status, report = compare("Size")
-    assert status == 0 and "Size differs as listed" in report and "It counts backwards." in report
+def test_a_listed_difference_excuses_only_what_it_describes(compare, tmp_path):
+    listed = tmp_path / "known.txt"
+    listed.write_text("Size if x.size: It counts backwards.\nTanh in output: No.\nNeg if x.size < 3: Nor this.\n")
+    status, report = compare("Size", "Tanh", "Neg", "--expected", listed)
+    assert status == 1 and "Size differs as listed" in report and "It counts backwards." in report
+    assert "Tanh differs: " in report and "Neg differs: " in report
+
+
+def test_the_example_back_end_fails_only_as_listed(capsys):
+    pytest.importorskip("onnxruntime")
+    examples = Path(__file__).parents[2] / "docs/examples"
+    files = ["--backend", examples / "onnxruntime_backend.py", "--expected", examples / "onnxruntime_failures.txt"]
+    assert main(["compare", *map(str, files), "--calls", "12"]) == 0
+    assert "\nMatMul " in capsys.readouterr().out
 
 
 def test_a_hang_is_survived(compare):
@@ -113,7 +120,4 @@ def test_values_survive_the_journey():
 
 
 def test_known_differences_name_primitives_and_give_reasons():
-    names = {cls.name for cls in registry.primitives()}
-    for line in KNOWN_DIFFERENCES.read_text(encoding="utf-8").splitlines():
-        name, _, reason = line.partition(": ")
-        assert name in names and reason, line
+    assert all(line.names and line.reason for line in known.read(known.KNOWN_DIFFERENCES))

@@ -27,7 +27,9 @@ def smallest(strategy, condition, phases=(Phase.generate, Phase.shrink)):
 @pytest.mark.parametrize("is_edge", EDGES.values(), ids=EDGES)
 def test_the_edges_are_reached(is_edge):
     assert is_edge(smallest(tensors(non_finite=True), lambda x: is_edge(x.array), [Phase.generate]).array)
-    case = smallest(calls("Neg", non_finite=True), lambda case: is_edge(case.inputs[0]), [Phase.generate])
+    case = smallest(
+        calls("Neg", ["float16", "int32"], non_finite=True), lambda case: is_edge(case.inputs[0]), [Phase.generate]
+    )
     assert is_edge(case.inputs[0])
 
 

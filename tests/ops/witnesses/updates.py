@@ -139,7 +139,8 @@ def adagrad(w, total, rate, g, update_slots, epsilon=0):
 
 @witness("SparseApplyAdagrad", "SparseApplyAdagradV2")
 def sparse_adagrad(w, total, g, indices, lr, **options):
-    return row_by_row(lambda w, total, g: adagrad(w, total, lr, g, **options), [w, total], g, indices, merged=True)
+    merged = "epsilon" not in options  # as the real kernels do
+    return row_by_row(lambda w, total, g: adagrad(w, total, lr, g, **options), [w, total], g, indices, merged=merged)
 
 
 @witness("ApplyProximalAdagrad")

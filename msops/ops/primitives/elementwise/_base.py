@@ -5,7 +5,7 @@ from typing import Any
 
 from ....core.operands import Floats, Inexact, Numbers
 from ....core.primitive import Primitive
-from ....core.sampling import Call, Draw
+from ....core.sampling import ANYWHERE, Call, Draw
 from ....core.state import state
 
 
@@ -13,14 +13,15 @@ class Unary(Primitive, family=True):
     """A function of one float tensor."""
 
     function: Callable[..., Any]
-    domain: tuple[float, ...] = ()  # the range of samples, if the default would leave the domain
+    domain: Any = ()  # the usual range of samples, if the default would leave the domain
+    reach = ANYWHERE  # outside its domain a function has a result too, which is NaN
 
     def kernel(self, x: Floats) -> Any:
         return type(self).function(x)
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
-        return Call(draw.floats(draw.shape(), *cls.domain))
+        return Call(draw.floats(draw.shape(), *cls.domain, reach=cls.reach))
 
 
 class NumericUnary(Unary, family=True):
@@ -31,7 +32,7 @@ class NumericUnary(Unary, family=True):
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
-        return Call(draw.numbers(draw.shape(), *cls.domain))
+        return Call(draw.numbers(draw.shape(), *cls.domain, reach=cls.reach))
 
 
 class Analytic(Unary, family=True):

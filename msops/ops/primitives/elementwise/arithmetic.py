@@ -9,7 +9,7 @@ import numpy as np
 from ....core.operands import Array, Floats, FloatTensor, Inexact, Numbers, NumberTensor, Reals, require_shape
 from ....core.primitive import Primitive
 from ....core.registry import op
-from ....core.sampling import Call, Draw
+from ....core.sampling import ANYWHERE, Call, Draw
 from ....core.settings import differences
 from ....core.tensor import Tensor
 from ....core.tensor.promotion import SCALARS
@@ -179,7 +179,9 @@ class Pow(Binary, functions=["pow", "pows", "tensor_pow"]):
     @classmethod
     def sample(cls, draw: Draw) -> Call:
         base, exponent = draw.broadcastable()
-        return Call(draw.numbers(base, 0.5, 3), draw.numbers(exponent))
+        if draw.dtype("iufc").kind in "iu":  # a negative power of 0 has no integer to stand for it
+            return Call(draw.numbers(base, 1, 3, (1, 9)), draw.numbers(exponent, -3, 3))
+        return Call(draw.numbers(base, 0.5, 3, ANYWHERE), draw.numbers(exponent))
 
 
 class Maximum(Binary, functions=["maximum"]):
@@ -228,7 +230,7 @@ class FloatBinary(Binary, family=True):
     @classmethod
     def sample(cls, draw: Draw) -> Call:
         first, second = draw.broadcastable()
-        return Call(draw.floats(first), draw.floats(second, *cls.domain))
+        return Call(draw.floats(first), draw.floats(second, *cls.domain, reach=ANYWHERE))
 
 
 class Xdivy(FloatBinary, functions=["xdivy"]):
@@ -280,7 +282,9 @@ class NextAfter(FloatBinary):
 class Ternary(Primitive, family=True):
     @classmethod
     def sample(cls, draw: Draw) -> Call:
-        return Call(*(draw.floats(shape, 0.5, 3) for shape in draw.broadcastable(len(cls.signature().inputs))))
+        return Call(
+            *(draw.floats(shape, 0.5, 3, ANYWHERE) for shape in draw.broadcastable(len(cls.signature().inputs)))
+        )
 
 
 class Lerp(Ternary, functions=["lerp"]):

@@ -89,6 +89,7 @@ class Asinh(Analytic, functions=["asinh"]):
     """The inverse hyperbolic sine."""
 
     function = np.arcsinh
+    domain = (-3, 3)  # AsinhGrad takes a result, which is never large
 
     def grad(self, dout: Tensor, out: Tensor) -> Tensor:
         return dout / op.cosh(out)

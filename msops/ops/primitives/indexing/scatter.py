@@ -9,7 +9,7 @@ import numpy as np
 from ....core.operands import Array, Ints, Shape, require_min_rank, require_shape
 from ....core.primitive import Primitive
 from ....core.registry import op
-from ....core.sampling import Call, Draw
+from ....core.sampling import ANYWHERE, Call, Draw
 from ....core.tensor import Tensor
 from ._rows import merged, require_inside, row_numbers, sample_coordinates
 
@@ -58,7 +58,7 @@ class Scattering(Primitive, family=True):
 
     @classmethod
     def sample_updates(cls, draw: Draw, shape: tuple[int, ...]) -> Array:
-        return draw.nonzero(shape) if cls.rule is DIV else draw.numbers(shape, -2, 2)
+        return draw.nonzero(shape) if cls.rule is DIV else draw.numbers(shape, -2, 2, ANYWHERE)
 
 
 class InPlace(Scattering, family=True):

@@ -9,7 +9,7 @@ from ....core.checks import NonNegative, PositiveInt, Probability
 from ....core.operands import Array, Floats, FloatTensor, require_min_rank, require_shape
 from ....core.primitive import Primitive, attributes
 from ....core.registry import op
-from ....core.sampling import Call, Draw
+from ....core.sampling import POSITIVE, Call, Draw
 from ....core.settings import differences
 from ....core.tensor import Tensor
 from .._derived import pulled_back
@@ -50,10 +50,12 @@ class OverBatch(Primitive, family=True):
     @classmethod
     def sample(cls, draw: Draw) -> Call:
         attributes = cls.sample_attributes(draw)
-        self, shape = cls(**attributes), draw.shape(2, 4, min_side=1, max_side=3)
+        self, shape = cls(**attributes), [draw.side(1, usual=3) for _ in range(draw.integer(2, 4))]
         x, axes = draw.floats(shape_in_format(shape, self.data_format)), self.other_axes(len(shape))
         inputs = {name: draw.floats(shape[-1:]) for name in ("scale", "bias", "mean", "dscale", "dbias")}
-        inputs.update(x=x, dy=draw.floats(x.shape), variance=draw.floats(shape[-1:], 0.5, 2), reserve=inputs["bias"])
+        inputs.update(
+            x=x, dy=draw.floats(x.shape), variance=draw.floats(shape[-1:], 0.5, 2, POSITIVE), reserve=inputs["bias"]
+        )
         exact = x.astype(np.promote_types(x.dtype, np.float32))
         inputs.update(sum=exact.sum(axes), square_sum=np.square(exact).sum(axes))
         if self.is_training and "dy" in cls.signature().positions:

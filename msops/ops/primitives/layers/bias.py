@@ -38,7 +38,7 @@ class BiasAdd(PerChannel, functions=["bias_add"]):
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
-        x = draw.floats(draw.shape(2, 4, min_side=1, max_side=3))
+        x = draw.floats(draw.shape(2, 4, min_side=1))
         if x.ndim == 4 and draw.boolean():
             return Call(x, draw.floats(x.shape[-1:]), data_format="NHWC")
         return Call(x, draw.floats(x.shape[1:2]))

@@ -52,14 +52,16 @@ class OverLayer(Primitive, family=True):
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
-        x = draw.floats(draw.shape(1, 3, min_side=1, max_side=3))
+        x = draw.floats(draw.shape(min_rank=1, min_side=1))
         first, first_of_gamma = draw.axis(x.ndim), draw.axis(x.ndim)
         axes, exact = tuple(range(first % x.ndim, x.ndim)), x.astype(np.promote_types(x.dtype, np.float32))
         inputs = {name: draw.floats(x.shape[first_of_gamma:], -1, 1) for name in ("gamma", "beta", "ddgamma", "ddbeta")}
         inputs.update(x=x, dy=draw.floats(x.shape, -1, 1), ddx=draw.floats(x.shape, -1, 1))
         inputs.update(mean=exact.mean(axes, keepdims=True), variance=exact.var(axes, keepdims=True))
         arguments = [inputs[name] for name in cls.signature().positions]
-        return Call(*arguments, begin_norm_axis=first, begin_params_axis=first_of_gamma, epsilon=draw.choice(0.1, 0.5))
+        return Call(
+            *arguments, begin_norm_axis=first, begin_params_axis=first_of_gamma, epsilon=draw.choice(0.1, 0.5, 1e-3)
+        )
 
 
 class LayerNorm(OverLayer):
@@ -95,7 +97,7 @@ class LayerNormGrad(LayerGradient):
     def kernel(self, x: Floats, dy: Floats, variance: Floats, mean: Floats, gamma: Floats) -> tuple[Array, ...]:
         first, _ = self.axes(x, gamma)
         require_shape("dy", dy, x.shape)
-        if not mean.size == variance.size == (rows := math.prod(x.shape[:first])):
+        if not (rows := math.prod(x.shape[:first])) == mean.size == variance.size:
             raise ValueError(f"'mean' and 'variance' must each hold {rows} values")
         return gradients(x, dy, 1 / np.sqrt(variance + self.epsilon), mean, gamma, first)
 

@@ -60,19 +60,22 @@ class SparseApplyAdagrad(AdagradUpdate):
     """ApplyAdagrad on the rows at `indices`. The gradients of a repeated index are added first."""
 
     widens = False
+    merges = True
 
     lr: float
     update_slots: bool = True
     use_locking: bool = False
 
     def kernel(self, var: Written, accum: Squares, grad: Floats, indices: Ints) -> tuple[Array, ...]:
-        for arrays in rows(indices, grad, merged=True, var=var, accum=accum):
+        for arrays in rows(indices, grad, merged=self.merges, var=var, accum=accum):
             self.apply(arrays, self.lr)
         return var, accum
 
 
 class SparseApplyAdagradV2(SparseApplyAdagrad):
-    """ApplyAdagradV2 on the rows at `indices`."""
+    """ApplyAdagradV2 on the rows at `indices`. A repeated index takes a step each time."""
+
+    merges = False
 
     def __init__(self, lr: float, epsilon: float, use_locking: bool = False, update_slots: bool = True) -> None:
         super().__init__(lr, update_slots, use_locking)

@@ -63,7 +63,7 @@ class CandidateSampler(Random, family=True):
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
-        num_true, sizes = draw.side(1, 2), {"num_sampled": draw.side(1), "range_max": draw.integer(4, 9)}
+        num_true, sizes = draw.side(1, 2), {"num_sampled": draw.side(1, 4), "range_max": draw.integer(4, 9)}
         true_classes = draw.ints((draw.side(1), num_true), 0, 3, np.int64)
         return Call(true_classes, num_true=num_true, unique=draw.boolean(), **sizes)
 

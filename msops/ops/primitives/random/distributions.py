@@ -311,7 +311,7 @@ class RandomChoiceWithMask(Random):
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
-        return Call(draw.bools(draw.shape(min_rank=1)), count=draw.integer(1, 6))
+        return Call(draw.bools(draw.shape(1, 5)), count=draw.integer(1, 6))
 
 
 class Randperm(Random):

@@ -148,4 +148,4 @@ class DropoutDoMask(Primitive):
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
-        return Call(draw.floats(draw.shape()), draw.ints([16], 0, 255, np.uint8), draw.number(0.2, 1))
+        return Call(draw.floats(draw.shape(0, 3, 0, 4)), draw.ints([16], 0, 255, np.uint8), draw.number(0.2, 1))

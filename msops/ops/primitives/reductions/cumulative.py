@@ -5,7 +5,7 @@ import numpy as np
 from ....core.operands import Array, Numbers, Reals, normal_axis
 from ....core.primitive import Primitive
 from ....core.registry import op
-from ....core.sampling import Call, Draw
+from ....core.sampling import ANYWHERE, Call, Draw
 from ....core.tensor import Tensor, wrap
 
 
@@ -34,7 +34,7 @@ class Scan(Primitive, family=True):
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
-        x = draw.numbers(draw.shape(min_rank=1), 0, 3)
+        x = draw.numbers(draw.shape(min_rank=1), 0, 3, ANYWHERE)
         return Call(x, draw.axis(x.ndim), exclusive=draw.boolean(), reverse=draw.boolean())
 
 

@@ -47,7 +47,7 @@ class Unique(Primitive):
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
-        return Call(draw.numbers(draw.shape(1, 1, 1, 8)))
+        return Call(draw.numbers([draw.side(1, usual=8)]))
 
 
 class UniqueGrad(Primitive):
@@ -77,7 +77,7 @@ class UniqueWithPad(Primitive, functions=["unique_with_pad"]):
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
-        return Call(draw.numbers(draw.shape(1, 1, 1, 8)), draw.integer(0, 9))
+        return Call(draw.numbers([draw.side(1, usual=8)]), draw.integer(0, 9))
 
 
 @attributes

@@ -10,7 +10,7 @@ from ....core.checks import Must, NonNegative, PositiveInt
 from ....core.operands import Array, Floats, FloatTensor, normal_axis, require_min_rank, require_rank, require_shape
 from ....core.primitive import Primitive, attributes
 from ....core.registry import op
-from ....core.sampling import Call, Draw
+from ....core.sampling import ANYWHERE, Call, Draw
 from ....core.tensor import Tensor, wrap
 from .._derived import gradient_at
 
@@ -78,7 +78,7 @@ class LpNorm(Primitive):
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
-        x = draw.floats(draw.shape(min_rank=1, min_side=1), 0.25, 3)
+        x = draw.floats(draw.shape(min_rank=1, min_side=1), 0.25, 3, ANYWHERE)
         return Call(x, axis=draw.axis(x.ndim), p=draw.integer(1, 3), keep_dims=draw.boolean())
 
 
@@ -117,7 +117,7 @@ class Renorm(Primitive):
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
-        x = draw.floats(draw.shape(min_rank=2, min_side=1), 0.25, 3)
+        x = draw.floats(draw.shape(min_rank=2, min_side=1), 0.25, 3, ANYWHERE)
         return Call(x, p=draw.integer(1, 3), dim=draw.axis(x.ndim), maxnorm=draw.number(0.6, 4.1))
 
 

@@ -172,7 +172,7 @@ class TopK(Primitive):
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
-        x = draw.numbers((*draw.shape(max_rank=2, min_side=1, max_side=2), draw.choice(4, 1, 18)))
+        x = draw.numbers((*draw.shape(max_rank=2, min_side=1, max_side=2), draw.choice(draw.side(1), 1, 18)))
         return Call(x, draw.integer(1, min(x.shape[-1], 3)))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from ....core.operands import Array, Axes, Bools, Numbers, as_axes, normal_axes
 from ....core.primitive import Primitive
 from ....core.registry import op
-from ....core.sampling import Call, Draw
+from ....core.sampling import ANYWHERE, Call, Draw
 from ....core.tensor import Tensor
 
 
@@ -20,6 +20,7 @@ def reduced_axes(axis: Any, rank: int) -> tuple[int, ...]:
 
 class Reduction(Primitive, family=True):
     ufunc: np.ufunc
+    takes_empty = True
 
     def __init__(self, keep_dims: bool = False) -> None:
         self.keep_dims = keep_dims
@@ -34,7 +35,7 @@ class Reduction(Primitive, family=True):
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
-        x = cls.sample_input(draw, draw.shape(min_side=1))
+        x = cls.sample_input(draw, draw.shape(min_side=0 if cls.takes_empty else 1))
         axis = draw.axis(x.ndim) if x.ndim and draw.boolean() else draw.axes(x.ndim)
         return Call(x, axis, keep_dims=draw.boolean())
 
@@ -58,10 +59,15 @@ class ReduceSum(Reduction, functions=["reduce_sum"]):
 class ReduceMean(Reduction, functions=["reduce_mean"]):
     """The mean. For integers it is rounded towards zero."""
 
+    takes_empty = False
+
     def kernel(self, x: Numbers, axis: Axes = ()) -> Array:
         axes = reduced_axes(axis, x.ndim)
-        total = x.sum(axes, keepdims=self.keep_dims)
-        return np.asarray(total / math.prod(x.shape[i] for i in axes)).astype(x.dtype, copy=False)
+        count = math.prod(x.shape[i] for i in axes)
+        if x.dtype.kind in "iu" and x.itemsize == 8 and count:  # neither int64 nor float64 holds their sum
+            total = np.asarray(x.astype(object).sum(axes, keepdims=self.keep_dims), object)
+            return np.asarray(np.where(total < 0, -1, 1).astype(object) * (abs(total) // count), x.dtype)
+        return np.asarray(x.sum(axes, keepdims=self.keep_dims) / count).astype(x.dtype, copy=False)
 
     def grad(self, dout: Tensor, x_shape: tuple[int, ...], axis: Any) -> Tensor:
         count = math.prod(x_shape[i] for i in reduced_axes(axis, len(x_shape)))
@@ -86,10 +92,12 @@ class ReduceProd(Reduction, functions=["reduce_prod"]):
 
     @staticmethod
     def sample_input(draw: Draw, shape: tuple[int, ...]) -> Array:
-        return draw.numbers(shape, -1.2, 1.2)
+        return draw.numbers(shape, -1.2, 1.2, ANYWHERE if math.prod(shape) < 9 else None)
 
 
 class Extremum(Reduction, family=True):
+    takes_empty = False
+
     def grad(self, dout: Tensor, x: Tensor, axis: Any, out: Tensor) -> Tensor:
         winners = op.cast(x == self.with_axes(out, x.shape, axis), dout.dtype)
         return winners * self.with_axes(dout / op.ReduceSum(self.keep_dims)(winners, axis), x.shape, axis)

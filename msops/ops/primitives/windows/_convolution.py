@@ -11,7 +11,7 @@ import numpy as np
 from ....core.operands import Array, Numbers, require_rank
 from ....core.primitive import Primitive
 from ....core.registry import op
-from ....core.sampling import Call, Draw
+from ....core.sampling import ANYWHERE, Call, Draw
 from ....core.tensor import Tensor
 from ....core.tuning.blocks import contiguous
 from . import _correlation
@@ -107,7 +107,7 @@ class Convolution(Primitive, family=True):
     def sample_attributes(cls, draw: Draw) -> dict[str, Any]:
         pad_mode, group = draw.choice("valid", "same", "pad"), draw.integer(1, 2)
         return {
-            "out_channel": group * draw.integer(1, 2),
+            "out_channel": group * draw.side(1, 17, usual=2),
             "kernel_size": sample_sizes(draw, cls.rank, 5 - cls.rank),
             "pad_mode": pad_mode,
             "pad": tuple(draw.integer(0, 2) for _ in range(2 * cls.rank)) if pad_mode == "pad" else 0,
@@ -121,12 +121,12 @@ class Convolution(Primitive, family=True):
     def sample(cls, draw: Draw) -> Call:
         attributes = cls.sample_attributes(draw)
         self = cls(**attributes)
-        sides = [(k - 1) * d + draw.integer(1, 3) for k, d in zip(self.kernel_size, self.dilation[2:])]
-        batch, channels = draw.integer(1, 2), self.group * draw.integer(1, 2)
+        sides = [(k - 1) * d + draw.side(1, 33, usual=3) for k, d in zip(self.kernel_size, self.dilation[2:])]
+        batch, channels = draw.integer(1, 2), self.group * draw.side(1, 33, usual=2)
         x_shape, w_shape = shape_in_format((batch, *sides, channels), self.data_format), self.filter_shape(channels)
-        x, w = draw.floats(x_shape, -1, 1), draw.floats(w_shape, -1, 1)
+        x, w = draw.floats(x_shape, -1, 1, ANYWHERE), draw.floats(w_shape, -1, 1, ANYWHERE)
         y_shape = (batch, *self.windows(x_shape, w_shape).counts, len(self.filters(w)))
-        inputs = {"x": x, "w": w, "dy": draw.floats(shape_in_format(y_shape, self.data_format), -1, 1)}
+        inputs = {"x": x, "w": w, "dy": draw.floats(shape_in_format(y_shape, self.data_format), -1, 1, ANYWHERE)}
         names = cls.signature().positions
         return Call(*[inputs.get(name, w_shape if "x" in names else x_shape) for name in names], **attributes)
 

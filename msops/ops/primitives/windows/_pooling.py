@@ -102,8 +102,8 @@ class Pooling(Primitive, family=True):
         attributes = cls.sample_attributes(draw)
         self = cls(**attributes)
         dilation = self.dilation or (1,) * cls.rank
-        sides = [(k - 1) * d + draw.integer(1, 3) for k, d in zip(self.kernel_size[2:], dilation)]
-        x = draw.floats(shape_in_format((draw.integer(1, 2), *sides, draw.integer(1, 2)), self.data_format))
+        sides = [(k - 1) * d + draw.side(1, 33, usual=3) for k, d in zip(self.kernel_size[2:], dilation)]
+        x = draw.floats(shape_in_format((draw.integer(1, 2), *sides, draw.side(1, 33, usual=2)), self.data_format))
         inputs = self.sample_inputs(draw, x)
         return Call(*[inputs[name] for name in cls.signature().positions], **attributes)
 
