@@ -210,3 +210,8 @@ def test_a_long_concatenation_is_flat_and_shards_as_before():
     assert column(ds.deserialize(ds.serialize(nested))) == [0, 1, 0, 1, 2, 0, 1]
     nested.use_sampler(ds.DistributedSampler(2, 1, shuffle=False))
     assert column(nested) == [1, 1, 0]
+
+
+def test_a_zip_lasts_for_every_epoch():
+    rows = ds.GeneratorDataset(zip([1, 2], [3, 4]), ["x", "y"], shuffle=False).repeat(2)
+    assert [x.item() for x, _ in rows.create_tuple_iterator(output_numpy=True)] == [1, 2, 1, 2]

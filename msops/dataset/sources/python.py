@@ -44,6 +44,7 @@ class GeneratorDataset(MappableDataset):
         python_multiprocessing: bool = True,
         max_rowsize: int = 6,
     ) -> None:
+        source = list(source) if isinstance(source, zip) else source  # else the first epoch would use it up
         self.source, self.python_multiprocessing = source, python_multiprocessing
         if not (callable(source) or isinstance(source, Iterable) or hasattr(type(source), "__getitem__")):
             raise TypeError(f"'source' must be callable, iterable or indexable, but got {describe(source)}")
