@@ -36,7 +36,7 @@ def test_a_network_is_exported_in_inference_mode_and_agrees_at_other_lengths_and
 
 def test_inputs_that_must_share_their_batch_do(tmp_path):
     examples = [ms.Tensor(shape=[None, 2], dtype=ms.float32)] * 2
-    run = exported(lambda a, b: (a * b).sum() / len(a), examples, tmp_path, "ONNX")
+    run = exported(lambda a, b: (a * b).sum() / a.shape[0], examples, tmp_path, "ONNX")
     assert run(tensor(np.full((9, 2), 2)), tensor(np.full((9, 2), 3))) == [12]
 
 

@@ -128,7 +128,7 @@ def varying(*shape):
 
 
 def test_a_batch_may_vary(tmp_path, file_format):
-    layers = [nn.Conv2d(1, 2, 3, 2), nn.Flatten(), nn.Dense(8, 3), Apply(lambda y: y.view(len(y), 1, 3)[..., 1:])]
+    layers = [nn.Conv2d(1, 2, 3, 2), nn.Flatten(), nn.Dense(8, 3), Apply(lambda y: y.view(y.shape[0], 1, 3)[..., 1:])]
     net = nn.SequentialCell(layers)
     run = exported(net, [varying(None, 1, 4, 4)], tmp_path, file_format)
     for x in (tensor(randn(batch, 1, 4, 4)) for batch in (1, 11)):
@@ -142,9 +142,10 @@ def test_a_batch_may_vary(tmp_path, file_format):
         lambda x: x * ((len(x.shape) + x.shape[0]) // 100),
         lambda x: x[:100].reshape(-1),
         lambda x: ops.AvgPool(2, (2, 1), "same")(x[None, None]),
-        lambda x: x[::64] / len(x[::64]),
+        lambda x: x[::64] / x[::64].shape[0],
+        lambda x: x * (len(x) > 100),
         lambda x: sum(row for row in x),
-        lambda x: x * mnp.linspace(0, 1, len(x))[:, None],
+        lambda x: x * mnp.linspace(0, 1, x.shape[0])[:, None],
     ],
 )
 def test_what_cannot_follow_a_batch_that_varies_is_refused(function, tmp_path, file_format):

@@ -16,7 +16,7 @@ from ...core.tensor import Tensor, map_tensors, tensors_in, wrap
 from ..tracing import graph as tracing
 from ..tracing.graph import Converter, Converters, Unsupported, formula
 from ..tracing.hidden import is_variable, revealed
-from ..tracing.indexing import reshaped
+from ..tracing.indexing import WHOLE, reshaped
 from .messages import CODES
 from .operators import WRITTEN, held
 
@@ -66,14 +66,10 @@ class Graph(tracing.Graph):
 
     def sliced(self, x: Tensor, spans: Sequence[slice]) -> Tensor:
         """A whole axis has its mask, so that its length may vary. Other bounds are spelled out."""
-        begin, end, strides, mask = [], [], [], 0
-        for axis, (span, side) in enumerate(zip(spans, x.shape)):
-            taken = range(side)[span]
-            mask |= (span == slice(None)) << axis
-            bounds = (0, 0) if span == slice(None) else (taken.start, taken.stop if taken.stop >= 0 else -side - 1)
-            begin, end, strides = [*begin, bounds[0]], [*end, bounds[1]], [*strides, taken.step]
+        mask = sum((span == WHOLE) << axis for axis, span in enumerate(spans))
+        bounds = zip(*map(_bounds, spans, x.shape))
         part = wrap(revealed(x).array[tuple(spans)])
-        name = _itself(self, op.StridedSlice(mask, mask), part, x, *map(tuple, (begin, end, strides)))
+        name = _itself(self, op.StridedSlice(mask, mask), part, x, *bounds)
         if is_variable(x):
             return self.declare(part.array, name)
         self.known[part.node] = name
@@ -96,6 +92,11 @@ class Graph(tracing.Graph):
 
 class _Name(str):
     """Of a node, as opposed to a string that is a constant."""
+
+
+def _bounds(span: slice, side: int) -> tuple[int, int, int]:
+    taken = range(0 if span == WHOLE else side)[span]
+    return taken.start, taken.stop if taken.stop >= 0 else -side - 1, taken.step  # -1 would count from the end
 
 
 def _layout(value: Any) -> Any:

@@ -88,13 +88,13 @@ _POOLS = ("AvgPool", "MaxPool", "AvgPoolV1", "MaxPoolV1")
 
 
 @functools.cache
-def arguments_of(cls: type[Primitive]) -> list[str]:
+def arguments_of(cls: Any) -> list[str]:
     return [name for name in inspect.signature(cls.__init__).parameters if name not in ("self", "name")]
 
 
 def held(p: Any, inputs: Sequence[Any], out: Any) -> dict[str, Any]:
     """What 1.10's primitive of this name held after such a call. Its kernels assume no defaults."""
-    fields = {name: getattr(p, name, None) for name in arguments_of(type(p))}
+    fields = {name: getattr(p, name, None) for name in arguments_of(p.__class__)}
     if "data_format" in fields:
         fields["format"] = fields.pop("data_format")
     match p.name:
@@ -164,7 +164,7 @@ def _as_given(name: str, fields: dict[str, Any]) -> dict[str, Any]:
         fields["pad_mode"] = "pad"
     if name in ("MaxPool3D", "AvgPool3D") and fields["pad_mode"].lower() != "pad":
         fields = {key: value for key, value in fields.items() if key not in ("pad_list", "ceil_mode")}  # worked out
-    if name.startswith("Adaptive") and np.ndim(fields.get("output_size")):
+    if name.startswith("Adaptive") and np.ndim(fields.get("output_size", 0)):
         fields["output_size"] = tuple(None if side == -1 else side for side in fields["output_size"])
     return fields | _DECODED.get(name, lambda fields: {})(fields)
 

@@ -81,8 +81,9 @@ def _opened(path: Path) -> tuple[Message, Message]:
 
 def _weights(graph: Message, path: Path) -> tuple[dict[str, str], dict[str, np.ndarray]]:
     """By its name in a checkpoint: each weight's name in the graph, and its values."""
-    keys, arrays, taken = {}, {}, 0
-    sizes: dict[Path, int] = {}
+    keys: dict[str, str] = {}
+    sizes: dict[Path, int] = {}  # of the files beside it, which bound what all the weights together may take
+    arrays, taken = {}, 0
     for tensor in _parameters(graph, path):
         content = None
         for place in tensor.children("external_data", EXTERNAL)[:1]:

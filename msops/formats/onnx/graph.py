@@ -29,7 +29,7 @@ _TAKEN = {
 _DTYPES_OF = {operator: dtypes.split() for dtypes, operators in _TAKEN.items() for operator in operators.split()}
 _WIDER = dict.fromkeys(["bool", "int8", "int16", "uint8", "uint16"], "int32")
 _WIDER |= {"uint32": "int64", "int32": "float64", "float16": "float32"}
-_GIVES = dict.fromkeys(["Equal", "Greater", "GreaterOrEqual", "Less", "LessOrEqual"], bool)
+_GIVES: dict[str, type] = dict.fromkeys(["Equal", "Greater", "GreaterOrEqual", "Less", "LessOrEqual"], bool)
 _GIVES |= dict.fromkeys(["ArgMax", "ArgMin", "Shape"], np.int64)
 
 

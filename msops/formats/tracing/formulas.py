@@ -56,7 +56,10 @@ def _tail_polynomial(degree: int) -> list[float]:
 def _erfc(x: Tensor) -> Tensor:
     t = 2 / (2 + abs(x))
     u, coefficients = 2 * t - 1, _tail_polynomial(24 if x.itemsize == 8 else 11)
-    tail = functools.reduce(lambda total, coefficient: total * u + coefficient, coefficients) * t * op.exp(-x * x)
+    total = like(x, 0)
+    for coefficient in coefficients:
+        total = total * u + coefficient
+    tail = total * t * op.exp(-x * x)
     return op.select(x < 0, 2 - tail, tail)
 
 

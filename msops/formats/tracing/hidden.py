@@ -28,6 +28,7 @@ class Hidden(NDArrayOperatorsMixin):
         self.dtype, self.itemsize, self.nbytes = values.dtype, values.itemsize, values.nbytes
 
     def __len__(self) -> int:
+        getattr(self.shape[0], "note_len", tuple)()
         return self.shape[0]
 
     def astype(self, dtype: Any, copy: bool = True) -> Any:

@@ -219,11 +219,16 @@ class Side(int):
         if state.observers:  # and so not within a kernel
             self.faults.append(f"{action} a side that may vary, at {users_line()}")
 
+    def note_len(self) -> None:
+        """`len` makes a plain int of it, which nobody could watch."""
+        if not sys._getframe(3).f_code.co_filename.startswith(PACKAGE):
+            self.complain("`len`, where `shape[0]` would do, of")
+
     __hash__ = int.__hash__
 
 
 def _arithmetic(name: str, is_reflected: bool) -> Callable[[Side, Any], Any]:
-    function = getattr(operator, name, divmod)
+    function: Any = getattr(operator, name, divmod)
 
     def method(self: Side, other: Any) -> Any:
         if not isinstance(other, int):
