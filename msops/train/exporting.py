@@ -39,7 +39,9 @@ def export(net: Cell, *inputs: Any, file_name: str | os.PathLike, file_format: s
 
     modes = {cell: (cell.training, cell.phase) for _, cell in net.cells_and_names()}
     try:
-        onnx.write(path, net.set_train(False), inputs, net.get_parameters(), net.cls_name)
+        if net.training:  # this also names the phase, which otherwise stays: models keep their own modes in it
+            net.set_train(False)
+        onnx.write(path, net.add_flags_recursive(training=False), inputs, net.get_parameters(), net.cls_name)
     finally:
         for cell, (training, phase) in modes.items():
             cell.add_flags(training=training).phase = phase

@@ -18,7 +18,7 @@ from tests.formats.exported import arrays, assert_agree, onnx_runner
 
 OWN = {"ONNX": onnx.graph.converts, "MINDIR": mindir.graph.converts}
 OTHER_DTYPES = ["float16", "float64", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64", "bool"]
-KNOWINGLY_REFUSED = ("on integers", "number of samples")
+KNOWINGLY_REFUSED = ("on integers", "number of samples", "bilinear_v2")
 PAIRS = [
     (file_format, cls)
     for file_format, own in OWN.items()

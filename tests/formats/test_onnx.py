@@ -34,6 +34,16 @@ def test_a_network_is_exported_in_inference_mode_and_agrees_at_other_lengths_and
         assert_agree(run(ids), arrays(net.set_train(False)(ids)), rtol=2e-3)
 
 
+def test_a_phase_of_the_networks_own_is_kept(tmp_path):
+    class Phased(nn.Cell):
+        def construct(self, x):
+            return -x if self.phase == "test" else x
+
+    net = Phased()
+    net.phase = "test"
+    assert exported(net, [tensor([0])], tmp_path, "ONNX")(tensor([2])) == [-2]
+
+
 def test_inputs_that_must_share_their_batch_do(tmp_path):
     examples = [ms.Tensor(shape=[None, 2], dtype=ms.float32)] * 2
     run = exported(lambda a, b: (a * b).sum() / a.shape[0], examples, tmp_path, "ONNX")

@@ -98,12 +98,16 @@ def _shape(layout: Any) -> dict[str, Any]:
 
 def _nodes(graph: Graph, table: dict[tuple[Any, ...], str]) -> Iterator[bytes]:
     """This fills the table of primitives, whose keys are an operator and its attributes."""
+    names, first_of = {key: f"{_MAIN}:{key}" for key in graph.weights}, dict[bytes, str]()
     for key, value in graph.constants.items():
-        yield encoded(NODE, output=key, name=key, op_type="Constant", attribute=attribute_message(value, "value"))
+        content = attribute_message(value, "value")
+        names[key] = first_of.setdefault(content, key)  # equal constants are stored once
+        if names[key] == key:
+            yield encoded(NODE, output=key, name=key, op_type="Constant", attribute=content)
     is_fixed = all(isinstance(side, int) for x in graph.inputs for side in x.shape)
     for operator, inputs, (output,), attributes in graph.nodes:
         row = operator, *(attribute_message(value, key) for key, value in attributes.items())
         entry = table.setdefault(row, f"{operator}:{len(table)}")
-        sources = [f"{_MAIN}:{key}" if key in graph.weights else key for key in inputs]
+        sources = [names.get(key, key) for key in inputs]
         shape = [encoded(ATTRIBUTE, name="shape", **_shape(graph.layouts[output]))] if is_fixed else []
         yield encoded(NODE, input=sources, output=output, name=output, op_type=f"REF::{entry}", attribute=shape)

@@ -2,6 +2,7 @@
 
 # ruff: noqa: ARG001  (every converter has the same first three parameters)
 
+import itertools
 import math
 from typing import Any
 
@@ -12,7 +13,7 @@ from ...core.settings import differences
 from ...core.tensor import Tensor
 from ...core.tensor import dtype as mstype
 from .formulas import clipped, like
-from .graph import Graph, formula
+from .graph import Graph, Unsupported, formula
 
 
 def area(low: Tensor, high: Tensor, margin: int) -> Tensor:
@@ -63,3 +64,31 @@ def _decode(graph: Graph, p: Any, out: Tensor, anchors: Tensor, deltas: Tensor) 
 def _check_valid(graph: Graph, p: Any, out: Tensor, boxes: Tensor, metas: Tensor) -> Tensor:
     metas = op.cast(metas, mstype.float32 if metas.dtype is mstype.float32 else mstype.float64)
     return ((boxes[:, :2] >= 0) & (boxes[:, 2:] <= metas[1::-1] * metas[2] - 1)).all(1)
+
+
+def _crop_points(method: str, first: Tensor, last: Tensor, count: int, side: int) -> tuple[Tensor, Tensor]:
+    """On one axis, the pixel coordinate of each output of each box, and whether it lies in the image."""
+    if count > 1:
+        points = first * (side - 1) + like(first, np.arange(count)) * ((last - first) * (side - 1) / (count - 1))
+    else:
+        points = (first + last) / 2 * (side - 1)
+    is_inside = (points >= 0) & (points <= side - 1)
+    return op.keep_where(is_inside, op.floor(points + 0.5) if method == "nearest" else points), is_inside
+
+
+@formula("CropAndResize")
+def _crop(graph: Graph, p: Any, out: Tensor, x: Tensor, boxes: Tensor, owners: Tensor, size: Any) -> Tensor:
+    if p.method == "bilinear_v2":
+        raise Unsupported("with the method bilinear_v2")
+    x, neighbours, is_inside = op.cast(x, boxes.dtype), [], []
+    for axis, shape in enumerate([(-1, size[0], 1), (-1, 1, size[1])]):
+        found = _crop_points(p.method, boxes[:, axis, None], boxes[:, axis + 2, None], size[axis], x.shape[axis + 1])
+        points, inside = (each.reshape(shape) for each in found)
+        below, above = op.floor(points), -op.floor(-points)
+        neighbours.append([(below, 1 - (points - below)), (above, points - below)])
+        is_inside.append(inside)
+    crops = sum(
+        x[owners.reshape(-1, 1, 1), op.cast(row, mstype.int32), op.cast(column, mstype.int32)] * (a * b)[..., None]
+        for (row, a), (column, b) in itertools.product(*neighbours)
+    )
+    return op.select((is_inside[0] & is_inside[1])[..., None], crops, like(boxes, p.extrapolation_value))

@@ -90,6 +90,7 @@ _OF_INPUTS: dict[str, Callable[..., Any]] = {
     "FastGeLU": lambda x: x * op.sigmoid(1.702 * x),
     "GeLU": lambda x: x * op.sigmoid(math.sqrt(8 / math.pi) * (x + 0.044715 * x * x * x)),
     "HSigmoid": lambda x: clipped(x + 3, 0, 6) / 6,
+    "Heaviside": lambda x, y: op.select(x == 0, y, op.cast(x > 0, x.dtype)),
     "Inv": lambda x: 1 / x,
     "IsFinite": lambda x: abs(x) < math.inf if is_float(x) else x == x,
     "IsInf": lambda x: abs(x) == math.inf if is_float(x) else x != x,
@@ -109,6 +110,7 @@ _OF_INPUTS: dict[str, Callable[..., Any]] = {
     "Rsqrt": lambda x: 1 / op.sqrt(x),
     "SeLU": lambda x: _SELU_SCALE * _elu(x, _SELU_ALPHA),
     "Sigmoid": lambda x: 1 / (1 + op.exp(-x)),
+    "Sinc": lambda x: op.select(x == 0, like(x, 1), op.sin(math.pi * x) / (math.pi * x)),
     "Softplus": lambda x: op.relu(x) + op.log1p(op.exp(-abs(x))),
     "Softsign": lambda x: x / (1 + abs(x)),
     "Square": lambda x: x * x,
@@ -119,6 +121,7 @@ _OF_INPUTS: dict[str, Callable[..., Any]] = {
     "Xlogy": lambda x, y: op.keep_where(x != 0, x * op.log(y)),
 }
 _OF_ATTRIBUTES: dict[str, Callable[..., Any]] = {
+    "ApproximateEqual": lambda p, x, y: abs(x - y) < p.tolerance,
     "CeLU": lambda p, x: _elu(x, p.alpha, p.alpha),
     "Elu": lambda p, x: _elu(x, p.alpha),
     "HShrink": lambda p, x: op.keep_where(~(abs(x) <= p.lambd), x),

@@ -199,9 +199,9 @@ def _rearranged_within_samples(graph: Graph, p: Any, out: Tensor, x: Tensor) -> 
     return op.gather(op.Pad(((0, 0), (1, 0)))(x.reshape(len(x), size)), places[0], 1)
 
 
-@formula("Tril Triu")
-def _triangle(graph: Graph, p: Any, out: Tensor, x: Tensor) -> Tensor:
-    return op.keep_where(p(Tensor(np.ones(x.shape[-2:], bool))), x)
+@formula("Tril Triu MatrixBandPart")
+def _band(graph: Graph, p: Any, out: Tensor, x: Tensor, *bounds: Any) -> Tensor:
+    return op.keep_where(p(Tensor(np.ones(x.shape[-2:], bool)), *bounds), x)
 
 
 @formula("ReverseSequence")

@@ -13,7 +13,6 @@ from ...core.tensor import Tensor
 from ...core.tensor import dtype as mstype
 from ...ops.primitives.images._resampling import _METHODS
 from ...ops.primitives.layers.layer_norm import _FIXED_EPSILON
-from ...ops.primitives.layers.scans import gates_of
 from ...ops.primitives.losses.cross_entropy import _LOG_OF_NOTHING, _LOG_OF_TINY
 from .formulas import like
 from .graph import Graph, Unsupported, formula
@@ -85,6 +84,11 @@ def _recurrent(h: Tensor, w_hh: Tensor) -> Tensor:
     return op.MatMul(transpose_b=True)(h, w_hh)
 
 
+def _gates(packed: Tensor, order: str, wanted: str) -> list[Tensor]:
+    parts = op.Split(1, len(order))(packed)
+    return [parts[order.index(gate)] for gate in wanted]
+
+
 @formula("RNNScan")
 def _rnn(graph: Graph, p: Any, out: Tensor, projected: Tensor, h0: Tensor, w_hh: Tensor) -> list[Tensor]:
     return graph.scan(lambda h, x: [getattr(op, p.nonlinearity)(x + _recurrent(h, w_hh))], [h0], projected)
@@ -93,9 +97,9 @@ def _rnn(graph: Graph, p: Any, out: Tensor, projected: Tensor, h0: Tensor, w_hh:
 @formula("LSTMScan")
 def _lstm(graph: Graph, p: Any, out: Any, projected: Tensor, h0: Tensor, c0: Tensor, w_hh: Tensor) -> list[Tensor]:
     def step(h: Tensor, c: Tensor, x: Tensor) -> list[Tensor]:
-        gates = dict(zip(p.gate_order, op.Split(1, 4)(x + _recurrent(h, w_hh))))
-        c = op.sigmoid(gates["f"]) * c + op.sigmoid(gates["i"]) * op.tanh(gates["g"])
-        return [op.sigmoid(gates["o"]) * op.tanh(c), c]
+        i, f, g, o = _gates(x + _recurrent(h, w_hh), p.gate_order, "ifgo")
+        c = op.sigmoid(f) * c + op.sigmoid(i) * op.tanh(g)
+        return [op.sigmoid(o) * op.tanh(c), c]
 
     return graph.scan(step, [h0, c0], projected)
 
@@ -104,7 +108,7 @@ def _lstm(graph: Graph, p: Any, out: Any, projected: Tensor, h0: Tensor, c0: Ten
 def _gru(graph: Graph, p: Any, out: Any, projected: Tensor, h0: Tensor, w_hh: Tensor, b_hh: Any) -> list[Tensor]:
     def step(h: Tensor, x: Tensor) -> list[Tensor]:
         recurrent = _recurrent(h, w_hh) if b_hh is None else _recurrent(h, w_hh) + b_hh
-        (xr, xz, xn), (hr, hz, hn) = (gates_of(packed, p.gate_order, "rzh") for packed in (x, recurrent))
+        (xr, xz, xn), (hr, hz, hn) = (_gates(packed, p.gate_order, "rzh") for packed in (x, recurrent))
         new = op.tanh(xn + op.sigmoid(xr + hr) * hn)
         return [new + op.sigmoid(xz + hz) * (h - new)]
 

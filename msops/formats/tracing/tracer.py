@@ -144,6 +144,8 @@ class Tracer:
 
     def _converted(self, primitive: Primitive, inputs: tuple[Any, ...], output: Any) -> Any:
         is_ours = type(primitive).__module__.startswith("msops.")  # a user's may have any name
+        if primitive.name == "Dropout" and primitive.attrs["keep_prob"] == 1:
+            return inputs[0], output[1]
         if primitive.random and not self.graph.draws:
             raise Unsupported("random")
         converter = self.graph.converter(primitive) if is_ours else None

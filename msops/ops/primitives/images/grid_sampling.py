@@ -17,23 +17,22 @@ from .._derived import pulled_back
 from ..windows._geometry import per_axis, sample_sizes, windows_over
 
 
-def _pixels_at(x: Tensor, places: Sequence[np.ndarray]) -> Tensor:
+def _pixels_at(x: Tensor, places: Sequence[Tensor]) -> Tensor:
     """Each image's pixels at whole coordinates, channels last. Outside the image they are zero."""
     rows = op.reshape(op.transpose(x, (0, *range(2, x.ndim), 1)), (-1, x.shape[1]))
-    index = np.arange(len(x)).reshape(-1, *[1] * (places[0].ndim - 1))
-    inside = np.ones(places[0].shape, bool)
+    index, inside = wrap(np.arange(len(x)).reshape(-1, *[1] * (places[0].ndim - 1))), Tensor(True)
     for place, side in zip(places, x.shape[2:]):
         inside &= (place >= 0) & (place < side)
-        index = index * side + np.where(inside, place, 0).astype(np.int64)
-    return op.gather(rows, wrap(index), 0) * wrap(inside[..., None].astype(x.array.dtype))
+        index = index * side + op.cast(op.keep_where(inside, place), index.dtype)
+    return op.gather(rows, index, 0) * op.cast(inside[..., None], x.dtype)
 
 
 def _interpolated(x: Tensor, places: Sequence[Tensor]) -> Tensor:
     """`_pixels_at` for any coordinates: the pixels at the corners around each, weighted by their nearness."""
     axes = []
     for place in places:
-        below = np.floor(place.frozen())
-        fraction = op.expand_dims(place - wrap(below), -1)
+        below = op.floor(op.stop_gradient(place))
+        fraction = op.expand_dims(place - below, -1)
         axes.append([(below, 1 - fraction), (below + 1, fraction)])
     corners = (zip(*corner) for corner in itertools.product(*axes))
     return op.addn([_pixels_at(x, whole) * math.prod(weights) for whole, weights in corners])
@@ -55,7 +54,7 @@ class GridSampler2D(Primitive):
         require_shape("grid", grid, (len(x), *grid.shape[1:-1], self.rank))
         places = [self._in_pixels(grid[..., -1 - axis], side) for axis, side in enumerate(x.shape[2:])]
         if self.interpolation_mode == "nearest":
-            y = _pixels_at(x, [np.rint(place.frozen()) for place in places])
+            y = _pixels_at(x, [op.round(op.stop_gradient(place)) for place in places])
         else:
             y = _interpolated(x, places)
         return op.transpose(y, (0, self.rank + 1, *range(1, self.rank + 1)))
