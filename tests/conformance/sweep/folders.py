@@ -17,7 +17,7 @@ from ..cache import cached
 from ..sandbox import confined
 from ..sources import unpack
 from ..subject import Subject
-from .data import write_data
+from .data import LOADERS, write_data
 
 HERE = Path(__file__).resolve().parent
 BRANCH, PARTS = "r1.10", ("official", "research", "community", "benchmark")
@@ -79,6 +79,7 @@ class Sweep:
         write_data(name, scratch / name)
         report, options = scratch / "report.json", self.options
         job = {"report": str(report), "stages": options.stages.split(","), "device": self.device}
+        job |= {"project": str(scratch / project), "loader": LOADERS.get(name)}
         limits = ["prlimit", f"--cpu={options.seconds}:{options.seconds + 5}", f"--data={options.gigabytes << 30}"]
         script = [HERE / "worker.py", json.dumps(job), *arguments().get(name, [])]
         command = [*confined(scratch), *limits, "--core=0", *self.subject.command, *script]

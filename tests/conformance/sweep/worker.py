@@ -5,6 +5,7 @@ The real releases run this file too, so it stays Python 3.7.
 
 import argparse
 import gc
+import importlib
 import json
 import os
 import random
@@ -18,7 +19,7 @@ import exporting  # noqa: F401 - it adds its stages
 import mindspore
 import numpy as np
 import stages
-from mindspore import context, train
+from mindspore import context, nn, train
 from mindspore.train import serialization
 from seeding import seed_weights, seeded_inputs
 
@@ -46,6 +47,17 @@ def do_without_checkpoints():
 
     replace("load_checkpoint", load_checkpoint)
     replace("load_param_into_net", load_param_into_net)
+
+
+def do_without_loader(path):
+    """Make a function of the project return the weights of the network that its caller has built."""
+
+    def load(*_):
+        cells = [value for value in sys._getframe(1).f_locals.values() if isinstance(value, nn.Cell)]
+        return {weight.name: weight.init_data() for weight in cells[0].get_parameters()}
+
+    module, _, name = path.rpartition(".")
+    setattr(importlib.import_module(module), name, load)
 
 
 def default_to_one_sample():
@@ -93,17 +105,17 @@ def divert_export(names):
     return exports
 
 
-def run_script():
+def run_script(job):
     """Return why it failed, or None."""
     random.seed(0)
     np.random.seed(0)
     sys.path[0] = os.getcwd()
-    del (
-        sys.modules["stages"],
-        sys.modules["exporting"],
-        sys.modules["seeding"],
-    )  # a project may have modules of these names
+    sys.path.append(job.get("project", ""))
+    for name in "stages", "exporting", "seeding":  # a project may have modules of these names
+        del sys.modules[name]
     try:
+        if job.get("loader"):
+            do_without_loader(job["loader"])
         runpy.run_path(os.path.abspath("export.py"), run_name="__main__")
     except BaseException as error:  # noqa: BLE001
         if isinstance(error, SystemExit) and not error.code:
@@ -121,7 +133,7 @@ def main():
     if job["device"]:
         force_device(job["device"])
     exports = divert_export(job["stages"])
-    ending = run_script()
+    ending = run_script(job)
     errors = [f"{name}: {error}" for record in exports for name, error in record.get("errors", {}).items()]
     cause = errors[0] if errors else ending or (None if exports else "the script never called export")
     with open(job["report"], "w") as file:
