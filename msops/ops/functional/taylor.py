@@ -59,7 +59,8 @@ def jet(fn: Callable[..., Any], primals: Tensors, series: Tensors) -> tuple[Any,
     if isinstance(primals, Tensor) != isinstance(series, Tensor):
         raise TypeError("For 'jet', 'primals' and 'series' must both be tensors, or both be tuples")
     if isinstance(primals, Tensor) and isinstance(series, Tensor):
-        primals, series = (primals,), (op.expand_dims(series, 0) if series.shape == primals.shape else series,)
+        series = (op.expand_dims(series, 0) if series.shape == primals.shape else series,)
+        primals = (primals,)
     if len(primals) != len(series) or any(rows.shape != (len(series[0]), *x.shape) for x, rows in zip(primals, series)):
         raise ValueError("For 'jet', each series must have one number of rows, each of the shape of its primal")
     if any(x.dtype != rows.dtype for x, rows in zip(primals, series)):

@@ -201,5 +201,5 @@ class RaggedRange(Primitive):
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
-        starts, deltas = draw.ints([2], -3, 3), np.int32([draw.choice(1, 2), draw.choice(-2, 3)])
+        starts, deltas = draw.ints([2], -3, 3), np.array([draw.choice(1, 2), draw.choice(-2, 3)], np.int32)
         return Call(starts, starts + deltas * draw.integer(1, 3), deltas, Tsplits=mstype.int64)

@@ -191,7 +191,10 @@ class ScaleAndTranslate(Scaling):
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
-        scale, shift = np.float32([draw.choice(0.5, 1, 2), 1.25]), np.float32([draw.number(-1, 1) + 0.03, 0.3])
+        scale, shift = (
+            np.array([draw.choice(0.5, 1, 2), 1.25], np.float32),
+            np.array([draw.number(-1, 1) + 0.03, 0.3], np.float32),
+        )
         choices = {"kernel_type": draw.choice(*_FILTERS), "antialias": draw.boolean()}
         return Call(*_sample_images(draw), scale, shift, **choices)
 
@@ -222,7 +225,8 @@ class Upsampling(Primitive, family=True):
     def new_sides(self, sides: Sides) -> Sides:
         return tuple(self.output_size or [int(side * scale) for side, scale in zip(sides, self.scales or ())])
 
-    def taps(self, old: int, new: int, scale: float | None) -> Taps:
+    def taps(self, old: int, new: int, scale: float) -> Taps:
+        """A `scale` of 0 stands for none."""
         step = np.float32(1 / scale) if scale and not self.align_corners else _step(old, new, self.align_corners)
         places = np.arange(new, dtype=np.float32)[:, None]
         if not self.is_linear:
@@ -233,7 +237,7 @@ class Upsampling(Primitive, family=True):
     def upsampled(self, x: Tensor) -> Tensor:
         require_rank("x", x, 5)
         sides = x.shape[2:]
-        return filtered(x, 2, list(map(self.taps, sides, self.new_sides(sides), self.scales or [None] * 3)))
+        return filtered(x, 2, list(map(self.taps, sides, self.new_sides(sides), self.scales or [0.0] * 3)))
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:

@@ -191,4 +191,4 @@ class InplaceUpdateV2(Primitive):
     @classmethod
     def sample(cls, draw: Draw) -> Call:
         call = InplaceUpdate.sample(draw)
-        return Call(call.inputs[0], np.int32(call.attributes["indices"]), call.inputs[1])
+        return Call(call.inputs[0], np.array(call.attributes["indices"], np.int32), call.inputs[1])

@@ -178,7 +178,7 @@ class WithDense(Primitive, family=True):
     @classmethod
     def sample(cls, draw: Draw) -> Call:
         indices, values, shape = sample_coo(draw)
-        return Call(indices, values, shape, draw.floats(shape[draw.integer(0, 1) :], 0.5, 3))
+        return Call(indices, values, shape, draw.floats(shape[draw.integer(0, 1) :].tolist(), 0.5, 3))
 
 
 class SparseDenseCwiseAdd(WithDense):

@@ -40,7 +40,7 @@ class DenseToCSRSparseMatrix(Primitive):
     @classmethod
     def sample(cls, draw: Draw) -> Call:
         indices, _, shape = sample_coo(draw, draw.shape(2, 3, 1, 3))
-        return Call(draw.floats(shape), indices.astype(np.int32))
+        return Call(draw.floats(shape.tolist()), indices.astype(np.int32))
 
 
 class OnMatrix(Primitive, family=True):

@@ -1,6 +1,7 @@
 """Tensors whose last axis holds a set."""
 
 import math
+from collections.abc import Callable
 from typing import Annotated
 
 import numpy as np
@@ -13,7 +14,7 @@ from ..indexing.sparse import flat_places
 from ._entries import sample_coo
 from .coordinates import PARTS
 
-_OPERATIONS = {
+_OPERATIONS: dict[str, Callable[..., Array]] = {
     "a-b": np.setdiff1d,
     "b-a": lambda a, b: np.setdiff1d(b, a),
     "intersection": np.intersect1d,
