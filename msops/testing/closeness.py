@@ -21,7 +21,7 @@ Results = dict[str, Any]  # by part: `output`, `written`, `gradients`
 
 class Precision(NamedTuple):
     relative: float  # to the result
-    absolute: float  # for inputs of size 1 or more; it shrinks with them, so that log(1 + x) is no log1p
+    absolute: float  # it shrinks for tiny inputs and for huge ones, so that log(1 + x) is no log1p
     backward: float  # the relative error in the inputs whose effect is forgiven
 
 
@@ -44,6 +44,7 @@ class Expectation:
     def __init__(self, compute: Callable[[Case], Results], case: Case, tolerance: float | None = None) -> None:
         self.compute, self.case, self.tolerance = compute, case, tolerance
         self.results = compute(case)
+        self._floats = [x for x in case.arrays if x.dtype.kind in "fc"]
 
     def differences(self, theirs: Results, sides: tuple[str, str]) -> Iterator[Difference]:
         """In the parts that both have. Of a random operator, only shapes and dtypes count."""
@@ -110,11 +111,10 @@ class Expectation:
         size = np.nan_to_num(_distance(ours, 0), posinf=0)
         if self.tolerance is not None:
             return self.tolerance * (size + 1)
-        largest = max(
-            (np.fmax.reduce(np.abs(x), None, initial=0) for x in self.case.arrays if x.dtype.kind in "fc"), default=1
-        )
-        flushed = float(np.finfo(ours.dtype).tiny)
-        return precision.relative * size + precision.absolute * (min(float(largest), 1) or 1) + flushed
+        sizes = np.concatenate([np.zeros(0), *(np.abs(x).ravel() for x in self._floats)])
+        largest, least = np.fmax.reduce(sizes, initial=0), np.fmin.reduce(sizes, initial=np.inf)
+        scale = min(largest, 1, 1e3 / least if least < np.inf else 1) or 1
+        return precision.relative * size + precision.absolute * scale + float(np.finfo(ours.dtype).tiny)
 
     def _conditioning(self, part: str, ours: np.ndarray, precision: Precision) -> Any:
         """How far a few roundings in the inputs move the result. A jump has a flat side, so it excuses nothing."""
@@ -126,21 +126,22 @@ class Expectation:
 
     def _undefined(self, part: str, ours: np.ndarray, theirs: np.ndarray) -> Any:
         """Where right kernels differ by the order of their steps, since those leave the range of the dtype."""
-        if any(np.isinf(x).any() for x in self.case.arrays if x.dtype.kind in "fc") and np.isnan(ours).any():
-            return np.isnan(ours)  # ∞ - ∞
         piled = self._changed(np.abs)
-        if self._is_vast() and (self._overflows(self.case) or self._overflows(piled)):
+        if self._exceeds(lambda most: most**0.4) and (self._overflows(self.case) or self._overflows(piled)):
             return True
+        is_lost = ~np.isfinite(theirs)
+        if self._exceeds(lambda most: most / 16):
+            return is_lost
+        if any(np.isinf(x).any() for x in self._floats):
+            return np.isnan(ours) | (np.isinf(ours) & np.isnan(theirs))  # ∞ - ∞
+        is_pole = np.isinf(ours) & np.isinf(theirs) & any((np.signbit(x.real) & (x == 0)).any() for x in self._floats)
         # A sum may overflow on its way, if that of the magnitudes does.
-        is_finite = self.case.magnitudes()[1] < np.inf
-        return (
-            is_finite & np.isfinite(ours) & ~np.isfinite(theirs) & np.isinf(_like(ours, self._tried(piled).get(part)))
-        )
+        return is_pole | (is_lost & np.isfinite(ours) & np.isinf(_like(ours, self._tried(piled).get(part))))
 
-    def _is_vast(self) -> bool:
-        """Whether the square of an input overflows. float16 is computed in float32, so its own never does."""
-        floats = [x[np.isfinite(x)] for x in self.case.arrays if x.dtype.kind in "fc" and x.dtype != np.float16]
-        return any((np.abs(x) > np.finfo(x.dtype).max ** 0.4).any() for x in floats)
+    def _exceeds(self, bound: Callable[[float], float]) -> bool:
+        """Whether an input is near the end of its range. float16 is to be computed in float32, so it never is."""
+        floats = [x[np.isfinite(x)] for x in self._floats if x.dtype != np.float16]
+        return any((np.abs(x) > bound(float(np.finfo(x.dtype).max))).any() for x in floats)
 
     def _overflows(self, case: Case) -> bool:
         signals: list[Any] = []

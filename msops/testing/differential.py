@@ -97,13 +97,15 @@ class Comparison:
         if is_hopeless or not (outputs := gradient_sources(case)):
             return False
         reply = self.reference.ask({**request, "outputs": outputs})
-        if "gradients" in reply:
+        # In 1.5, an operator without a rule gave a bool for each gradient.
+        has_gradients = "gradients" in reply and not any(map(_is_bool, reply["gradients"]))
+        if has_gradients:
             entry.update(reply, signed=True)
         else:
             self.failed_gradients += 1
             if dtypes != {"float32"} or self.failed_gradients >= MOST_FAILED_GRADIENTS:
                 self.without_gradients |= dtypes
-        return "gradients" in reply
+        return has_gradients
 
     def _gradient_count(self) -> int:
         return sum("gradients" in entry for entry in self.agreed)
@@ -139,6 +141,10 @@ def _can_travel(case: Case) -> bool:
 
 def _has_float32(case: Case) -> bool:
     return any(x.dtype == np.float32 for x in case.arrays)
+
+
+def _is_bool(encoded: object) -> bool:
+    return isinstance(encoded, dict) and "bool" in encoded
 
 
 def _numbers(release: str) -> tuple[int, ...]:

@@ -25,8 +25,8 @@ from msops.testing.results import backward, forward, gradient_sources
 from msops.testing.search import Source
 from msops.testing.worker import flattened, is_float, map_arrays
 
-FAMILIES = ("elementwise", "reductions", "layers", "losses", "arrays", "indexing", "linalg", "optimizers", "windows")
-PROBES, MOST_MUTANTS, FEWEST_SITES = 200, 24, 12  # for each operator
+FAMILIES = ("elementwise", "reductions", "layers", "losses", "arrays", "indexing", "optimizers")  # the quick ones
+PROBES, MOST_MUTANTS, FEWEST_SITES = 200, 30, 24  # for each operator
 ROUNDING = {"float16": 2e-2, "float32": 1e-3, "float64": 1e-8}
 SWAPS = [
     *[(ast.Add, ast.Sub), (ast.Mult, ast.Div), (ast.Lt, ast.LtE), (ast.Gt, ast.GtE), (ast.Eq, ast.NotEq)],

@@ -17,6 +17,7 @@ WRONG = {
     "integers through floats": ("Abs", lambda x: np.abs(x.astype(float)).astype(x.dtype)),
     "infinity times zero": ("ReLU", lambda x: x * (x > 0)),
     "a block of 256": ("ZerosLike", lambda x: (np.arange(x.size) > 255).astype(x.dtype).reshape(x.shape)),
+    "a guarded division": ("RealDiv", lambda x, y: ops.DivNoNan()(Tensor(x), Tensor(y))),
     "rank 5": ("Neg", lambda x: x if x.ndim == 5 else -x),
     "negative strides": ("Neg", lambda x: -(np.flip(x) if min(x.strides, default=0) < 0 else x)),
     "a workspace": ("Neg", lambda x: np.negative(x, out=WORKSPACE.view(x.dtype)[: x.size].reshape(x.shape))),

@@ -56,7 +56,9 @@ class Division(Binary, family=True):
     @classmethod
     def sample(cls, draw: Draw) -> Call:
         dividend, divisor = draw.broadcastable()
-        return Call(draw.numbers(dividend), draw.nonzero(divisor))
+        x = draw.numbers(dividend)
+        may_be_zero = draw.wide and x.dtype.kind == "f" and draw.choice(False, False, True)
+        return Call(x, draw.numbers(divisor) if may_be_zero else draw.nonzero(divisor))
 
 
 def _saturated(quotient: Array, x: Array, y: Array) -> Array:

@@ -15,8 +15,9 @@ from ._rows import inside, merged, put
 
 def _spread(rows: Tensor, segment_ids: Tensor) -> Tensor:
     """For each id its segment's row, or zeros if it has none."""
-    past_the_end = np.int64(len(rows))
-    return op.gather(rows, Tensor(np.where(segment_ids.frozen() < 0, past_the_end, segment_ids.frozen())), 0)
+    ids, zeros = segment_ids.frozen(), Tensor(np.zeros((1, *rows.shape[1:])), rows.dtype)
+    chosen = np.where(inside(ids, len(rows)), ids, np.int64(len(rows)))
+    return op.gather(op.Concat(0)([rows, zeros]), Tensor(chosen), 0)
 
 
 class Unsorted(Primitive, family=True):
