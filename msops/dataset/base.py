@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal
 
 from .. import dataset as ds
 from ..core.checks import Function, Must, checked, describe, renamed
+from ..core.settings import differences
 from . import config
 from .iterators import DictIterator, TupleIterator
 from .node import Node
@@ -144,9 +145,11 @@ class Dataset(Node):
         return _as_dataset(apply_func(self), "apply")
 
     @checked
-    def flat_map(self, func: Callable[[list[Any]], Dataset]) -> Dataset:
-        """The data sets that `func` makes of the rows, one after another."""
-        return ds.ConcatDataset([_as_dataset(func(list(map(to_user, row))), "flat_map") for row in self.one_pass()])
+    def flat_map(self, func: Callable[..., Dataset]) -> Dataset:
+        """The data sets that `func` makes of each row's columns, one after another."""
+        rows = (list(map(to_user, row)) for row in self.one_pass())
+        parts = (func(row) if differences.FLAT_MAP_GIVES_A_LIST else func(*row) for row in rows)
+        return ds.ConcatDataset([_as_dataset(part, "flat_map") for part in parts])
 
     @checked
     def split(self, sizes: list[float], randomize: bool = True) -> tuple[Dataset, ...]:

@@ -23,7 +23,7 @@ def ragged():
         (lambda: numbers(6).skip(2).take(3), [2, 3, 4]),
         (lambda: numbers(6).filter(lambda x: x % 2), [1, 3, 5]),
         (lambda: numbers(2) + numbers(3), [0, 1, 0, 1, 2]),
-        (lambda: numbers(3).skip(1).flat_map(lambda row: numbers(int(row[0]))), [0, 0, 1]),
+        (lambda: numbers(3).skip(1).flat_map(lambda n: numbers(int(n))), [0, 0, 1]),
         (lambda: numbers(3).apply(lambda rows: rows.take(1)).to_device(), [0]),
         (lambda: numbers(2).map(lambda x: x + 1, "x"), [1, 2]),
         (lambda: numbers(2).map("x", lambda x: x + 1), [1, 2]),

@@ -70,3 +70,9 @@ def test_a_pair_of_paddings():
 @sides(rows.STRINGS_ARE_BYTES, then="S", otherwise="U")
 def test_the_kind_of_strings():
     return next(ds.NumpySlicesDataset(["a"]).create_tuple_iterator(output_numpy=True))[0].dtype.kind
+
+
+@sides(rows.FLAT_MAP_GIVES_A_LIST, then=1, otherwise=2)
+def test_the_arguments_of_flat_map():
+    counts = ds.NumpySlicesDataset(([1], [2])).flat_map(lambda *arguments: ds.NumpySlicesDataset([len(arguments)]))
+    return next(counts.create_tuple_iterator(output_numpy=True))[0].item()

@@ -57,3 +57,10 @@ STRINGS_ARE_BYTES = Difference(
     otherwise="`str_`",
     names=".decode dataset.text TextFileDataset CSVDataset CLUEDataset",
 )
+FLAT_MAP_GIVES_A_LIST = Difference(
+    "What `flat_map` gives its function",
+    When(until="1.7"),
+    then="The row, as one list",
+    otherwise="Each column as an argument",
+    names=".flat_map",
+)
