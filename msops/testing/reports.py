@@ -19,7 +19,7 @@ def traits_of(x: np.ndarray) -> list[str]:
     found = [not x.size, max(x.shape, default=0) > 8, x.ndim > 3, not x.flags.c_contiguous]
     if x.dtype.kind in "iufc" and x.size:
         info: Any = np.finfo(x.dtype) if x.dtype.kind in "fc" else np.iinfo(x.dtype)
-        sizes = np.abs(x.real, dtype=float)
+        sizes = np.abs(x.astype(np.result_type(x, float)))
         least, most = sizes[sizes > 0].min(initial=1), sizes[sizes < np.inf].max(initial=0)
         found += [most > 10, most > 1e9, least < 1e-3, most >= float(info.max) / 2]
         found += [np.isnan(x).any(), np.isinf(x).any()]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import msops as ms
-from msops import ops
+from msops import Tensor, ops
 from msops.compat import inner_ops
 from msops.core.settings import target
 from tests.helpers import assert_close, randn, tensor, weight
@@ -146,11 +146,11 @@ def test_the_second_seed_overrides_the_first():
 
 def test_a_dropped_segment_has_no_gradient_where_gather_checks_its_indices(pynative):
     target.choose_release("1.5")
-    ids = msops.Tensor(np.int32([-1, 1, 5]))
-    gradient = ops.GradOperation()(lambda x: ops.UnsortedSegmentSum()(x, ids, 2))(msops.Tensor(np.ones(3, np.float32)))
+    ids = Tensor(np.int32([-1, 1, 5]))
+    gradient = ops.GradOperation()(lambda x: ops.UnsortedSegmentSum()(x, ids, 2))(Tensor(np.ones(3, np.float32)))
     np.testing.assert_array_equal(gradient.asnumpy(), [0, 1, 0])
 
 
 def test_the_mean_of_int64_is_exact():
-    x = msops.Tensor(np.int64([[2**63 - 1, 2**63 - 3], [-(2**53) - 1, -(2**53) - 2]]))
+    x = Tensor(np.int64([[2**63 - 1, 2**63 - 3], [-(2**53) - 1, -(2**53) - 2]]))
     assert ops.ReduceMean()(x, 1).asnumpy().tolist() == [2**63 - 2, -(2**53) - 1]
