@@ -10,6 +10,7 @@ from __future__ import annotations
 import itertools
 import math
 import operator
+import pickle
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
@@ -17,6 +18,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...core.settings import context
 from ...core.state import state
 from ...core.tensor import Tensor, map_tensors, tensors_in
 from ...core.tensor.dynamic import UNKNOWN
@@ -77,14 +79,17 @@ def require_none(faults: Sequence[str], name: str) -> None:
 
 
 def _outside(function: Any, parameters: Sequence[Parameter]) -> Any:
-    """The state that a call may keep for the next: in its cells' attributes, or in NumPy's random stream."""
+    """The state that a call may keep for the next: in its cells' attributes, or in NumPy's random stream.
+
+    A graph drew from that stream once, as it was compiled, so there a draw is a constant.
+    """
     for parameter in parameters:
         parameter.frozen()  # it may have yet to be drawn
     cells = [cell for _, cell in function.cells_and_names()] if hasattr(function, "cells_and_names") else []
     values = [value for cell in cells for name, value in vars(cell).items() if not name.startswith("_")]
     plain = [repr(value) for value in values if isinstance(value, (int, float, type(None)))]
-    stream: Any = np.random.get_state()
-    return plain, [x.node for x in tensors_in(values) if UNKNOWN not in x.shape], stream[1].tobytes(), stream[2]
+    stream = None if context.in_graph_mode() else pickle.dumps(np.random.get_state())
+    return plain, [x.node for x in tensors_in(values) if UNKNOWN not in x.shape], stream
 
 
 def _ties(places: list[Place]) -> Iterator[dict[Place, Place]]:

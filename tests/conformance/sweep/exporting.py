@@ -53,6 +53,7 @@ def judged(found, expected, in_half):
 def other(call):
     """The network's own outputs at the other inputs."""
     call.others = varied(call.inputs)
+    np.random.seed(0)  # a network may draw constants as it is compiled
     try:
         call.expected = leaves(call.net(*call.others))
     except (ValueError, IndexError, RuntimeError):  # the ids had a meaning
@@ -65,6 +66,7 @@ def other(call):
 
 def exported(call, folder, file_format):
     options = {**call.options, "file_name": f"{folder}/net", "file_format": file_format}
+    np.random.seed(0)
     call.export(call.net, *call.inputs, **options)
     return next(Path(folder).glob(f"net*.{file_format.lower()}"))
 
