@@ -21,7 +21,7 @@ def pytest_configure():
         set_context = mindspore.context.set_context
         set_context(device_target="CPU")
 
-        def on_cpu(**given):
+        def on_cpu(device_id=None, **given):  # a real release takes an id only once, and each test file gives one
             set_context(**{**given, "device_target": "CPU"})
 
         mindspore.set_context = mindspore.context.set_context = on_cpu
