@@ -175,7 +175,23 @@ def adjust_saturation(image: np.ndarray, factor: float) -> np.ndarray:
 def adjust_hue(image: np.ndarray, factor: float) -> np.ndarray:
     hsv = cv().cvtColor(_bytes(with_channels(image, 3)), cv().COLOR_RGB2HSV_FULL)
     hsv[..., 0] += np.uint8(int(factor * 255) % 256)
-    return cv().cvtColor(hsv, cv().COLOR_HSV2RGB_FULL)
+    # On a processor with AVX2, the OpenCV of those years rounded down in each whole run of 32 pixels in a row.
+    result, runs = cv().cvtColor(hsv, cv().COLOR_HSV2RGB_FULL), hsv.shape[1] // 32 * 32
+    hue, saturation, value = hsv[:, :runs].transpose(2, 0, 1)
+    shares = _shares_of_value().take(hue.astype(np.intp) << 8 | saturation, axis=0)
+    shares *= (value * np.float32(1 / 255))[..., None]
+    result[:, :runs] = np.multiply(shares, np.float32(255), out=shares)
+    return result
+
+
+@functools.cache
+def _shares_of_value() -> np.ndarray:
+    """Red, green and blue at full value, in row 256 · hue + saturation."""
+    levels = LEVELS.astype(np.float32)
+    sixth, rest = np.divmod(levels[:, None, None] * np.float32(6 / 255), np.float32(1))
+    place = (sixth + [5, 3, 1]) % 6  # where each channel is in its cycle: falling, low, low, rising, high, high
+    lacking = np.select([place == 0, place < 3, place == 3], [rest, np.ones_like(rest), 1 - rest], np.float32(0))
+    return (1 - (levels * np.float32(1 / 255))[:, None] * lacking).reshape(-1, 3)
 
 
 def adjust_sharpness(image: np.ndarray, factor: float) -> np.ndarray:
