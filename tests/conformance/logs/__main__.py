@@ -37,7 +37,7 @@ def first_losses(training: Training, options: argparse.Namespace) -> list[float]
         try:
             while len(losses) < STEPS and (line := script.stdout.readline()):
                 log += line
-                losses += map(float, re.findall(training.before_loss + NUMBER, line))
+                losses += map(float, re.findall("loss is " + NUMBER, line))
         finally:
             alarm.cancel()
             script.kill()

@@ -6,6 +6,10 @@ JPEG files keep their colours at full resolution, or `RandomCropDecodeResize` wo
 
 from typing import NamedTuple
 
+import numpy as np
+
+from msops.dataset.mindrecord import FileWriter
+
 from ..projects import synthetic
 from ..projects.project import Project
 from ..sources import copy_of_later_model
@@ -18,7 +22,6 @@ class Training(NamedTuple):
     project: Project
     flags: dict
     cores: int = 1
-    before_loss: str = "loss is "
 
 
 def recorded_on(release):
@@ -81,18 +84,23 @@ def resnet18(work):
 
 
 @recorded_on("1.10.0")
-def mobilenetv2(work):
-    """Two workers decode, crop, flip and jitter JPEG files, over several epochs. It prints three decimals."""
-    synthetic.write_image_folder(work / "images/train", 96, 1, subsampling=0)
-    flags = {"config_path": "default_config_cpu.yaml", "dataset_path": work / "images", "num_classes": 4}
-    sizes = {"image_height": 64, "image_width": 64, "batch_size": 16, "lr_max": 1e-5, "lr_end": 1e-5}
-    return Training(later_project(work, "official/cv/mobilenetv2"), {**flags, **sizes}, 2, r"loss:\[")
+def lstm(work):
+    """Two layers in both directions, from shuffled MindRecord rows. A review's words tell its label."""
+    random, project = np.random.default_rng(1), later_project(work, "official/nlp/lstm")
+    (project.root / "gensim.py").touch()  # it is imported, but only preprocessing uses it
+    np.savetxt(work / "weight.txt", random.normal(size=(20, 8)))
+    writer = FileWriter(str(work / "aclImdb_train.mindrecord"), 4)
+    writer.add_schema({"label": {"type": "int32"}, "feature": {"type": "int32", "shape": [-1]}})
+    reviews = [{"label": n % 2, "feature": random.integers(12, size=500, dtype="i4") + n % 2 * 8} for n in range(64)]
+    writer.write_raw_data(reviews)
+    writer.commit()
+    return Training(project, {"preprocess_path": work.folder, "batch_size": 8, "embed_size": 8, "num_hiddens": 8})
 
 
 @recorded_on("1.10.0")
 def tinydarknet(work):
-    """The same with hue as well, and without shuffling after the map."""
+    """Two workers decode, crop, flip and jitter JPEG files, over several epochs."""
     synthetic.write_image_folder(work / "images", 48, 1, subsampling=0)
     flags = {"device_target": "CPU", "config_path": "config/imagenet_config.yaml", "train_data_dir": work / "images"}
-    sizes = {"num_classes": 4, "batch_size": 8, "lr_init": 1e-4, "ckpt_save_dir": "out"}
+    sizes = {"batch_size": 8, "lr_init": 2e-6, "ckpt_save_dir": "out"}
     return Training(later_project(work, "official/cv/tinydarknet"), {**flags, **sizes}, cores=2)
