@@ -71,6 +71,8 @@ def trained(optimizer, precision):
     [
         lambda weights: nn.Adam(weights, 0.1, weight_decay=0.1),
         lambda weights: nn.Momentum(weights, [0.3, 0.1] * 3, 0.9),
+        lambda weights: nn.AdamWeightDecay(weights, 0.1, weight_decay=0.1),
+        lambda weights: nn.Lamb(weights, 0.1, weight_decay=0.1),
     ],
 )
 def test_training_gives_the_bits_that_python_gives(optimizer, precision, replays):

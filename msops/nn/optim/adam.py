@@ -175,11 +175,12 @@ class DecoupledDecay(PerWeight):
         self.moments2 = self.parameters.clone(f"{self._prefix}_v", "zeros")
 
     def _start_step(self) -> Any:
-        self._decays = self._for_each(self.get_weight_decay())
-        return self.get_lr()
+        """Each weight's rate comes with its decay."""
+        decays = self._for_each(self.get_weight_decay())
+        return tuple(zip(self._for_each(self.get_lr()), decays))
 
-    def _state(self, i: int, rate: Any) -> tuple[Any, ...]:
-        decay = self._decays[i] if self.decay_flags[i] else 0.0
+    def _state(self, i: int, rates: Any) -> tuple[Any, ...]:
+        rate, decay = rates[0], rates[1] if self.decay_flags[i] else 0.0
         return self.moments1[i], self.moments2[i], rate, self.beta1, self.beta2, self.eps, decay
 
 
@@ -192,9 +193,9 @@ class AdamWeightDecay(DecoupledDecay):
     def _treated(self, gradients: Gradients) -> Gradients:
         return gradients
 
-    def _update(self, i: int, weight: Parameter, gradient: Tensor, rate: Any) -> None:
+    def _update(self, i: int, weight: Parameter, gradient: Tensor, rates: Any) -> None:
         if self.optim_filter[i]:
-            self.fused_opt(weight, *self._state(i, rate), gradient)
+            self.fused_opt(weight, *self._state(i, rates), gradient)
 
 
 class AdamWeightDecayDynamicLR(AdamWeightDecay):

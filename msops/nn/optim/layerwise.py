@@ -52,15 +52,15 @@ class Lamb(DecoupledDecay):
         self._count_step()
         return super()._start_step()
 
-    def _update(self, i: int, weight: Parameter, gradient: Tensor, rate: Any) -> None:
-        step = int(self.global_step) + self._steps_ahead
+    def _update(self, i: int, weight: Parameter, gradient: Tensor, rates: Any) -> None:
+        step = self.global_step + self._steps_ahead
         if self.device_ascend:
-            self._update_on_ascend(weight, gradient, step, *self._state(i, rate))
+            self._update_on_ascend(weight, gradient, step, *self._state(i, rates))
         else:
-            in_trust = self._decays[i] if differences.LAMB_TRUST_IGNORES_FILTER else None
-            op.Lamb()(weight, *self._state(i, rate), step, gradient, in_trust)
+            in_trust = rates[1] if differences.LAMB_TRUST_IGNORES_FILTER else None
+            op.Lamb()(weight, *self._state(i, rates), step, gradient, in_trust)
 
-    def _update_on_ascend(self, weight: Parameter, gradient: Tensor, step: int, *state: Any) -> None:
+    def _update_on_ascend(self, weight: Parameter, gradient: Tensor, step: Tensor, *state: Any) -> None:
         """There the ratio of the norms is exact, and has no limit."""
         m, v, rate, beta1, beta2, eps, decay = state
         shares = beta1, 1 - beta1, beta2, 1 - beta2
