@@ -9,8 +9,8 @@ from msops.core import registry
 from msops.core.primitive import Primitive
 from msops.core.tensor import half
 from msops.core.tuning import attaching, blocks, buffers, threads
-from msops.ops.primitives.layers import scans
 from msops.ops.primitives.optimizers import _base as updates
+from msops.ops.tuned import scans
 from msops.ops.tuned.convolution import im2col, winograd
 
 SMALLEST = [
@@ -23,6 +23,7 @@ SMALLEST = [
     (winograd, "PIECE"),
     (scans, "_SHARE_OF_A_STEP"),
     (scans, "_FEWEST_SEQUENCES"),
+    (scans, "_FEWEST_STEPS"),
 ]
 PRIMITIVES = registry.primitives()
 for cls in PRIMITIVES:
@@ -34,7 +35,7 @@ WITH_BLOCKS = [module for name, module in sys.modules.items() if name.startswith
 def in_tiny_pieces(block=4, cores=3):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(threads.Team, "size", cores)
-        patch.setattr(scans, "_STEPS_AT_ONCE", 2)
+        patch.setattr(scans, "_PANEL", 2)
         for module in WITH_BLOCKS:
             patch.setattr(module, "BLOCK", block)
         for module, name in SMALLEST:

@@ -21,7 +21,7 @@ from tests.ops.test_every_primitive import assert_agrees
 from tests.ops.witnesses import normalization, windows
 from tests.pieces import by_plain_formulas, in_tiny_pieces
 
-ALSO_IN_PIECES = re.compile(r"\.(scans|segments|optimizers\..*)$")
+ALSO_IN_PIECES = re.compile(r"\.segments$")
 TUNED = [cls for cls in registry.primitives() if any(base.__module__ in attaching.tuners for base in cls.__mro__)]
 TUNED += [cls for cls in registry.primitives() if ALSO_IN_PIECES.search(cls.__module__)]
 many = settings(max_examples=max(40, settings().max_examples))
@@ -149,6 +149,26 @@ def test_the_updates_of_a_row_are_merged(rows, width, ufunc):
     assert sorted(distinct) == sorted({*rows})
     for row, result in zip(distinct, merged):
         np.testing.assert_allclose(result, ufunc.reduce(updates[rows == row]), atol=1e-12)
+
+
+@pytest.mark.parametrize("reads_gates", [False, True])
+@pytest.mark.parametrize("block", [4, 2000])
+@pytest.mark.parametrize(("name", "order"), [("LSTM", "ifgo"), ("LSTM", "igfo"), ("GRU", "rzh"), ("GRU", "zrh")])
+def test_long_scans(name, order, block, reads_gates):
+    """Generated ones are too short for several runs of steps, and always have a gradient for the gates."""
+    scan, width = getattr(op, f"{name}Scan")(order), 4 * len(order)
+    shapes = (17, 7, width), *[(7, 4)] * (len(order) - 2), (width, 4)
+
+    def outcome():
+        inputs = [Tensor(randn(*shape, seed=seed) / 2) for seed, shape in enumerate(shapes)]
+        gradients = ops.GradOperation(get_all=True)(lambda *xs: scan(*xs)[: 3 if reads_gates else 1])(*inputs)
+        return [x.asnumpy() for x in (*scan(*inputs), *gradients)]
+
+    with by_plain_formulas():
+        plain = outcome()
+    with in_tiny_pieces(block):
+        for ours, expected in zip(outcome(), plain):
+            np.testing.assert_allclose(ours, expected, atol=1e-4)
 
 
 def test_rectifiers_on_every_float16():

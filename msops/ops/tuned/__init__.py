@@ -4,6 +4,7 @@ from ...core.tuning.attaching import steady, tuners
 
 _TUNES = {
     "activations": "layers.activations",
+    "adam": "optimizers.adam",
     "batch_norm": "layers.batch_norm",
     "convolution": "windows._convolution",
     "cross_entropy": "losses.cross_entropy",
@@ -12,8 +13,10 @@ _TUNES = {
     "joining": "arrays.joining",
     "layer_norm": "layers.layer_norm",
     "matmul": "linalg.matmul",
+    "optimizers": "optimizers._base",
     "pooling": "windows._pooling",
     "rectifiers": "layers.rectifiers",
+    "scans": "layers.scans",
     "softmax": "layers.softmax",
 }
 tuners.update(

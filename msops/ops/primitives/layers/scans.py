@@ -4,7 +4,7 @@ A scan takes its inputs already `projected` by their weights, which is one large
 holds only what depends on the step before, and the gradient of `w_hh` is one large product too.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -14,15 +14,9 @@ from ....core.primitive import Primitive, attributes
 from ....core.registry import op
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
-from ....core.tuning import buffers
-from ....core.tuning.blocks import runs
-from ....core.tuning.threads import each, team
-from ...tuned.activations import sigmoid
 
 LSTMOrder = Literal["ifgo", "igfo"]
 GRUOrder = Literal["rzh", "zrh"]
-_STEPS_AT_ONCE, _FEWEST_SEQUENCES = 4, 8
-_SHARE_OF_A_STEP = 1 << 21  # multiplications
 
 
 class _OnTensors:
@@ -40,24 +34,18 @@ def gates_of(packed: Any, order: str, wanted: str) -> list[Any]:
     return [packed[..., order.index(gate) * width : (order.index(gate) + 1) * width] for gate in wanted]
 
 
-def _states(projected: Array, h0: Array, w_hh: Array, gates: int) -> Array:
-    """Check the shapes, and make room for a state at each step."""
+def _require_shapes(projected: Array, w_hh: Array, gates: int, **states: Array) -> None:
     require_rank("projected", projected, 3)
     steps, batch, width = projected.shape
     if not steps:
         raise ValueError("a sequence needs at least one step")
-    require_shape("h0", h0, (batch, width // gates))
+    for name, state in states.items():
+        require_shape(name, state, (batch, width // gates))
     require_shape("w_hh", w_hh, (width, width // gates))
-    return buffers.empty((steps, *h0.shape), h0.dtype)
 
 
-def _for_sequences(scan: Callable[[slice], Any], states: Array, w_hh: Array) -> list[Any]:
-    """The sequences of a batch are independent, so each core scans its own, if a step is worth the sharing."""
-    batch = states.shape[1]
-    cores = min(team.size, batch * w_hh.size // _SHARE_OF_A_STEP, batch // _FEWEST_SEQUENCES)
-    if cores < 2:
-        return [scan(slice(None))]
-    return each(scan, runs(batch, batch / cores))
+def _sigmoid(x: Array) -> Array:
+    return 1 / (1 + np.exp(-x))
 
 
 def one_step_earlier(first: Tensor, states: Tensor) -> Tensor:
@@ -82,13 +70,7 @@ class ScanGrad(Primitive, family=True):
     unwind: Any
 
     def kernel(self, incoming: Sequence[Floats], saved: Sequence[Floats]) -> tuple[Array, ...]:
-        *states, w_hh = *incoming, *saved
-
-        def of_sequences(run: slice) -> Sequence[Array]:
-            return self.unwind(np, *[x[..., run, :] for x in states], w_hh)
-
-        results = _for_sequences(of_sequences, incoming[0], w_hh)
-        return tuple(np.concatenate(parts, -2) if len(parts) > 1 else parts[0] for parts in zip(*results))
+        return self.unwind(np, *incoming, *saved)
 
     def compose(self, incoming: Sequence[Tensor], saved: Sequence[Tensor]) -> tuple[Tensor, ...]:
         return self.unwind(_OnTensors, *incoming, *saved)
@@ -101,16 +83,16 @@ class RNNScan(Primitive):
     nonlinearity: Literal["tanh", "relu"] = "tanh"
 
     def kernel(self, projected: Floats, h0: Floats, w_hh: Floats) -> Array:
-        h = _states(projected, h0, w_hh, 1)
+        _require_shapes(projected, w_hh, 1, h0=h0)
+        return self.scan(projected, h0, w_hh)
 
-        def scan(run: slice) -> None:
-            state = h0[run]
-            for t, inputs in enumerate(projected[:, run]):
-                total = inputs + state @ w_hh.T
-                h[t, run] = state = np.tanh(total) if self.nonlinearity == "tanh" else np.maximum(total, 0)
-
-        _for_sequences(scan, h, w_hh)
-        return h
+    def scan(self, projected: Array, h: Array, w_hh: Array) -> Array:
+        history = []
+        for inputs in projected:
+            total = inputs + h @ w_hh.T
+            h = np.tanh(total) if self.nonlinearity == "tanh" else np.maximum(total, 0)
+            history.append(h)
+        return np.stack(history)
 
     def grad(self, dout: Tensor, out: Tensor, h0: Tensor, w_hh: Tensor) -> tuple[Tensor, ...]:
         dprojected, dh0 = RNNScanGrad(self.nonlinearity)([dout], [out, w_hh])
@@ -151,24 +133,19 @@ class LSTMScan(Primitive):
 
     gate_order: LSTMOrder = "ifgo"
 
-    def kernel(self, projected: Floats, h0: Floats, c0: Floats, w_hh: Floats) -> tuple[Array, Array, Array]:
-        h = _states(projected, h0, w_hh, 4)
-        require_shape("c0", c0, h0.shape)
-        c, gates = buffers.empty_like(h), buffers.empty(projected.shape, h.dtype)
+    def kernel(self, projected: Floats, h0: Floats, c0: Floats, w_hh: Floats) -> tuple[Array, ...]:
+        _require_shapes(projected, w_hh, 4, h0=h0, c0=c0)
+        return self.scan(projected, h0, c0, w_hh)
 
-        def scan(run: slice) -> None:
-            state, cell = h0[run], c0[run]
-            steps = projected[:, run], gates[:, run], *gates_of(gates[:, run], self.gate_order, "ifgo")
-            for t, (inputs, step, i, f, g, o) in enumerate(zip(*steps)):
-                np.add(inputs, (w_hh @ state.T).T, out=step)
-                candidate = np.tanh(g)
-                sigmoid(step, out=step)  # quicker on the whole block than on three strided parts
-                g[...] = candidate
-                cell = np.add(f * cell, i * candidate, out=c[t, run])
-                state = np.multiply(o, np.tanh(cell), out=h[t, run])
-
-        _for_sequences(scan, h, w_hh)
-        return h, c, gates
+    def scan(self, projected: Array, h: Array, c: Array, w_hh: Array) -> tuple[Array, ...]:
+        history = []
+        for inputs in projected:
+            i, f, g, o = gates_of(inputs + h @ w_hh.T, self.gate_order, "ifgo")
+            i, f, g, o = _sigmoid(i), _sigmoid(f), np.tanh(g), _sigmoid(o)
+            c = f * c + i * g
+            h = o * np.tanh(c)
+            history.append((h, c, np.hstack([i, f, g, o] if self.gate_order == "ifgo" else [i, g, f, o])))
+        return tuple(map(np.stack, zip(*history)))
 
     def grad(
         self,
@@ -200,32 +177,19 @@ class LSTMScanGrad(ScanGrad):
 
     def unwind(self, xp: Any, dh: Any, dc: Any, dgates: Any, c0: Any, c: Any, gates: Any, w_hh: Any) -> tuple[Any, ...]:
         dprojected, dh_carried, dc_carried = [], 0, 0
-        earlier = xp.concatenate([c0[None], c[:-1]], 0)
-        for stop in range(len(c), 0, -_STEPS_AT_ONCE):
-            steps = slice(max(stop - _STEPS_AT_ONCE, 0), stop)
-            f, dc_by_dh, factors, own = self.slopes(xp, dgates[steps], earlier[steps], c[steps], gates[steps])
-            for t in reversed(range(len(f))):
-                dh_now = dh[steps.start + t] + dh_carried
-                dc_now = dc[steps.start + t] + dc_carried + dh_now * dc_by_dh[t]
-                step = xp.concatenate([dc_now, dc_now, dc_now, dh_now], 1)  # o comes last in either order
-                step *= factors[t]
-                step += own[t]
-                dprojected.append(step)
-                dh_carried, dc_carried = xp.matmul(step, w_hh), dc_now * f[t]
+        for t in reversed(range(len(gates))):
+            i, f, g, o = gates_of(gates[t], self.gate_order, "ifgo")
+            di, df, dg, do = gates_of(dgates[t], self.gate_order, "ifgo")
+            earlier, squashed = c[t - 1] if t else c0, xp.tanh(c[t])
+            dh_now = dh[t] + dh_carried
+            dc_now = dc[t] + dc_carried + dh_now * o * (1 - squashed * squashed)
+            di = (di + dc_now * g) * i * (1 - i)
+            df = (df + dc_now * earlier) * f * (1 - f)
+            dg = (dg + dc_now * i) * (1 - g * g)
+            do = (do + dh_now * squashed) * o * (1 - o)
+            dprojected.append(xp.concatenate([di, df, dg, do] if self.gate_order == "ifgo" else [di, dg, df, do], 1))
+            dh_carried, dc_carried = xp.matmul(dprojected[-1], w_hh), dc_now * f
         return xp.stack(dprojected[::-1]), dh_carried, dc_carried
-
-    def slopes(self, xp: Any, dgates: Any, earlier: Any, c: Any, gates: Any) -> tuple[Any, ...]:
-        """All that needs no later step, for several steps at once: f, the slope of h by c, the slopes of c or h by each
-        gate's input, and the part of that input's gradient that comes from `dgates`."""
-        i, f, g, o = gates_of(gates, self.gate_order, "ifgo")
-        squashed = xp.tanh(c)
-        rising, partners = {"i": i, "f": f, "g": 1 + g, "o": o}, {"i": g, "f": earlier, "g": i, "o": squashed}
-        slopes = xp.concatenate([rising[gate] for gate in self.gate_order], 2)
-        slopes *= 1 - gates  # a sigmoid's slope is y · (1 - y), and that of tanh (1 + y) · (1 - y)
-        factors = xp.concatenate([partners[gate] for gate in self.gate_order], 2)
-        factors *= slopes
-        slopes *= dgates
-        return f, o * (1 - squashed * squashed), factors, slopes
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
@@ -246,25 +210,22 @@ class GRUScan(Primitive):
 
     gate_order: GRUOrder = "rzh"
 
-    def kernel(self, projected: Floats, h0: Floats, w_hh: Floats, b_hh: Floats | None = None) -> tuple[Array, Array]:
-        h = _states(projected, h0, w_hh, 3)
+    def kernel(self, projected: Floats, h0: Floats, w_hh: Floats, b_hh: Floats | None = None) -> tuple[Array, ...]:
+        _require_shapes(projected, w_hh, 3, h0=h0)
         if b_hh is not None:
             require_shape("b_hh", b_hh, w_hh.shape[:1])
-        gates = buffers.empty((*h.shape[:2], 4 * h.shape[2]), h.dtype)
+        return self.scan(projected, h0, w_hh, np.zeros(len(w_hh), w_hh.dtype) if b_hh is None else b_hh)
 
-        def scan(run: slice) -> None:
-            state = h0[run]
-            steps = *gates_of(projected[:, run], self.gate_order, "rzh"), *gates_of(gates[:, run], "rznm", "rznm")
-            for t, (from_r, from_z, from_n, r, z, n, m) in enumerate(zip(*steps)):
-                recurrent = state @ w_hh.T if b_hh is None else state @ w_hh.T + b_hh
-                to_r, to_z, m[...] = gates_of(recurrent, self.gate_order, "rzh")
-                sigmoid(from_r + to_r, out=r)
-                sigmoid(from_z + to_z, out=z)
-                np.tanh(from_n + r * m, out=n)
-                h[t, run] = state = n + z * (state - n)
-
-        _for_sequences(scan, h, w_hh)
-        return h, gates
+    def scan(self, projected: Array, h: Array, w_hh: Array, b_hh: Array) -> tuple[Array, ...]:
+        history = []
+        for inputs in projected:
+            from_r, from_z, from_n = gates_of(inputs, self.gate_order, "rzh")
+            to_r, to_z, m = gates_of(h @ w_hh.T + b_hh, self.gate_order, "rzh")
+            r, z = _sigmoid(from_r + to_r), _sigmoid(from_z + to_z)
+            n = np.tanh(from_n + r * m)
+            h = n + z * (h - n)
+            history.append((h, np.hstack([r, z, n, m])))
+        return tuple(map(np.stack, zip(*history)))
 
     def grad(
         self, dh: Tensor, dgates: Tensor, h: Tensor, gates: Tensor, h0: Tensor, w_hh: Tensor

@@ -5,7 +5,7 @@ A kernel's annotations say which inputs it writes and what they may hold, so one
 
 import functools
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Annotated, Any, TypeVar, cast
 
 import numpy as np
@@ -14,7 +14,7 @@ from ....core.checks import describe
 from ....core.operands import FLOAT, INT, Array, Converted, Floats, require_min_rank, require_rank, require_shape
 from ....core.primitive import Primitive, attributes
 from ....core.sampling import Call, Draw
-from ....core.tuning.blocks import BLOCK, for_blocks, runs_of_rows
+from ....core.tuning.blocks import runs_of_rows
 from ..indexing import _rows
 
 _ROWS_AT_ONCE = 1 << 15  # elements: the rows of a sparse step are written back while they are still in the cache
@@ -51,6 +51,14 @@ class Update(Primitive, family=True):
             cls.writes = tuple(name for name, hint in hints.items() if hint in (Written, Squares))
             arrays = tuple(name for name, hint in hints.items() if hint in (Written, Squares, Floats))
             cls.promotes = () if cls.mixes else arrays
+
+    def on_elements(self, kernel: Callable[..., Any], inputs: Sequence[Any], places: list[int]) -> Any:
+        """Run an `elementwise` kernel, whose arrays are the inputs at these places."""
+        return kernel(self, *inputs)
+
+    def for_elements(self, change: Callable[..., Any], *arrays: Array) -> None:
+        """The same for a part of a kernel."""
+        change(*arrays)
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
@@ -92,32 +100,17 @@ def require_alike(**arrays: Array) -> None:
             require_shape(name, array, weight.shape)
 
 
-def blockwise(kernel: Kernel) -> Kernel:
-    """For a kernel that treats each element alone, and returns some of its inputs. It runs a block at a time."""
+def elementwise(kernel: Kernel) -> Kernel:
+    """For a kernel that treats each element alone, and returns some of its inputs. Its arrays must have one shape."""
     hints = list(kernel.__annotations__.items())
     arrays = {place: name for place, (name, hint) in enumerate(hints) if hint in (Written, Squares, Floats)}
-    first = min(arrays)
 
     @functools.wraps(kernel)
-    def on_whole_arrays(self: Update, *inputs: Any) -> Any:
+    def checked(self: Update, *inputs: Any) -> Any:
         require_alike(**{name: inputs[place] for place, name in arrays.items()})
-        if inputs[first].ndim and inputs[first].size <= BLOCK // 2:  # most weights are one block
-            return kernel(self, *inputs)
-        returned: Any = None
+        return self.on_elements(kernel, inputs, [*arrays])
 
-        def on_blocks(*blocks: Array) -> None:
-            nonlocal returned
-            arguments = list(inputs)
-            for place, block in zip(arrays, blocks):
-                arguments[place] = block
-            result = kernel(self, *arguments)
-            whole = {id(arguments[place]): inputs[place] for place in arrays}
-            returned = tuple([whole[id(x)] for x in result]) if isinstance(result, tuple) else whole[id(result)]
-
-        for_blocks(on_blocks, *[inputs[place] for place in arrays])
-        return returned
-
-    return cast(Kernel, on_whole_arrays)
+    return cast(Kernel, checked)
 
 
 def rows(indices: Array, gradient: Array, *, merged: bool, **tables: Array) -> Iterator[list[Array]]:
@@ -160,17 +153,7 @@ def blend(average: Array, value: Array, keep: float) -> None:
 
 
 def over_root(numerator: Array, squares: Array, epsilon: float = 0.0) -> Array:
-    """numerator / (√squares + ε), in a new array that the caller may go on to change."""
-    result = np.sqrt(squares)
-    if epsilon:
-        result += epsilon
-    return np.divide(numerator, result, out=result)
-
-
-def descend(weight: Array, rate: Any, scratch: Array) -> None:
-    """weight ← weight - rate · scratch, which is used up."""
-    scratch *= rate
-    weight -= scratch
+    return numerator / (np.sqrt(squares) + epsilon)
 
 
 def shrunk(x: Array, by: Any) -> Array:

@@ -14,8 +14,7 @@ from ._base import (
     Squares,
     Update,
     Written,
-    blockwise,
-    descend,
+    elementwise,
     over_root,
     proximal_step,
     rows,
@@ -33,7 +32,7 @@ class AdagradUpdate(Update, family=True):
         w, total, g = arrays
         if self.update_slots:
             total += g * g
-        descend(w, lr, over_root(g, total, self.epsilon))
+        w -= lr * over_root(g, total, self.epsilon)
 
 
 @attributes
@@ -42,7 +41,7 @@ class ApplyAdagrad(AdagradUpdate):
 
     update_slots: bool = True
 
-    @blockwise
+    @elementwise
     def kernel(self, var: Written, accum: Squares, lr: Number, grad: Floats) -> tuple[Array, ...]:
         self.apply((var, accum, grad), lr)
         return var, accum
@@ -91,7 +90,7 @@ def _proximal_adagrad(arrays: Sequence[Array], lr: float, l1: float, l2: float) 
 class ApplyProximalAdagrad(LockingUpdate):
     """accum ← accum + g², then ApplyProximalGradientDescent at the rate lr / √accum."""
 
-    @blockwise
+    @elementwise
     def kernel(
         self, var: Written, accum: Squares, lr: Number, l1: Number, l2: Number, grad: Floats
     ) -> tuple[Array, ...]:
@@ -128,7 +127,7 @@ def _dual_average(arrays: Sequence[Array], lr: float, l1: float, l2: float) -> N
 class ApplyAdagradDA(LockingUpdate):
     """var ← -lr · (Σg, moved l1 · step towards zero) / (√Σg² + lr · l2 · step)."""
 
-    @blockwise
+    @elementwise
     def kernel(
         self,
         var: Written,
@@ -187,7 +186,7 @@ class ApplyFtrl(LockingUpdate):
     linear ← linear + g - Δs · var;  var ← -(linear, moved l1 towards zero) / (s + 2 · l2).
     """
 
-    @blockwise
+    @elementwise
     def kernel(
         self,
         var: Written,

@@ -7,7 +7,6 @@ import numpy as np
 from ....core.operands import Array, Floats, Ints
 from ....core.primitive import attributes
 from ....core.settings import differences
-from ....core.tuning.blocks import for_blocks
 from ..indexing._rows import merged
 from ._base import (
     LockingUpdate,
@@ -16,8 +15,7 @@ from ._base import (
     Update,
     Written,
     blend,
-    blockwise,
-    descend,
+    elementwise,
     over_root,
     require_alike,
     require_rows,
@@ -30,6 +28,13 @@ def _corrected(lr: float, beta1_power: float, beta2_power: float) -> Any:
     return float(lr * np.sqrt(1 - beta2_power) / (1 - beta1_power))
 
 
+def direction(m: Array, v: Array, g: Array, beta1: float, beta2: float, epsilon: float, ahead: bool = False) -> Array:
+    """Move both averages on, and give m / (√v + ε). With Nesterov's rule, m is taken one more step `ahead`."""
+    blend(m, g, beta1)
+    blend(v, g * g, beta2)
+    return over_root(beta1 * m + (1 - beta1) * g if ahead else m, v, epsilon)
+
+
 @attributes
 class AdamUpdate(Update, family=True):
     use_locking: bool = False
@@ -39,10 +44,7 @@ class AdamUpdate(Update, family=True):
         return self.use_nesterov
 
     def direction(self, m: Array, v: Array, g: Array, beta1: float, beta2: float, epsilon: float) -> Array:
-        """Move both averages on, and give m / (√v + ε)."""
-        blend(m, g, beta1)
-        blend(v, g * g, beta2)
-        return over_root(beta1 * m + (1 - beta1) * g if self.looks_ahead() else m, v, epsilon)
+        return direction(m, v, g, beta1, beta2, epsilon, self.looks_ahead())
 
 
 class Adam(AdamUpdate):
@@ -51,7 +53,7 @@ class Adam(AdamUpdate):
     def looks_ahead(self) -> bool:
         return self.use_nesterov and not differences.ADAM_IGNORES_NESTEROV
 
-    @blockwise
+    @elementwise
     def kernel(
         self,
         var: Written,
@@ -66,7 +68,7 @@ class Adam(AdamUpdate):
         gradient: Floats,
     ) -> tuple[Array, ...]:
         rate = _corrected(lr, beta1_power, beta2_power)
-        descend(var, rate, self.direction(m, v, gradient, beta1, beta2, epsilon))
+        var -= rate * self.direction(m, v, gradient, beta1, beta2, epsilon)
         return var, m, v
 
 
@@ -86,8 +88,7 @@ class AdamNoUpdateParam(AdamUpdate):
         gradient: Floats,
     ) -> Array:
         require_alike(m=m, v=v, gradient=gradient)
-        direction = self.direction(m[None], v[None], gradient[None], beta1, beta2, epsilon)  # so that none is 0-d
-        return -_corrected(lr, beta1_power, beta2_power) * direction[0]
+        return -_corrected(lr, beta1_power, beta2_power) * self.direction(m, v, gradient, beta1, beta2, epsilon)
 
 
 class FusedSparseAdam(AdamUpdate, aliases=["SparseApplyAdam"]):
@@ -119,7 +120,11 @@ class FusedSparseAdam(AdamUpdate, aliases=["SparseApplyAdam"]):
             ahead = beta1 * m
             ahead[chosen] += (1 - beta1) * g
         rate = _corrected(lr, beta1_power, beta2_power)
-        for_blocks(lambda w, mean, square: descend(w, rate, over_root(mean, square, epsilon)), var, ahead, v)
+
+        def descend(w: Array, mean: Array, square: Array) -> None:
+            w -= rate * over_root(mean, square, epsilon)
+
+        self.for_elements(descend, var, ahead, v)
         return var, m, v
 
 
@@ -144,7 +149,7 @@ class FusedSparseLazyAdam(AdamUpdate, aliases=["SparseApplyLazyAdam"]):
     ) -> tuple[Array, ...]:
         rate = _corrected(lr, beta1_power, beta2_power)
         for w, mean, square, g in rows(indices, gradient, merged=True, var=var, m=m, v=v):
-            descend(w, rate, self.direction(mean, square, g, beta1, beta2, epsilon))
+            w -= rate * self.direction(mean, square, g, beta1, beta2, epsilon)
         return var, m, v
 
 
@@ -157,7 +162,7 @@ class ApplyAdamWithAmsgrad(Update):
     epsilon: float = 1e-8
     use_locking: bool = False
 
-    @blockwise
+    @elementwise
     def kernel(
         self,
         var: Written,
@@ -173,14 +178,14 @@ class ApplyAdamWithAmsgrad(Update):
         blend(m, grad, self.beta1)
         blend(v, grad * grad, self.beta2)
         np.maximum(vhat, v, out=vhat)
-        descend(var, rate, over_root(m, vhat, self.epsilon))
+        var -= rate * over_root(m, vhat, self.epsilon)
         return var, m, v, vhat
 
 
 class ApplyAdaMax(Update):
     """v ← max(beta2 · v, |g|);  var ← var - lr / (1 - beta1_power) · m / (v + ε)."""
 
-    @blockwise
+    @elementwise
     def kernel(
         self,
         var: Written,
@@ -195,7 +200,7 @@ class ApplyAdaMax(Update):
     ) -> tuple[Array, ...]:
         blend(m, grad, beta1)
         np.maximum(beta2 * v, np.abs(grad), out=v)
-        descend(var, _corrected(lr, beta1_power, 0), m / (v + epsilon))
+        var -= _corrected(lr, beta1_power, 0) * (m / (v + epsilon))
         return var, m, v
 
 
@@ -204,7 +209,7 @@ class AdamWeightDecay(LockingUpdate):
 
     mixes = ("m", "v", "gradient")
 
-    @blockwise
+    @elementwise
     def kernel(
         self,
         var: Written,
@@ -217,12 +222,10 @@ class AdamWeightDecay(LockingUpdate):
         decay: Number,
         gradient: Floats,
     ) -> tuple[Array, ...]:
-        blend(m, gradient, beta1)
-        blend(v, gradient * gradient, beta2)
-        direction = over_root(m, v, epsilon)
+        step = direction(m, v, gradient, beta1, beta2, epsilon)
         if decay:
-            direction += decay * var
-        descend(var, lr, direction)
+            step += decay * var
+        var -= lr * step
         return var, m, v
 
 

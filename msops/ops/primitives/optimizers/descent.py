@@ -7,13 +7,13 @@ from ....core.operands import Array, Floats, Ints
 from ....core.primitive import attributes
 from ....core.sampling import Call, Draw
 from ....core.settings import differences
-from ._base import LockingUpdate, Number, Update, Written, blend, blockwise, descend, proximal_step, rows
+from ._base import LockingUpdate, Number, Update, Written, blend, elementwise, proximal_step, rows
 
 
 class ApplyGradientDescent(Update):
     """var ← var - alpha · delta."""
 
-    @blockwise
+    @elementwise
     def kernel(self, var: Written, alpha: Number, delta: Floats) -> Array:
         var -= alpha * delta
         return var
@@ -22,7 +22,7 @@ class ApplyGradientDescent(Update):
 class ApplyProximalGradientDescent(Update):
     """A step of descent, then a move of alpha · l1 towards zero, and a division by 1 + alpha · l2."""
 
-    @blockwise
+    @elementwise
     def kernel(self, var: Written, alpha: Number, l1: Number, l2: Number, delta: Floats) -> Array:
         proximal_step(var, delta, alpha, l1, l2)
         return var
@@ -56,7 +56,7 @@ class ApplyMomentum(Update):
     use_locking: bool = False
     gradient_scale: float = 1.0
 
-    @blockwise
+    @elementwise
     def kernel(
         self, variable: Written, accumulation: Written, learning_rate: Number, gradient: Floats, momentum: Number
     ) -> Array:
@@ -70,7 +70,7 @@ class FusedWeightScaleApplyMomentum(Update):
 
     mixes = ("gradient",)
 
-    @blockwise
+    @elementwise
     def kernel(
         self,
         weight_decay: Number,
@@ -107,7 +107,7 @@ class SparseApplyMomentum(MomentumUpdate):
 class ApplyKerasMomentum(MomentumUpdate):
     """Momentum with the rate inside the velocity: accum ← momentum · accum - lr · g;  var ← var + accum."""
 
-    @blockwise
+    @elementwise
     def kernel(self, var: Written, accum: Written, lr: Number, grad: Floats, momentum: Number) -> tuple[Array, ...]:
         _momentum_step(var, accum, -lr * grad, -1, momentum, self.use_nesterov)
         return var, accum
@@ -123,7 +123,7 @@ class SGD(Update):
             raise ValueError(f"For 'SGD', 'dampening' must be 0 with 'nesterov', but got {dampening}")
         self.dampening, self.weight_decay, self.nesterov = dampening, weight_decay, nesterov
 
-    @blockwise
+    @elementwise
     def kernel(
         self,
         parameters: Written,
@@ -157,22 +157,22 @@ class SGD(Update):
 class ApplyAddSign(Update):
     """m averages g;  var ← var - lr · (alpha + sign_decay · sign(g) · sign(m)) · g."""
 
-    @blockwise
+    @elementwise
     def kernel(
         self, var: Written, m: Written, lr: Number, alpha: Number, sign_decay: Number, beta: Number, grad: Floats
     ) -> tuple[Array, ...]:
         blend(m, grad, beta)
-        descend(var, lr, (alpha + sign_decay * np.sign(grad) * np.sign(m)) * grad)
+        var -= lr * (alpha + sign_decay * np.sign(grad) * np.sign(m)) * grad
         return var, m
 
 
 class ApplyPowerSign(Update):
     """m averages g;  var ← var - lr · exp(logbase · sign_decay · sign(g) · sign(m)) · g."""
 
-    @blockwise
+    @elementwise
     def kernel(
         self, var: Written, m: Written, lr: Number, logbase: Number, sign_decay: Number, beta: Number, grad: Floats
     ) -> tuple[Array, ...]:
         blend(m, grad, beta)
-        descend(var, lr, np.exp(logbase * sign_decay * np.sign(grad) * np.sign(m)) * grad)
+        var -= lr * np.exp(logbase * sign_decay * np.sign(grad) * np.sign(m)) * grad
         return var, m

@@ -9,8 +9,7 @@ from ....core.checks import describe
 from ....core.operands import Array, Converted, Floats, require_shape
 from ....core.primitive import attributes
 from ....core.sampling import Call, Draw
-from ....core.tuning.blocks import for_blocks
-from ._base import Number, Squares, Update, Written, as_number, blend, blockwise, descend, over_root, require_alike
+from ._base import Number, Squares, Update, Written, as_number, blend, elementwise, over_root, require_alike
 
 
 def _norm(x: Array) -> float:
@@ -82,10 +81,10 @@ class Lamb(Update):
             trusted[...] = over_root(first, second + epsilon) + decay_in_trust * w
 
         direction, measured = np.empty_like(var), np.empty_like(var)
-        for_blocks(move_on, var, m, v, gradient, direction, measured)
+        self.for_elements(move_on, var, m, v, gradient, direction, measured)
         size = _norm(var)
         trust = np.minimum(np.divide(size, _norm(measured)), 10) if size > 0 and _norm(gradient) > 0 else 1
-        descend(var, lr * float(trust), direction)
+        var -= lr * float(trust) * direction
         return var
 
 
@@ -118,7 +117,7 @@ class LambApplyOptimizerAssign(Update):
             step[...] = over_root(_unbiased(mean, beta1, steps), _unbiased(square, beta2, steps), epsilon)
             step += decay_flag * weight_decay * w
 
-        for_blocks(move_on, gradient, v, m, var, direction := np.empty_like(gradient))
+        self.for_elements(move_on, gradient, v, m, var, direction := np.empty_like(gradient))
         return direction, v, m
 
 
@@ -127,7 +126,7 @@ class LambApplyWeightAssign(Update):
 
     mixes = ("var",)
 
-    @blockwise
+    @elementwise
     def kernel(self, w_norm: Number, g_norm: Number, lr: Number, update: Floats, var: Written) -> Array:
         rate = lr * w_norm / g_norm if w_norm > 0 and g_norm > 0 else lr
         var -= rate * update

@@ -7,7 +7,7 @@ import numpy as np
 from ....core.checks import NonNegative, Positive, Probability
 from ....core.operands import Array, Floats, Ints
 from ....core.primitive import attributes
-from ._base import LockingUpdate, Number, Squares, Update, Written, blend, blockwise, descend, over_root, rows
+from ._base import LockingUpdate, Number, Squares, Update, Written, blend, elementwise, over_root, rows
 
 
 def _rmsprop(arrays: Sequence[Array], lr: float, decay: float, momentum: float, epsilon: float) -> None:
@@ -19,14 +19,14 @@ def _rmsprop(arrays: Sequence[Array], lr: float, decay: float, momentum: float, 
         blend(mean, g, decay)
         variance = square - mean * mean
     velocity *= momentum
-    descend(velocity, -lr, over_root(g, variance + epsilon))
+    velocity += lr * over_root(g, variance + epsilon)
     w -= velocity
 
 
 class ApplyRMSProp(LockingUpdate):
     """mean_square averages g²;  moment ← momentum · moment + lr · g / √(mean_square + ε);  var ← var - moment."""
 
-    @blockwise
+    @elementwise
     def kernel(
         self,
         var: Written,
@@ -66,7 +66,7 @@ class ApplyCenteredRMSProp(LockingUpdate):
 
     ranges = {"mean_gradient": (-0.5, 0.5)}
 
-    @blockwise
+    @elementwise
     def kernel(
         self,
         var: Written,
@@ -112,13 +112,13 @@ def _adadelta(arrays: Sequence[Array], lr: float, rho: float, epsilon: float) ->
     blend(square, g * g, rho)
     change = over_root(np.sqrt(change_square + epsilon) * g, square + epsilon)
     blend(change_square, change * change, rho)
-    descend(w, lr, change)
+    w -= lr * change
 
 
 class ApplyAdadelta(Update):
     """var ← var - lr · d, where d = g · √(accum_update + ε) / √(accum + ε). They average d² and g²."""
 
-    @blockwise
+    @elementwise
     def kernel(
         self,
         var: Written,
