@@ -9,6 +9,7 @@ __version__ = "0.1.0"
 
 registry.families_package = "msops.ops.primitives"
 registry.methods_package = "msops.ops.methods"
+registry.print_files = "msops.formats.prints"
 
 __getattr__, __dir__ = namespaces.gather(
     __name__,

@@ -65,10 +65,12 @@ def as_if_launched(attendance: Attendance) -> Iterator[None]:
 
 
 def _start_stand_ins(launcher: Path, attendance: Attendance) -> None:
-    command = [launcher, "-n", str(attendance.here.size), sys.executable, "-I", "-S", "-c", _STAND_IN, attendance.path]
+    command = [launcher, "-n", str(attendance.here.size), sys.executable, "-I", "-S", "-c", _STAND_IN]
     variables = {name: value for name, value in os.environ.items() if not name.startswith("MPIEXEC_")}
     nowhere = subprocess.DEVNULL
-    started = subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere, env=variables)
+    started = subprocess.Popen(
+        [*map(str, command), attendance.path], stdin=nowhere, stdout=nowhere, stderr=nowhere, env=variables
+    )
     started.returncode = 0  # nobody waits for it: it ends after the last rank
 
 

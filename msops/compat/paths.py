@@ -30,7 +30,7 @@ _TABLE = {
     # Values and settings
     "": (
         f"{_COMMON} graph core.settings.context core.settings.log:get_level,get_log_config train "
-        "compat.small_names:convert_model,parse_print "
+        "compat.small_names:convert_model formats.prints:parse_print "
         "explain.profiler:Profiler compat.private_names:run_check compat.type_classes:Int "
         "compat.parallel:get_algo_parameters,reset_algo_parameters,set_algo_parameters "
         "dataset.mindrecord:FileReader,FileWriter,MindPage,SUCCESS,FAILED "
@@ -154,7 +154,7 @@ _TABLE = {
     "boost{,.boost,.base,.boost_cell_wrapper,.grad_accumulation,.grad_freeze,.less_batch_normalization}": "boost",
     "nn.acc": "boost compat.small_names:AutoAcc",
     # Training
-    "train": f"train {_PARALLEL_MODE} compat.small_names:convert_model,parse_print",
+    "train": f"train {_PARALLEL_MODE} compat.small_names:convert_model formats.prints:parse_print",
     "train.model": f"train.model train.sinking train:RunContext {_TENSOR} {_PARALLEL_MODE} compat.model",
     "train.{dataset_helper,data_sink}": "train.sinking compat.model",
     "_c_expression": (
@@ -180,7 +180,7 @@ _TABLE = {
     "profiler{,.profiling}": "explain.profiler explain.profiler:ProfileOption",
     # Checkpoints and export
     "train.serialization": (
-        f"train compat.serialization {_TENSOR} {_PARAMETERS} compat.small_names:convert_model,parse_print"
+        f"train compat.serialization {_TENSOR} {_PARAMETERS} compat.small_names:convert_model formats.prints:parse_print"
     ),
     "train.checkpoint_pb2": "compat.serialization:Checkpoint",
     # Quantisation and second-order training

@@ -12,8 +12,8 @@ from .namespaces import ABSENT, Namespace, homes_in, lacking
 if TYPE_CHECKING:
     from .primitive import Primitive
 
-# Set by the package's root, so that the core need not know where the operators live.
-families_package = methods_package = ""
+# Set by the package's root, so that the core need not know where the operators live, nor they the formats.
+families_package = methods_package = print_files = ""
 
 _classes: dict[str, type[Primitive]] = {}
 _functions: dict[str, type[Primitive]] = {}

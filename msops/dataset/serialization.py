@@ -86,7 +86,7 @@ def _encoded(value: Any, children: Iterator[Dataset] | None = None) -> Any:
 def _plain(value: Any) -> Any:
     if isinstance(value, (np.ndarray, np.generic)):
         if value.dtype.kind == "S":
-            return {"array": np.char.decode(value, "latin-1").tolist(), "dtype": "bytes"}
+            return {"array": np.char.decode(np.asarray(value), "latin-1").tolist(), "dtype": "bytes"}
         if value.dtype.kind in "biufU":
             dtype = value.dtype.name if value.dtype.kind != "U" else "str"
             return {"array": value.tolist(), "dtype": dtype} | ({} if value.size else {"shape": list(value.shape)})

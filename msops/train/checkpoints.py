@@ -153,7 +153,8 @@ def _matching_keys(names: list[str], offered: dict[str, Any], strict: bool) -> d
     if strict:
         return keys
     missing = set(names) - keys.keys()
-    lengths, first_prefix, served = set(map(len, missing)), {}, defaultdict(list)
+    first_prefix: dict[str, str] = {}
+    lengths, served = set(map(len, missing)), defaultdict(list)
     for key in offered:
         for name in missing.intersection(key[-length:] for length in lengths):
             first_prefix.setdefault(name, key.removesuffix(name))

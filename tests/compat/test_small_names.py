@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import msops as ms
-from msops.compat.small_names import convert_model, parse_print
+from msops.compat.small_names import convert_model
+from msops.formats.prints import parse_print
 from msops.formats.protobuf import bytes_field, int_field
 
 

@@ -1,8 +1,12 @@
+import os
+import tempfile
+
 import numpy as np
 
 import msops as ms
-from msops import ops
+from msops import context, ops
 from msops.core.settings import differences as rows
+from msops.formats.prints import parse_print
 from tests.differences.sides import sides
 from tests.helpers import tensor, weight
 
@@ -57,3 +61,12 @@ def test_the_triangle_of_cholesky():
 @sides(rows.IM2COL_IS_THORS, then=(2, 2, 2, 1, 2, 2), otherwise=(1, 8, 2, 2))
 def test_the_two_operators_named_im2col():
     return ops.Im2Col(2)(tensor(np.ones((1, 2, 3, 3)))).shape
+
+
+@sides(differences.PRINT_CAN_GO_TO_A_FILE, then=["loss", "[1. 2.]", "3.0"], otherwise=None)
+def test_where_print_writes():
+    with tempfile.TemporaryDirectory() as folder:
+        context.set_context(print_file_path=(path := os.path.join(folder, "print.pb")))
+        ops.Print()("loss", tensor([1, 2]))
+        ops.Print()(tensor(3))
+        return [*map(str, parse_print(path))] if os.path.exists(path) else None

@@ -150,8 +150,9 @@ def _paired(leaves: Any, gradients: Any, name: str) -> Iterator[tuple[Node, Any]
             gradients = wrap(np.full(leaves.shape, gradients, leaves.dtype))
         if not isinstance(gradients, (Tensor, RowTensor)):
             raise TypeError(f"{name} must give a tensor for each tensor input, but gave {describe(gradients)}")
-        is_fit = not isinstance(gradients, Tensor) or gradients.shape == leaves.shape
-        yield leaves, gradients if is_fit else Misshapen(gradients, _mismatch(leaves, gradients, name))
+        if isinstance(gradients, Tensor) and gradients.shape != leaves.shape:
+            gradients = Misshapen(gradients, _mismatch(leaves, gradients, name))
+        yield leaves, gradients
     elif _flat(leaves):
         if not isinstance(gradients, (tuple, list)) or len(gradients) != len(leaves):
             raise TypeError(f"{name} must give {len(leaves)} gradients, but gave {describe(gradients)}")

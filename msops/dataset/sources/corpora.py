@@ -47,7 +47,8 @@ class _Table(_Corpus):
         return chosen(self.usage, **{part: f"{part}.csv" for part in self.order})
 
     def records(self, path: str) -> Iterator[list[str]]:
-        empty, width, labels = [], len(self.column_names), []
+        labels: list[Any] = []
+        empty, width = [], len(self.column_names)
         for place, cells in csv_records(path, ","):
             if not any(cells):
                 empty.append(place)

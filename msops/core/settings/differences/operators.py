@@ -53,3 +53,10 @@ IM2COL_IS_THORS = Difference(
     otherwise="`(N, C * kh * kw, Ho, Wo)`",
     names="Im2Col",
 )
+PRINT_CAN_GO_TO_A_FILE = Difference(
+    "`Print`, with a `print_file_path`",
+    When(on="Ascend"),
+    then="Writes that file, for `parse_print`",
+    otherwise="Writes to the console",
+    names="Print",
+)

@@ -138,11 +138,13 @@ class AlltoAll(Collective, aliases=["_AlltoAll"]):
         return Call(x, split_count=1, split_dim=draw.axis(x.ndim), concat_dim=draw.axis(x.ndim))
 
 
-@attributes
 class HostAllGather(AllGather, aliases=["_HostAllGather"]):
     """AllGather among the world ranks that `group` lists."""
 
-    group: Sequence[NonNegativeInt]
+    group: Any
+
+    def __init__(self, group: Sequence[NonNegativeInt]) -> None:
+        self.group = group
 
     def grad(self, dout: Tensor) -> Tensor:
         return HostReduceScatter("sum", self.group)(dout)
@@ -154,6 +156,8 @@ class HostAllGather(AllGather, aliases=["_HostAllGather"]):
 
 class HostReduceScatter(ReduceScatter, aliases=["_HostReduceScatter"]):
     """ReduceScatter among the world ranks that `group` lists."""
+
+    group: Any
 
     def __init__(self, op: Combination = "sum", group: Sequence[NonNegativeInt] | None = None) -> None:
         if group is None:

@@ -1,15 +1,18 @@
 """Operators that steered a graph or watched it. Code runs in the order of the program here, so they are plain."""
 
+import importlib
 import inspect
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from ....core import registry
 from ....core.checks import describe
 from ....core.operands import Array, Bools
 from ....core.primitive import Primitive, attributes
 from ....core.sampling import Call, Draw
+from ....core.settings import context, differences
 from ....core.state import state
 from ....core.tensor import Tensor
 from ....core.tensor import dtype as mstype
@@ -102,10 +105,15 @@ class Merge(Statement, functions=["merge"]):
 
 
 class Print(Statement, aliases=["Debug"], functions=["print_"]):
-    """Prints each input on a line of its own."""
+    """Prints each input on a line of its own. On Ascend, a `print_file_path` takes them instead."""
 
     def run(self, *inputs: Any) -> None:
-        for value in () if state.compiling else inputs:
+        if state.compiling:
+            return
+        if differences.PRINT_CAN_GO_TO_A_FILE and (path := context.get_context("print_file_path")):
+            importlib.import_module(registry.print_files).append(path, inputs)
+            return
+        for value in inputs:
             print(repr(value.snapshot()) if isinstance(value, Tensor) else value)
 
 

@@ -93,8 +93,6 @@ class FakeLearnedScaleQuantPerLayerGradD(LearnedScale):
 class FakeLearnedScaleQuantPerChannelGradD(FakeLearnedScaleQuantPerLayerGradD):
     """FakeLearnedScaleQuantPerLayerGradD with an alpha for each channel."""
 
-    channel_axis = 1
-
     channel_axis: NonNegativeInt = 1
 
 
@@ -136,8 +134,6 @@ class FakeLearnedScaleQuantPerLayerGradDReduce(Ranged):
 @attributes
 class FakeLearnedScaleQuantPerChannelGradDReduce(FakeLearnedScaleQuantPerLayerGradDReduce):
     """The sum of the shares in each channel."""
-
-    channel_axis = 1
 
     channel_axis: NonNegativeInt = 1
 
