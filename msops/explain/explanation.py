@@ -15,7 +15,9 @@ from ..formats import atomic
 from ..graph.trials import effects_undone
 from ..ops.composite.gradients import in_current_mode
 from . import page, svg
-from .recorder import Recorder, Value, as_arguments
+from .naming import for_a_console, title_of
+from .recorder import Recorder, as_arguments
+from .records import Value
 from .scene import Scene
 from .text import shortened, table
 
@@ -32,7 +34,7 @@ def explain(function: Callable[..., Any], /, *inputs: Any, sens: Any = None) -> 
     recorder = Recorder()
     with effects_undone(function), changed(tape=None):
         in_current_mode(function, functools.partial(recorder.run, function, sens), as_arguments(inputs), {})
-    return Explanation(getattr(function, "__name__", type(function).__name__), recorder)
+    return Explanation(title_of(function), recorder)
 
 
 class Explanation:
@@ -56,14 +58,15 @@ class Explanation:
         return svg.render(Scene(self._title, self._recorder))
 
     def __repr__(self) -> str:
-        values = self._recorder.values.values()
-        rows = [_row(value, value.kind, "", "") for value in values if value.kind != "result"]
+        rows = [_row(value, value.kind, "", "", "") for value in self._recorder.shown if value.kind != "result"]
         for operation in self._recorder.operations:
             call, place = shortened(str(operation), 60), operation.place
-            rows += [_row(value, call, ".".join(place.names[1:]), place.brief) for value in operation.outputs]
-        return table(["name", "made by", "type", "value", "gradient", "cell", "line"], rows)
+            origin = ", ".join(value.name for value in operation.origin.outputs) if operation.origin else ""
+            role = f"backward of {origin}".removesuffix(" of ") if place.is_backward else ""
+            rows += [_row(value, call, ".".join(place.names[1:]), place.brief, role) for value in operation.outputs]
+        return table(["name", "made by", "type", "value", "gradient", "cell", "line", "pass"], rows)
 
 
-def _row(value: Value, origin: str, cell: str, line: str) -> list[str]:
+def _row(value: Value, maker: str, *where: str) -> list[str]:
     gradient = value.gradient.values if value.gradient else ""
-    return [value.name, origin, value.glimpse.type, value.glimpse.values, gradient, cell, line]
+    return [*map(for_a_console, [value.name, maker, value.sketch.type, value.sketch.values, gradient, *where])]

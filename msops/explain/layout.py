@@ -9,7 +9,10 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from statistics import fmean
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from .records import Value
 
 SWEEPS = 3
 MOST_LANES = 12  # for one edge; without a limit, the drawing of a loop would grow with the square of its steps
@@ -24,11 +27,12 @@ class Box:
         self.lines: list[Line] = []
         self.rows: list[list[Box]] = []
         self.edges: list[Edge] = []
-        self.is_open = False
+        self.figure: Value | None = None  # drawn as a matrix or a heat map
+        self.is_open = self.is_backward = False
 
 
 class Line(NamedTuple):
-    role: str  # "type", "value", "gradient" or "source"
+    role: str  # "type", "value", "gradient", "origin" or "source"
     text: str
     value: str = ""  # the name of the value that it describes
 
@@ -36,43 +40,52 @@ class Line(NamedTuple):
 class Edge(NamedTuple):
     source: Box
     target: Box
-    value: str
+    values: tuple[str, ...]
     readers: list[Box]  # where it ends at last
     entry: float = 0.5  # how far along the target's top it arrives
 
 
-def arrange(parent: Box, boxes: list[Box], links: list[tuple[Box, Box, str]]) -> None:
-    """Give `parent` rows and edges. A link is (source, target, value); its source precedes its target in `boxes`."""
+Link = tuple[Box, Box, tuple[str, ...]]
+
+
+def arrange(parent: Box, boxes: list[Box], links: list[Link]) -> None:
+    """Give `parent` rows and edges. A link is (source, target, values), with the source first in `boxes`."""
     levels = _levels(boxes, links)
     parent.rows = [[] for _ in range(max(levels.values(), default=-1) + 1)]
     for box in boxes:
         parent.rows[levels[box]].append(box)
 
-    lanes: dict[tuple[str, int], Box] = {}
-    pieces: dict[tuple[Box, Box, str], list[Box]] = defaultdict(list)
-    for source, target, value in links:
+    lanes: dict[tuple[tuple[str, ...], int], Box] = {}
+    pieces: dict[Link, list[Box]] = defaultdict(list)
+    for source, target, values in links:
         path, passed = [source], range(levels[source] + 1, levels[target])
         if len(passed) > MOST_LANES:
-            path, passed = [Box("port", value)], range(0)
+            path, passed = [Box("port", ", ".join(values))], range(0)
             parent.rows[levels[target] - 1].append(path[0])
         for level in passed:
-            if (value, level) not in lanes:
-                lanes[value, level] = Box("lane")
-                parent.rows[level].append(lanes[value, level])
-            path.append(lanes[value, level])
+            if (values, level) not in lanes:
+                lanes[values, level] = Box("lane")
+                parent.rows[level].append(lanes[values, level])
+            path.append(lanes[values, level])
         for upper, lower in zip(path, [*path[1:], target]):
-            pieces[upper, lower, value].append(target)
+            pieces[upper, lower, values].append(target)
     edges = [Edge(*piece, readers) for piece, readers in pieces.items()]
     parent.edges = _with_entries(edges, _untangle(parent.rows, edges))
 
 
-def _levels(boxes: list[Box], links: list[tuple[Box, Box, str]]) -> dict[Box, int]:
+def _levels(boxes: list[Box], links: list[Link]) -> dict[Box, int]:
     """Each box lies below all that it reads, and then as near to its first reader as it can. Ports go on top."""
     readers: dict[Box, list[Box]] = defaultdict(list)
     for source, target, _ in links:
         readers[source].append(target)
     levels = dict.fromkeys(boxes, 0)
+    deepest = floor = 0
+    was_backward = False
     for box in boxes:
+        if box.kind in ("operator", "cell", "loop"):  # a backward pass starts below the forward pass that it follows
+            floor = deepest + 1 if box.is_backward and not was_backward else floor
+            levels[box] = max(levels[box], floor)
+            deepest, was_backward = max(deepest, levels[box]), box.is_backward
         for reader in readers[box]:
             levels[reader] = max(levels[reader], levels[box] + 1)
     for box in reversed(boxes):

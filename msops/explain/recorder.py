@@ -1,131 +1,131 @@
-"""Running one forward and one backward pass, and writing down what happened. Only glimpses of arrays are kept."""
+"""Running one forward and one backward pass, and writing down what happened. Only sketches of arrays are kept."""
 
 from __future__ import annotations
 
 import functools
 import inspect
 import itertools
-from collections import Counter
+import sys
 from collections.abc import Callable
 from types import FrameType
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ..core.checks import describe
 from ..core.primitive import Primitive
 from ..core.state import observing, state
-from ..core.tape import Node, Step, recording
-from ..core.tape.gradients import dense, gradients_of
+from ..core.tape import Node, Step, backward, recording
+from ..core.tape.gradients import dense, fitted, gradients_of, linked
 from ..core.tensor import Tensor, map_tensors, tensors_in, wrap
 from ..core.weights.parameter import Parameter
 from ..graph.following import in_dialect
-from .places import Place, look_around
-from .text import Glimpse
+from . import naming
+from .places import PACKAGE, Place, look_around
+from .records import CellCall, Operation, Pull, Share, Stretch, Value, summary_of
+from .sketches import Sketch
 from .watching import Gradients, intercept, named_inputs, recording_steps
 
 
-class Value:
-    """A tensor. Its kind is "input", "parameter", "constant" or "result"."""
-
-    def __init__(self, name: str, kind: str, tensor: Tensor) -> None:
-        self.name, self.kind, self.node = name, kind, tensor.node
-        self.glimpse = Glimpse(tensor.array)
-        self.gradient: Glimpse | None = None
-
-
-class CellCall(NamedTuple):
-    number: int  # one cell may be called many times
-    name: str
-    kind: str
-
-
-class Operation:
-    """One call of an operator."""
-
-    def __init__(self, primitive: Primitive, place: Place, cells: tuple[CellCall, ...]) -> None:
-        self.name, self.place, self.cells = primitive.name, place, cells
-        self.attributes = repr(primitive).partition("<")[2].removesuffix(">")
-        self.arguments: list[tuple[str, Value | str]] = []
-        self.outputs: list[Value] = []
-        self.output_names = primitive.outputs
-        self.steps: list[Step] = []
-        self.rules: list[tuple[Callable[..., Any], set[Node]]] = []  # each with the nodes that it gives a gradient
-
-    @property
-    def inputs(self) -> list[Value]:
-        return list(dict.fromkeys(value for _, value in self.arguments if isinstance(value, Value)))
-
-    def __str__(self) -> str:
-        return f"{self.name}({', '.join(x.name if isinstance(x, Value) else x for _, x in self.arguments)})"
-
-
-class Share(NamedTuple):
-    """What one rule gave to a value, and that value's gradient so far."""
-
-    given: Glimpse
-    total: Glimpse
-    is_first: bool
-
-
 class Recorder:
-    """An observer for the forward pass, which then stands around each pullback."""
+    """An observer for the forward pass, which may hold backward passes of the function's own."""
 
     def __init__(self) -> None:
-        self.values: dict[Node, Value] = {}
+        self.values: dict[Node, Value] = {}  # a copy that the tape made for itself shares its original's value
         self.operations: list[Operation] = []
         self.outputs: list[Value] = []
-        self.seeds: dict[Value, Glimpse] = {}
-        self.backward: dict[Operation, dict[Value, Share]] = {}  # in the order in which their rules ran
+        self.seeds: dict[Value, Sketch] = {}
+        self.backward: dict[Operation, Pull] = {}  # in the order in which their rules ran
         self._leaves: dict[Node, None] = {}
-        self._names: Counter[str] = Counter()
         self._open_cells: dict[FrameType, CellCall] = {}
+        self._users_frames: list[FrameType] = []  # those around the latest call, outermost first
         self._numbers = itertools.count()
-        self._is_busy = False
-        self._given: dict[Node, np.ndarray] = {}  # by the running operation
-        self._totals: dict[Node, np.ndarray] = {}
+        self._is_busy, self._is_forward = False, True
+        self._origin: Operation | None = None  # whose rule the function ran last
+        self._latest_shares: Gradients = []  # and what that gave
 
     def run(self, function: Callable[..., Any], sens: Any, *inputs: Any) -> None:
-        for name, argument in zip(_parameter_names(function), inputs):
+        for name, argument in zip(naming.parameter_names(function), inputs):
             for index, x in enumerate(tensors_in(argument)):
                 self._add(x, name if x is argument else f"{name}[{index}]", "input")
                 if x.array.dtype.kind in "fc":
                     self._leaves[x.node] = None
         with recording() as steps, observing(self):
             output = in_dialect(function)(*inputs)
-        self._open_cells = {}
         if not tensors_in(output):
             raise TypeError(f"explain needs a function that gives a tensor, but it gave {describe(output)}")
         self.outputs = [self._value_of(x) for x in tensors_in(output)]
+        self._notice_variables([])
+        self._open_cells, self._latest_shares, self._is_forward = {}, [], False
         self._adopt_own_gradients(steps)
-        self._name_results()
-        self._differentiate(steps, output, sens)
+        self._drop_unused_results()
+        naming.settle(self.shown)
+        _BackwardPass(self).run(list(self._leaves), steps, output, sens)
+
+    @property
+    def shown(self) -> list[Value]:
+        return list(dict.fromkeys(self.values.values()))
 
     def __call__(self, primitive: Primitive, inputs: tuple[Any, ...], proceed: Callable[[], Any]) -> Any:
         if self._is_busy or hasattr(primitive, "run"):  # a cast of what the tape saves, or a statement such as Depend
             return proceed()
-        place, frames = look_around()
-        operation = Operation(primitive, place, self._cell_calls(place, frames))
+        callers = _callers()
+        if state.tape is not None and any(frame.f_code is linked.__code__ for frame in callers):
+            copy = proceed()
+            self._note_leaves(inputs)
+            self.values[copy.node] = self._value_of(inputs[0])
+            return copy
+        operation = self._placed(primitive, callers)
         for name, x in named_inputs(primitive, inputs):
             operation.arguments.append((name, self._value_of(x) if isinstance(x, Tensor) else describe(x)))
-            if isinstance(x, Parameter) and x.requires_grad and state.tape is not None:
-                self._leaves[x.node] = None
-        operation.rules = _rules(primitive, inputs)
+        self._note_leaves(inputs)
+        self._notice_variables([frame for frame in reversed(callers) if _is_users(frame)])
+        operation.rules = self._rules(primitive, inputs)
         self._is_busy = True
         try:
             output, operation.steps = recording_steps(proceed)
         finally:
             self._is_busy = False
         operation.outputs = [self._add(x, "", "result") for x in tensors_in(output) if x.node not in self.values]
+        if primitive.name == "Add" and operation.origin and isinstance(inputs[1], Tensor):
+            self._notice_total(inputs[1], operation)
+        for step in operation.steps:
+            intercept(step, functools.partial(self._around_inner_rule, operation, step.outputs))
         self.operations.append(operation)
         return output
 
+    def _placed(self, primitive: Primitive, callers: list[FrameType]) -> Operation:
+        """A step of a backward pass stands at the line that it differentiates, unless the user wrote its rule."""
+        place, frames = look_around()
+        operation = Operation(primitive, place, self._cell_calls(place, frames))
+        within = list(itertools.takewhile(lambda frame: frame.f_code is not backward.__code__, callers))
+        if len(within) < len(callers) and self._origin and not any(map(_is_users, within)):
+            origin = operation.origin = self._origin
+            operation.place = origin.place._replace(is_backward=True)
+            left = [call for call in origin.cells if call not in operation.cells]
+            operation.cells += tuple(call._replace(title=f"backward of {call.title}") for call in left)
+        return operation
+
     def _cell_calls(self, place: Place, frames: list[FrameType]) -> tuple[CellCall, ...]:
+        titles = [kind if name == kind else f"{name}: {kind}" for name, kind in zip(place.names, place.kinds)]
         self._open_cells = {
-            frame: self._open_cells.get(frame) or CellCall(next(self._numbers), name, kind)
-            for frame, name, kind in zip(frames, place.names, place.kinds)
+            frame: self._open_cells.get(frame) or CellCall(next(self._numbers), title)
+            for frame, title in zip(frames, titles)
         }
         return tuple(self._open_cells.values())
+
+    def _note_leaves(self, inputs: tuple[Any, ...]) -> None:
+        if state.tape is not None:
+            self._leaves.update({x.node: None for x in tensors_in(inputs) if _is_trainable(x)})
+
+    def _rules(self, primitive: Primitive, inputs: tuple[Any, ...]) -> list[tuple[Callable[..., Any], set[Value]]]:
+        rules = []
+        for rule in primitive.gradient().rules:
+            targets = tensors_in([x for position, x in enumerate(inputs) if position in rule.targets])
+            is_declared = rule.function.__name__ != "_through_composition"
+            function = rule.function if is_declared else type(primitive).compose
+            rules.append((function, {self.values[x.node] for x in targets if x.node in self.values}))
+        return rules
 
     def _value_of(self, x: Tensor) -> Value:
         if x.node in self.values:
@@ -133,17 +133,35 @@ class Recorder:
         return self._add(x, x.name, "parameter") if isinstance(x, Parameter) else self._add(x, "", "constant")
 
     def _add(self, x: Tensor, name: str, kind: str) -> Value:
-        """A name that is taken, as by a parameter before it was assigned to, gets a prime, and later a number."""
-        taken = self._names[name]
-        self._names[name] += 1
-        self.values[x.node] = Value(name and name + ("'" * taken if taken <= 3 else f"'{taken}"), kind, x)
+        self.values[x.node] = Value(name, kind, x)
         return self.values[x.node]
 
-    def _name_results(self) -> None:
-        free = {
-            kind: (name for name in map(pattern.format, itertools.count(1)) if name not in self._names)
-            for kind, pattern in [("result", "v{}"), ("constant", "c{}")]
-        }
+    def _notice_variables(self, frames: list[FrameType]) -> None:
+        """A result is assigned after its call, so the next call looks for it: also in frames that have since ended."""
+        for name, x in naming.variables(dict.fromkeys([*self._users_frames, *frames])):
+            if (value := self.values.get(x.node)) and not value.name:
+                value.name = name
+        self._users_frames = frames
+
+    def _around_inner_rule(
+        self, operation: Operation, outputs: list[Node], arrived: list[Any], proceed: Callable[[], Gradients]
+    ) -> Gradients:
+        if not self._is_forward or self._is_busy:
+            return proceed()
+        self._origin, self._latest_shares = operation, []
+        self._latest_shares = proceed()
+        for node, gradient in [*zip(outputs, arrived), *self._latest_shares]:
+            if isinstance(gradient, Tensor) and (value := self.values.get(gradient.node)):
+                value.gradient_of = value.gradient_of or self.values.get(node)
+        return self._latest_shares
+
+    def _notice_total(self, share: Tensor, addition: Operation) -> None:
+        """Between two rules, the tape adds a share to the gradient so far."""
+        owners = {self.values.get(node) for node, gradient in self._latest_shares if gradient is share}
+        if len(owners) == 1:
+            addition.outputs[0].gradient_of = owners.pop()
+
+    def _drop_unused_results(self) -> None:
         used = {*self.outputs, *(value for operation in self.operations for value in operation.inputs)}
         for operation in self.operations:  # BatchNorm has five results, of which a layer uses one
             if len(operation.outputs) == len(operation.output_names):
@@ -153,9 +171,7 @@ class Recorder:
             operation.outputs = [value for value in operation.outputs if value in used] or operation.outputs[:1]
             operation.output_names = tuple(names[value] for value in operation.outputs)
         shown = used.union(*(operation.outputs for operation in self.operations))
-        self.values = {node: value for node, value in self.values.items() if value in shown or value.name}
-        for value in self.values.values():
-            value.name = value.name or next(free[value.kind])
+        self.values = {node: value for node, value in self.values.items() if value in shown or value.kind == "input"}
 
     def _adopt_own_gradients(self, steps: list[Step]) -> None:
         """A hook or a `bprop` makes its step in `with_gradient`, where an observer sees only an Identity for each
@@ -169,43 +185,63 @@ class Recorder:
             *others, operation = [makers[node] for node in step.outputs]
             held = inspect.getclosurevars(step.pullback).nonlocals
             operation.name = held["name"].removeprefix("the bprop of ").removesuffix("'s function")
-            operation.steps = [step]
-            operation.rules = [(_users_function(held["bprop"]), set(step.inputs))]
+            operation.steps, operation.summary, operation.kernel = [step], "It has a gradient rule of your own.", None
             computed = [value for maker in [*others, operation] for value in maker.inputs]
             inputs = dict.fromkeys([*map(self._value_of, tensors_in(held["inputs"])), *computed])
+            operation.rules = [(_users_function(held["bprop"]), set(inputs))]
             operation.arguments = [(f"input {index}", value) for index, value in enumerate(inputs)]
             operation.outputs = [self.values[node] for node in step.outputs]
             merged.update(others)
         self.operations = [operation for operation in self.operations if operation not in merged]
 
-    def _differentiate(self, steps: list[Step], output: Any, sens: Any) -> None:
-        nodes = [value.node for value in self.outputs]
+
+class _BackwardPass:
+    """Stands around each pullback, and watches the operators that it calls."""
+
+    def __init__(self, recorder: Recorder) -> None:
+        self.recorder = recorder
+        self.pull = Pull()  # of the running operation
+        self.given: dict[Value, np.ndarray] = {}  # by that operation
+        self.stretches: dict[Node, Stretch] = {}
+        self.totals: dict[Value, np.ndarray] = {}
+
+    def run(self, leaves: list[Node], steps: list[Step], output: Any, sens: Any) -> None:
+        recorder = self.recorder
+        nodes = [x.node for x in tensors_in(output)]
         seeds = gradients_of(nodes, [], output, sens)  # on an empty tape, a gradient is its seed
-        for value, seed in zip(self.outputs, seeds):
-            self._totals[value.node] = seed.array
-            self.seeds[value] = value.gradient = Glimpse(seed.array)
-        for operation in self.operations:
+        for node, seed in dict(zip(nodes, seeds)).items():
+            value = recorder.values[node]
+            recorder.seeds[value] = value.gradient = _added(self.totals, value, seed.array)
+        for operation in recorder.operations:
             for step in operation.steps:
                 intercept(step, functools.partial(self._around_rule, operation))
-        gradients_of(list(self._leaves), steps, output, sens)
-        self._totals, self._given = {}, {}
+        gradients_of(leaves, steps, output, sens)
 
     def _around_rule(self, operation: Operation, _: list[Any], proceed: Callable[[], Gradients]) -> Gradients:
-        if operation not in self.backward:  # a recurrent operator has many steps
-            self.backward[operation], self._given = {}, {}
-            for value in operation.outputs:
-                self._totals.pop(value.node, None)
-        gradients, shares, inputs = proceed(), self.backward[operation], set(operation.inputs)
+        if operation not in self.recorder.backward:  # a recurrent operator has many steps
+            self.pull = self.recorder.backward[operation] = Pull()
+            self.given, self.stretches = {}, {}
+            for result in operation.outputs:
+                self.totals.pop(result, None)
+        with observing(self._watch):
+            gradients, shares, inputs = proceed(), self.pull.shares, set(operation.inputs)
         for node, gradient in gradients:
-            if self.values.get(node) in inputs:
-                value = self.values[node]
-                is_first = shares[value].is_first if value in shares else node not in self._totals
+            if (value := self.recorder.values.get(node)) and value in inputs:
+                is_first = shares[value].is_first if value in shares else value not in self.totals
                 array = dense(gradient, node).array
-                for sums in self._given, self._totals:
-                    sums[node] = np.asarray(sums[node] + array) if node in sums else array
-                value.gradient = Glimpse(self._totals[node])
-                shares[value] = Share(Glimpse(self._given[node]), value.gradient, is_first)
+                value.gradient = _added(self.totals, value, array)
+                given = value.gradient if is_first else _added(self.given, value, array)
+                shares[value] = Share(given, value.gradient, is_first, self.stretches.get(node))
         return gradients
+
+    def _watch(self, primitive: Primitive, inputs: tuple[Any, ...], proceed: Callable[[], Any]) -> Any:
+        if primitive.name == "ReduceSum":
+            for frame in _callers():
+                if frame.f_code is fitted.__code__:
+                    self.stretches[frame.f_locals["node"]] = Stretch(Sketch(inputs[0].array), inputs[1])
+        elif "Grad" in primitive.name or "Backprop" in primitive.name:
+            self.pull.helpers[primitive.name] = summary_of(primitive)
+        return proceed()
 
 
 def as_arguments(inputs: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -214,22 +250,27 @@ def as_arguments(inputs: tuple[Any, ...]) -> tuple[Any, ...]:
     return map_tensors(lambda x: wrap(x.frozen()), tuple(tensors))
 
 
-def _parameter_names(function: Any) -> itertools.chain[str]:
-    try:
-        parameters = list(inspect.signature(getattr(function, "construct", function)).parameters.values())
-    except ValueError:  # a built-in function
-        parameters = []
-    names = [parameter.name for parameter in parameters if parameter.kind < parameter.VAR_POSITIONAL]
-    return itertools.chain(names, map("input{}".format, itertools.count(len(names))))
+def _added(sums: dict[Value, np.ndarray], value: Value, array: np.ndarray) -> Sketch:
+    sums[value] = np.asarray(sums[value] + array) if value in sums else array
+    return Sketch(sums[value])
 
 
-def _rules(primitive: Primitive, inputs: tuple[Any, ...]) -> list[tuple[Callable[..., Any], set[Node]]]:
-    rules = []
-    for rule in primitive.gradient().rules:
-        targets = [x for position, x in enumerate(inputs) if position in rule.targets]
-        is_declared = rule.function.__name__ != "_through_composition"
-        rules.append((rule.function if is_declared else type(primitive).compose, {x.node for x in tensors_in(targets)}))
-    return rules
+def _callers() -> list[FrameType]:
+    """The frames inside the function that is being explained, innermost first."""
+    frames = []
+    frame: FrameType | None = sys._getframe(1)
+    while frame and frame.f_code is not Recorder.run.__code__:
+        frames.append(frame)
+        frame = frame.f_back
+    return frames
+
+
+def _is_users(frame: FrameType) -> bool:
+    return not frame.f_code.co_filename.startswith(PACKAGE)
+
+
+def _is_trainable(x: Tensor) -> bool:
+    return isinstance(x, Parameter) and x.requires_grad
 
 
 def _users_function(bprop: Callable[..., Any]) -> Callable[..., Any]:

@@ -65,3 +65,20 @@ class ResNet50(nn.Cell):
 
 def images(*shape):
     return Tensor(np.random.default_rng(0).random(shape, np.float32))
+
+
+def wave(angle, gain):
+    return gain * ops.sin(angle)
+
+
+def neuron(x, w, b):
+    scores = ops.matmul(x, w) + b
+    activity = ops.tanh(scores)
+    return activity
+
+
+def rnn(xs, h, w):
+    for t in range(len(xs)):
+        mixed = ops.matmul(h, w)
+        h = ops.tanh(mixed + xs[t])
+    return h.sum()

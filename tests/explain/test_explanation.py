@@ -11,7 +11,7 @@ import pytest
 
 import msops
 from msops import Parameter, nn, ops
-from tests.explain.networks import LeNet, ResNet50, formula, images
+from tests.explain.networks import LeNet, ResNet50, formula, images, neuron, rnn, wave
 from tests.helpers import tensor
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -41,8 +41,108 @@ def test_the_table_has_values_gradients_and_lines(both_modes):
 def test_steps_show_the_real_rules_and_the_running_totals():
     data = page_data(msops.explain(formula, tensor(2), tensor(3), sens=10))
     _, sine, product = data["steps"]
-    assert "dout * op.cos(x)" in data["rules"][sine["rules"][0]]["text"]
-    assert product["shares"][0] == {"name": "x", "given": "30", "total": "25.84", "isFirst": False}
+    assert "dout * op.cos(x)" in data["sources"][sine["rules"][0]]["text"]
+    share = product["shares"][0]
+    assert [data["sketches"][share[key]]["values"] for key in ("given", "total")] == ["30", "25.84"]
+    assert (share["name"], share["isFirst"], share["stretch"]) == ("x", False, None)
+
+
+def rules_of(data):
+    return [data["sources"][rule]["text"] for step in data["steps"] for rule in step["rules"]]
+
+
+def test_a_tuned_rule_shows_its_formula():
+    assert "dout * (1 - out * out)" in rules_of(page_data(msops.explain(ops.tanh, images(3, 3))))[0]
+
+
+def test_a_rule_that_forwards_says_what_its_helper_does():
+    (step, *_) = page_data(msops.explain(nn.BatchNorm2d(2).set_train(), images(3, 2, 1, 1)))["steps"]
+    assert [name for name, summary in step["helpers"] if summary] == ["BatchNormGrad"]
+
+
+@pytest.mark.parametrize("flips", [(False, False), (False, True), (True, False), (True, True)])
+def test_the_formulas_of_a_product_are_true(flips):
+    a, b, dout = np.random.default_rng(0).random((3, 2, 2), np.float32)
+    product = ops.MatMul(*flips)
+    formula = page_data(msops.explain(product, a, b))["calls"][0]["formula"]
+    found = {"a": a, "b": b, "dout": dout}
+    exec(f"{formula['forward']}\n{formula['backward']}".replace("ᵀ", ".T"), found)
+    expected = ops.GradOperation(get_all=True, sens_param=True)(product)(*map(tensor, (a, b, dout)))
+    np.testing.assert_allclose([found["da"], found["db"]], [x.asnumpy() for x in expected], rtol=1e-5)
+
+
+def test_a_broadcast_input_shows_its_gradient_before_the_sum():
+    data = page_data(msops.explain(lambda x, b: x * b, tensor([[1, 2, 3], [4, 5, 6]]), tensor([[1], [1]])))
+    of_x, of_b = data["steps"][0]["shares"]
+    before, why = of_b["stretch"]
+    assert of_x["stretch"] is None
+    assert data["sketches"][before]["numbers"] == [["1", "2", "3"], ["4", "5", "6"]]
+    assert data["sketches"][of_b["given"]]["numbers"] == [["6"], ["15"]]
+    assert re.search(r"from \[2, 1\] to \[2, 3\].* 3 times.* axis 1", why)
+
+
+def test_values_have_the_names_of_the_users_variables(both_modes):
+    assert list(rows(msops.explain(neuron, images(2, 3), images(3, 2), images(2))))[3:] == ["v1", "scores", "activity"]
+    table = rows(msops.explain(rnn, images(2, 1, 2), images(1, 2), images(2, 2)))
+    assert [table[name][0] for name in ("h", "mixed#1", "mixed#2")] == ["input", "MatMul(h, w)", "MatMul(h#1, w)"]
+
+
+def test_a_second_order_tape_marks_its_backward_steps(both_modes):
+    table = rows(msops.explain(ops.GradOperation()(wave), tensor(2), tensor(3)))
+    line = f"networks.py:{wave.__code__.co_firstlineno + 1}"
+    assert (table["angle"][-1], table["gain"][-1]) == (f"{-3 * math.sin(2):.4g}", f"{math.cos(2):.4g}")
+    assert table["v1"][0] == "Sin(angle)" and table["v1"][-1] == line
+    assert table["v3"][0] == "Cos(angle)" and table["v3"][-2:] == [line, "backward of v1"]
+    assert table["dangle"][2] == f"{3 * math.cos(2):.4g}"
+
+
+def test_a_third_order_tape_adds_up_the_gradients_of_its_copies():
+    grad = ops.GradOperation()
+    assert rows(msops.explain(grad(grad(lambda x: x * x * x * x)), tensor(2)))["x"][-1] == "48"  # 24x
+
+
+def loops_in(box):
+    inner = [loops_in(child) for row in box["rows"][: 1 if box["kind"] == "loop" else None] for child in row]
+    return [len(box["rows"])] * (box["kind"] == "loop") + sum(inner, [])
+
+
+def test_a_long_loop_takes_no_more_room_than_a_short_one():
+    short, long = (msops.explain(rnn, images(steps, 2, 8), images(2, 8), images(8, 8)) for steps in (6, 50))
+    assert len({ElementTree.fromstring(each._repr_svg_()).get("height") for each in (short, long)}) == 1
+    assert loops_in(page_data(long)["root"]) == [50]
+
+
+def test_nested_loops_and_those_of_a_backward_pass_are_folded():
+    def nested(x):
+        for _ in range(3):
+            for _ in range(5):
+                x = ops.sin(x * 2)
+            x = x + 1
+        return x
+
+    assert loops_in(page_data(msops.explain(nested, tensor(1)))["root"]) == [3, 5]
+    gradient = msops.explain(
+        ops.GradOperation()(lambda h, xs, w: rnn(xs, h, w)), images(1, 2), images(9, 1, 2), images(2, 2)
+    )
+    assert loops_in(page_data(gradient)["root"]) == [9, 9]
+
+
+def test_a_heat_map_keeps_a_lone_value_and_marks_a_nan():
+    x = np.zeros((100, 100), np.float32)
+    x[50, 1], x[0, 0], x[99, 99] = -4, 0.001, np.nan
+    (sheet,) = page_data(msops.explain(lambda x: x, x))["sketches"][0]["sheets"]
+    marks = {
+        (row, column): shade for row, line in enumerate(sheet) for column, shade in enumerate(line) if shade != "i"
+    }
+    assert marks == {(0, 0): "j", (16, 0): "a", (31, 31): "!"}
+
+
+@pytest.mark.parametrize(
+    "x", [np.zeros((0, 3)), np.ones((2, 2), bool), np.ones(40, np.uint8), np.ones(3, np.complex64)]
+)
+def test_any_tensor_can_be_drawn(x):
+    explanation = msops.explain(lambda x: x.reshape(x.shape[::-1]), x)
+    assert "Reshape" in explanation._repr_html_() and "Reshape" in explanation._repr_svg_()
 
 
 def test_one_tensor_passed_twice_has_a_gradient_for_each_position():
@@ -66,7 +166,7 @@ def test_a_bprop_and_a_hook_are_steps_with_the_users_source(both_modes):
     halved, hook = Halved(), ops.InsertGradientOf(tripled)
     explanation = msops.explain(lambda x: halved(hook(x))[0], tensor(5))
     assert rows(explanation)["x"][-1] == "1.5"
-    assert [rule["text"].split("(")[0] for rule in page_data(explanation)["rules"]] == ["def bprop", "def tripled"]
+    assert [rule.split("(")[0] for rule in rules_of(page_data(explanation))] == ["def bprop", "def tripled"]
 
 
 def test_the_network_is_left_as_it_was(both_modes):
@@ -91,8 +191,9 @@ def test_an_operator_of_many_steps_is_one_step_of_the_page():
     lstm, x, h, w = ops.LSTM(1, 1, 1, False, False, 0.0), images(3, 1, 1), images(1, 1, 1), images(8, 1, 1)
     explanation = msops.explain(lambda x: lstm(x, h, h, w)[0], x)
     expected = ops.GradOperation()(lambda x: lstm(x, h, h, w)[0])(x).asnumpy()
-    (step,) = page_data(explanation)["steps"]
-    np.testing.assert_allclose(json.loads(step["shares"][0]["total"]), expected, rtol=1e-3)
+    data = page_data(explanation)
+    (step,) = data["steps"]
+    np.testing.assert_allclose(json.loads(data["sketches"][step["shares"][0]["given"]]["values"]), expected, rtol=1e-3)
 
 
 def test_a_whole_train_step_can_be_drawn(both_modes):

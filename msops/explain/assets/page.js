@@ -1,193 +1,131 @@
-"use strict";
+// Moving about. Position 0 is the overview. Then come the calls, the seed, and the gradient rules.
 
-// Position 0 is the end of the forward pass, 1 is the seed, and each later one is a gradient rule.
-const FIRST_RULE = 2;
-const ARROW = 6;
-const tape = JSON.parse(document.getElementById("data").textContent);
-const last = tape.steps.length + FIRST_RULE - 1;
-const [picture, panel, slider] = ["picture", "panel", "slider"].map((id) => document.getElementById(id));
-const boxes = new Map();
+const SEED = tape.calls.length + 1;
+const LAST = SEED + tape.steps.length;
+const [SMALLEST, LEGIBLE, ROOMY, LARGEST] = [0.05, 0.7, 1.4, 3];
+const [panel, slider] = ["panel", "slider"].map((id) => document.getElementById(id));
+const callAt = new Map(tape.calls.map((call, number) => [call.box, number + 1]));
+const stepAt = new Map(tape.steps.map((step, number) => [step.box, number + SEED + 1]));
+const madeAt = new Map(tape.calls.flatMap((call, number) => call.outputs.map(([, name]) => [name, number + 1])));
 let position = 0;
 let openedForStep = [];
+let zoom = 1;
+let chosenZoom = null; // while there is none, the picture fits its frame
 
-function index(box, parent) {
-  box.parent = parent;
-  boxes.set(box.id, box);
-  box.rows.flat().forEach((child) => index(child, box));
-}
+const stepOf = (at) => tape.steps[at - SEED - 1];
+const callOf = (at) => tape.calls[(callAt.get(stepOf(at)?.box) ?? at) - 1];
+const sharesAt = (at) => (at === SEED ? tape.seeds : (stepOf(at)?.shares ?? []));
 
-const lineage = (box) => (box ? [box, ...lineage(box.parent)] : []);
-const currentStep = () => tape.steps[position - FIRST_RULE];
-const sharesAt = (at) => (at === 1 ? tape.seeds : (tape.steps[at - FIRST_RULE]?.shares ?? []));
-
-// Strings become text nodes, so no name is ever read as markup.
-function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  made.className = className;
-  made.append(...children);
-  return made;
-}
-
-// The picture
-
-function drawPicture() {
-  const step = currentStep();
-  const view = {
-    gradients: new Map(),
-    fresh: new Set(sharesAt(position).map((share) => share.name)),
-    active: new Set(lineage(boxes.get(step?.box)).map((box) => box.id)),
+function viewAt(at) {
+  const [call, reached] = [callOf(at), at || LAST];
+  const gradients = new Map();
+  for (let earlier = SEED; earlier <= reached; earlier++) {
+    sharesAt(earlier).forEach((share) => gradients.set(share.name, tape.sketches[share.total]));
+  }
+  const fresh = new Set(sharesAt(at).map((share) => share.name));
+  return {
+    gradients,
+    fresh,
+    flowing: at < SEED ? new Set(call?.inputs.map(([, name]) => name)) : fresh,
+    active: new Set(lineage(boxes.get(call?.box)).map((box) => box.id)),
+    origin: call?.origin,
+    isComputed: (name) => (madeAt.get(name) ?? 0) <= reached,
+    isWaiting: (box) => callAt.get(box.id) > reached,
   };
-  for (let at = 1; at <= position; at++) {
-    sharesAt(at).forEach((share) => view.gradients.set(share.name, share.total));
-  }
-  picture.replaceChildren(drawRows(tape.root, view));
-  const drawings = openCells(tape.root).map((cell) => [cell, drawEdges(cell, view)]);
-  drawings.forEach(([cell, edges]) => cell.inside.append(edges));
 }
 
-const openCells = (box) => (box.open ? [box, ...box.rows.flat().flatMap(openCells)] : []);
-
-function drawRows(cell, view) {
-  const rows = cell.rows.map((row) => element("div", "row", ...row.map((box) => drawBox(box, view))));
-  cell.inside = element("div", "rows", ...rows);
-  return cell.inside;
+function redraw() {
+  drawPicture(viewAt(position));
+  scale();
 }
 
-function drawBox(box, view) {
-  const texts = box.kind === "lane" ? [] : [["title", box.title], ...(box.open ? [] : box.lines)];
-  box.element = element("div", `box ${box.kind}`, ...texts.map((line) => drawLine(line, view)));
-  box.element.classList.toggle("open", box.open);
-  box.element.classList.toggle("current", view.active.has(box.id) && !box.open);
-  if (box.open) box.element.append(drawRows(box, view));
-  if (box.kind === "cell") onPress(box.open ? box.element.firstChild : box.element, () => toggle(box));
-  if (box.kind === "operator") onPress(box.element, () => select(box));
-  return box.element;
+// Unless the reader has chosen, the whole width shows, and the whole height too if the text stays legible.
+function scale() {
+  const { offsetWidth: width, offsetHeight: height, style } = tape.root.inside;
+  const [across, down] = [(picture.offsetWidth - 40) / width, (picture.offsetHeight - 26) / height];
+  zoom = clamp(chosenZoom ?? Math.min(across, Math.max(down, LEGIBLE), ROOMY), SMALLEST, LARGEST);
+  style.transform = `scale(${zoom})`;
+  sheet.style = `width: ${width * zoom}px; height: ${height * zoom}px`;
 }
 
-function drawLine([role, text, value], view) {
-  if (role === "gradient") {
-    text = `grad  ${view.gradients.get(value) ?? "not yet"}`;
-    role += view.fresh.has(value) ? " fresh" : view.gradients.has(value) ? "" : " pending";
-  }
-  return Object.assign(element("div", `text ${role}`, text), { title: text });
+// What is in the middle of the frame stays there.
+function zoomTo(wish) {
+  const { clientWidth, clientHeight } = picture;
+  const x = (picture.scrollLeft + clientWidth / 2) / picture.scrollWidth;
+  const y = (picture.scrollTop + clientHeight / 2) / picture.scrollHeight;
+  chosenZoom = wish;
+  scale();
+  picture.scrollTo(x * picture.scrollWidth - clientWidth / 2, y * picture.scrollHeight - clientHeight / 2);
 }
 
-function onPress(target, action) {
-  Object.assign(target, { tabIndex: 0, role: "button", onclick: action });
-  target.onkeydown = (event) => event.key === "Enter" && action();
+function toggle(group) {
+  group.open = !group.open;
+  openedForStep = openedForStep.filter((other) => other !== group);
+  redraw();
+  group.controls.face.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
-// An edge goes straight down to the end of its source's row, and then curves through the gap.
-function drawEdges(cell, view) {
-  const namespace = "http://www.w3.org/2000/svg";
-  const drawing = document.createElementNS(namespace, "svg");
-  const add = (className, outline) => {
-    const path = drawing.appendChild(document.createElementNS(namespace, "path"));
-    path.setAttribute("class", className);
-    path.setAttribute("d", outline);
-  };
-  for (const [from, to, value, readers, entry] of cell.edges) {
-    const [source, target] = [boxes.get(from), boxes.get(to)];
-    const [upper, lower, row] = [source.element, target.element, source.element.parentNode];
-    const start = upper.offsetTop + (source.kind === "lane" ? 0 : upper.offsetHeight);
-    const [x0, y0] = [upper.offsetLeft + upper.offsetWidth / 2, row.offsetTop + row.offsetHeight];
-    const [x1, y1] = [lower.offsetLeft + lower.offsetWidth * entry, lower.offsetTop - ARROW];
-    const middle = (y0 + y1) / 2;
-    const active = view.fresh.has(value) && readers.some((id) => view.active.has(id)) ? " active" : "";
-    add(`edge${active}`, `M${x0} ${start}V${y0}C${x0} ${middle} ${x1} ${middle} ${x1} ${y1}v${ARROW}`);
-    if (target.kind !== "lane") add(`arrow${active}`, `M${x1 - ARROW / 2} ${y1}h${ARROW}l${-ARROW / 2} ${ARROW}z`);
-  }
-  return drawing;
+function showTurn(loop, turn) {
+  loop.turn = clamp(turn, 0, loop.rows.length - 1);
+  redraw();
 }
 
-// The panel
-
-function table(className, rows) {
-  return element("table", className, ...rows.map((row) => element("tr", "", ...row.map((x) => element("td", "", x)))));
-}
-
-function describeSeed() {
-  return [
-    element("h2", "", "The backward pass starts at the output"),
-    element("p", "", "Its gradient is given: all ones, unless sens says otherwise. With ones, every gradient that " +
-      "follows is the derivative of the output's sum."),
-    table("gradient", tape.seeds.map((seed) => [`grad of ${seed.name}`, seed.total])),
-  ];
-}
-
-function describeCall(box) {
-  const operation = tape.operations[box.id];
-  return [
-    element("h2", "", box.title),
-    element("p", "note", operation.where),
-    operation.source && element("pre", "", operation.source),
-    element("h3", "", "In the forward pass"),
-    table("", operation.values.map(([role, name, text]) => [name && name !== role ? `${role} is ${name}` : role, text])),
-    element("p", "note", operation.attributes),
-  ];
-}
-
-function describeStep(step) {
-  const rules = step.rules.map((number) => tape.rules[number]);
-  const outcome = (share) => share.given + (share.isFirst ? "" : `, which brings its total to ${share.total}`);
-  return [
-    ...describeCall(boxes.get(step.box)),
-    element("h3", "", "1. The gradient of the result arrives"),
-    table("gradient", step.arrived.map(([role, name, text]) => [`${role}, the grad of ${name}, is`, text])),
-    element("h3", "", "2. The rule runs"),
-    ...rules.flatMap((rule) => [element("p", "note", rule.where), element("pre", "rule", rule.text)]),
-    element("h3", "", step.shares.length ? "3. It gives each input a gradient" : "3. No input needs a gradient"),
-    table("gradient shares", step.shares.map((share) => [`${share.name} gets`, outcome(share)])),
-    position === last ? element("p", "", "That was the tape's first step, so the gradients are complete.") : "",
-  ];
-}
-
-// Moving about
-
-function toggle(cell) {
-  cell.open = !cell.open;
-  openedForStep = openedForStep.filter((other) => other !== cell);
-  drawPicture();
-  cell.element.firstChild.scrollIntoView({ block: "nearest", inline: "nearest" });
-}
-
+// In the forward pass an operator leads to its call, and otherwise to its gradient rule, if that ran.
 function select(box) {
-  const number = tape.steps.findIndex((step) => step.box === box.id);
-  if (number >= 0) go(number + FIRST_RULE);
-  else panel.replaceChildren(...describeCall(box), element("h3", "", "No gradient passes through this call."));
+  const isForward = position > 0 && position < SEED;
+  go((!isForward && stepAt.get(box.id)) || callAt.get(box.id));
 }
 
-// The cells around a step open for it, and close again once it has left them.
+// The cells around a step open for it, and close again once it has left them. Its loops show its turn.
 function go(to) {
-  position = Math.max(0, Math.min(last, to));
-  const step = currentStep();
-  const box = boxes.get(step?.box);
-  openedForStep.forEach((cell) => (cell.open = false));
-  openedForStep = lineage(box?.parent).filter((cell) => !cell.open);
-  openedForStep.forEach((cell) => (cell.open = true));
-  drawPicture();
+  position = clamp(to, 0, LAST);
+  const [call, step] = [callOf(position), stepOf(position)];
+  const box = boxes.get(call?.box);
+  openedForStep.forEach((group) => (group.open = false));
+  openedForStep = lineage(box?.parent).filter((group) => !group.open);
+  openedForStep.forEach((group) => (group.open = true));
+  for (const turn of lineage(box).filter((group) => group.kind === "turn")) {
+    turn.parent.turn = turn.parent.rows.findIndex(([other]) => other === turn);
+  }
+  redraw();
 
-  const introduction = document.getElementById("introduction").content.cloneNode(true);
-  panel.replaceChildren(...(step ? describeStep(step) : position ? describeSeed() : [introduction]));
-  slider.value = position;
-  document.getElementById("position").textContent = position ? `Step ${position} of ${last}` : "Forward pass";
-  for (const [id, end] of Object.entries({ first: 0, previous: 0, next: last, last })) {
-    document.getElementById(id).disabled = position === end;
+  const parts = step ? describeStep(step, call) : call ? describeCall(call) : position ? describeSeed() : describeOverview();
+  panel.replaceChildren(...parts.filter(Boolean));
+  panel.scrollTop = 0;
+  const [forward, backward] = [`Forward ${position} of ${SEED - 1}`, `Backward ${position - SEED} of ${LAST - SEED}`];
+  const label = position >= SEED ? backward : position ? forward : "Overview";
+  Object.assign(slider, { value: position, ariaValueText: label });
+  document.getElementById("position").textContent = label;
+  for (const [id, end] of Object.entries({ first: 0, previous: 0, next: LAST, last: LAST })) {
+    document.getElementById(id).ariaDisabled = position === end; // `disabled` would drop the focus
   }
   if (box) box.element.scrollIntoView({ block: "center", inline: "center" });
   else picture.scrollTo((picture.scrollWidth - picture.clientWidth) / 2, position ? picture.scrollHeight : 0);
 }
 
-const moves = { first: () => 0, previous: () => position - 1, next: () => position + 1, last: () => last };
-const keys = { Home: moves.first, ArrowLeft: moves.previous, ArrowRight: moves.next, End: moves.last };
-for (const [id, move] of Object.entries(moves)) document.getElementById(id).onclick = () => go(move());
+const commands = [
+  ["first", ["Home"], () => go(0)],
+  ["previous", ["ArrowLeft"], () => go(position - 1)],
+  ["next", ["ArrowRight"], () => go(position + 1)],
+  ["turn", ["b", "B"], () => go(SEED)],
+  ["last", ["End"], () => go(LAST)],
+  ["smaller", ["-"], () => zoomTo(zoom / 1.25)],
+  ["fit", ["0"], () => zoomTo(null)],
+  ["larger", ["+", "="], () => zoomTo(zoom * 1.25)],
+];
+for (const [id, , action] of commands) document.getElementById(id).onclick = action;
+
+// With Shift, the left and right arrows scroll the picture.
 document.onkeydown = (event) => {
-  if (event.key in keys && !event.altKey && !event.metaKey) {
-    event.preventDefault();
-    go(keys[event.key]());
-  }
+  const [, , action] = commands.find(([, keys]) => keys.includes(event.key)) ?? [];
+  if (!action || event.altKey || event.metaKey || event.ctrlKey) return;
+  event.preventDefault();
+  const sideways = event.shiftKey && { ArrowLeft: -80, ArrowRight: 80 }[event.key];
+  if (sideways) picture.scrollBy(sideways, 0);
+  else action();
 };
-slider.max = last;
+window.onresize = scale;
+slider.max = LAST;
 slider.oninput = () => go(Number(slider.value));
 index(tape.root, null);
 go(0);
