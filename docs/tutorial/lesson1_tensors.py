@@ -10,6 +10,7 @@ import numpy as np
 
 from msops import Tensor, nn, ops
 from msops.core.state import observing
+from msops.course import grids, show
 
 # A tensor is an array with a shape and a dtype.
 x = Tensor(np.array([[1, 2, 3], [4, 5, 6]], np.float32))
@@ -20,7 +21,8 @@ row_sums = ops.ReduceSum(keep_dims=True)
 print(row_sums(x, 1))
 
 # Python's operators are primitives too. Shapes broadcast as in NumPy: (2, 3) with (2, 1) gives (2, 3).
-print(x / row_sums(x, 1))
+shares = x / row_sums(x, 1)
+show("lesson1", grids("Two primitives: a sum, then a division", {"x": x, "row sums": row_sums(x, 1), "shares": shares}))
 
 # Here is all there is to `*`. The kernel sees NumPy arrays; lesson 2 is about the other two methods.
 print(inspect.getsource(ops.Mul))
@@ -39,6 +41,9 @@ with observing(announce):
 
 # A float32 ends near 3.4e38, which exp(89) is past. No error is raised: the infinity just travels on.
 print(ops.exp(Tensor(np.array([88, 89], np.float32))))
+
+
+# ## Exercise
 
 
 def softmax(x):

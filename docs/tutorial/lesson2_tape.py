@@ -9,6 +9,7 @@ import inspect
 import msops
 from msops import Tensor, ops
 from msops.core import tape
+from msops.course import show
 
 # This is no model of the real thing. It is the file that differentiates every network in msops. Read it first.
 print(inspect.getsource(tape))
@@ -32,12 +33,17 @@ for node, gradient in steps[0].pullback([Tensor(1.0)], {x.node}):
 gradients = tape.backward(steps, seeds=[(z.node, Tensor(1.0))], leaves=[x.node, y.node])
 print("dz/dx =", gradients[x.node], " dz/dy =", gradients[y.node])
 
-# The same pass as a table. Add .save("tape.html") to step through it in a browser.
-print(msops.explain(formula, x, y))
+# The same pass as a table and as a picture. Call `explained.save("tape.html")` to step through it in a browser.
+explained = msops.explain(formula, x, y)
+print(explained)
+show("lesson2", explained)
 
 # GradOperation wraps all this up. Rules call primitives, so a backward pass can be recorded and differentiated too.
 grad = ops.GradOperation()
 print("the second derivative is -sin(x) =", grad(grad(formula))(x, y))
+
+
+# ## Exercise
 
 
 def derivative(function, x):

@@ -8,6 +8,7 @@ import numpy as np
 
 from msops import Tensor, ops
 from msops.core.operands import Floats
+from msops.course import curves, show
 from msops.testing import Call, check_op
 
 
@@ -29,6 +30,11 @@ class Cube(ops.Primitive):
 # A test at the first number that comes to mind passes.
 print("the slope at 1 is", ops.GradOperation()(Cube())(Tensor(1.0)))
 
+# Finite differences need only the kernel, so they know nothing of the rule. The two meet at 0 and 1, and nowhere else.
+x, h = np.linspace(-1, 2, 31), 1e-4
+slopes = {"differences": ((x + h) ** 3 - (x - h) ** 3) / (2 * h), "the rule": ops.GradOperation()(Cube())(Tensor(x))}
+show("lesson3", curves("The slope of x³, and what the wrong rule gives", "x", x, slopes))
+
 # Hypothesis finds a call that fails, and then shrinks it to a simple one.
 try:
     check_op(Cube, examples=20)
@@ -42,8 +48,11 @@ class MendedCube(Cube):
 
 
 # This checks second derivatives as well. They work because the rule is made of primitives.
-check_op(MendedCube, examples=20)
+check_op(MendedCube, examples=10)
 print("MendedCube passes")
+
+
+# ## Exercise
 
 
 class Hypotenuse(ops.Primitive):

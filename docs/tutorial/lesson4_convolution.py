@@ -8,6 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from msops import Tensor, ops
+from msops.course import grids, show
 
 
 def im2col(images, side):
@@ -17,7 +18,10 @@ def im2col(images, side):
 
 
 # An image of 3 by 3 has four windows of 2 by 2. The middle pixel, 4, is copied into each: speed is bought with memory.
-print(im2col(np.arange(9).reshape(1, 1, 3, 3), 2))
+image, edge = np.arange(9).reshape(3, 3), np.array([[-1], [1], [-1], [1]])
+windows = im2col(image[None, None], 2)
+steps = {"image": image, "windows": windows, "filter": edge, "windows @ filter": windows @ edge}
+show("lesson4", grids("A convolution is one matrix product", steps))
 
 
 def convolve(images, filters):
@@ -40,6 +44,9 @@ print("it agrees with Conv2D:", np.allclose(convolve(images, filters), real.asnu
 # A pixel was copied into several windows, so its gradient is the sum of theirs: with ones, their count.
 count_uses = ops.GradOperation()(ops.Conv2D(out_channel=1, kernel_size=2))
 print(count_uses(Tensor(np.zeros((1, 1, 3, 3), np.float32)), Tensor(np.ones((1, 1, 2, 2), np.float32))))
+
+
+# ## Exercise
 
 
 def filter_gradient(windows, dout):

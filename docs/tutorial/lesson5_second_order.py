@@ -8,6 +8,7 @@ of its input, and G, those of its result's gradient. MindSpore's THOR optimizer 
 import numpy as np
 
 from msops import Tensor, ops
+from msops.course import curves, show
 
 grad = ops.GradOperation()
 
@@ -40,15 +41,22 @@ def loss(weights):
 
 # The large feature forbids a larger rate, so the weight of the small one hardly moves.
 weights = start = Tensor(np.zeros((3, 1), np.float32))
+history = []
 for _ in range(100):
+    history.append(weights.asnumpy().ravel())
     weights = weights - 0.01 * grad(loss)(weights)
 print("100 plain steps:", weights.T)
+progress = dict(zip(["feature of size 0.1", "of size 1", "of size 10"], np.transpose(history) / [[1], [2], [3]]))
+show("lesson5", curves("How much of the way each weight has come", "step", range(100), progress))
 
 # For this loss the curvature is exactly A, so one step lands on the answer.
 moments = ops.matmul(features.T, features) / 64
 print("1 second-order step:", (start - ops.matmul(inverse(moments), grad(loss)(start))).T)
 
-# docs/examples/second_order.py trains two layers with both A and G.
+# In msops's source, docs/examples/second_order.py trains two layers with both A and G.
+
+
+# ## Exercise
 
 
 def whiten(dout):

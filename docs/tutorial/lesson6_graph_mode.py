@@ -6,13 +6,17 @@ it rewrites the few constructs that differ (msops/graph/rewrite.py), and then ru
 """
 
 from msops import Tensor, context, nn, ops
+from msops.course import grids, show
 from msops.explain import profile
 
 
 def in_both_modes(title, run):
+    results = {}
     for name, mode in ("PyNative", context.PYNATIVE_MODE), ("graph", context.GRAPH_MODE):
         context.set_context(mode=mode)
-        print(f"{title}, {name}: {run()}")
+        results[name] = run()
+        print(f"{title}, {name}: {results[name]}")
+    return results
 
 
 # In a graph, one int divided by another is an int.
@@ -32,7 +36,8 @@ class Overwrite(nn.Cell):
         return alias
 
 
-in_both_modes("an alias", lambda: Overwrite()(Tensor([1.0, 2.0])))
+aliases = in_both_modes("an alias", lambda: Overwrite()(Tensor([1.0, 2.0])))
+show("lesson6", grids("What an alias sees after x[0] = 9", {"x before": [1, 2], **aliases}))
 
 
 # A train step seems to run its network twice: once for the loss, and once inside the gradient. A compiler sees the
@@ -54,6 +59,9 @@ def forward_passes(network):
 
 in_both_modes("forward passes", lambda: forward_passes(nn.Tanh()))
 in_both_modes("with set_grad", lambda: forward_passes(nn.Tanh().set_grad()))
+
+
+# ## Exercise
 
 
 class Blend(nn.Cell):
