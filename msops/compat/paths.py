@@ -180,7 +180,8 @@ _TABLE = {
     "profiler{,.profiling}": "explain.profiler explain.profiler:ProfileOption",
     # Checkpoints and export
     "train.serialization": (
-        f"train compat.serialization {_TENSOR} {_PARAMETERS} compat.small_names:convert_model formats.prints:parse_print"
+        f"train compat.serialization {_TENSOR} {_PARAMETERS} "
+        "compat.small_names:convert_model formats.prints:parse_print"
     ),
     "train.checkpoint_pb2": "compat.serialization:Checkpoint",
     # Quantisation and second-order training

@@ -215,3 +215,17 @@ def test_a_long_concatenation_is_flat_and_shards_as_before():
 def test_a_zip_lasts_for_every_epoch():
     rows = ds.GeneratorDataset(zip([1, 2], [3, 4]), ["x", "y"], shuffle=False).repeat(2)
     assert [x.item() for x, _ in rows.create_tuple_iterator(output_numpy=True)] == [1, 2, 1, 2]
+
+
+def test_a_source_may_use_its_index_as_a_numpy_integer():
+    class Source:
+        def __len__(self):
+            return 2
+
+        def __getitem__(self, index):
+            assert isinstance(index, np.int64) and {1: "x", 0: "y"}[index]
+            return index, 7 - index // 2, index * np.array([3]), index + 0.5, (index + 1).astype(np.int32)
+
+    row = list(ds.GeneratorDataset(Source(), list("abcde"), shuffle=False).create_tuple_iterator(output_numpy=True))[1]
+    assert [x.tolist() for x in row] == [1, 7, [3], 1.5, 2]
+    assert [x.dtype for x in row] == [np.int64] * 3 + [np.float64, np.int32]

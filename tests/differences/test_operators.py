@@ -63,7 +63,7 @@ def test_the_two_operators_named_im2col():
     return ops.Im2Col(2)(tensor(np.ones((1, 2, 3, 3)))).shape
 
 
-@sides(differences.PRINT_CAN_GO_TO_A_FILE, then=["loss", "[1. 2.]", "3.0"], otherwise=None)
+@sides(rows.PRINT_CAN_GO_TO_A_FILE, then=["loss", "[1. 2.]", "3.0"], otherwise=None)
 def test_where_print_writes():
     with tempfile.TemporaryDirectory() as folder:
         context.set_context(print_file_path=(path := os.path.join(folder, "print.pb")))

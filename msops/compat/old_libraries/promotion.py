@@ -95,7 +95,12 @@ def _is_harmless(array: Any, other: Any) -> bool:
 
 
 def _is_scalar(x: Any) -> bool:
-    return type(x) in _PYTHON_TYPES or type(x) in _SCALAR_TYPES or (type(x) is np.ndarray and not x.ndim)
+    return (
+        type(x) in _PYTHON_TYPES
+        or type(x) in _SCALAR_TYPES
+        or isinstance(x, np.integer)
+        or (type(x) is np.ndarray and not x.ndim)
+    )
 
 
 def _rank(dtypes: list[np.dtype]) -> int:

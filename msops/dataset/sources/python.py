@@ -16,6 +16,7 @@ from ...core.tensor import dtype as mstype
 from .. import config
 from ..rows import Names, PipelineError, Row, failure, from_user, is_text, listed
 from ..schema import Column, Schema, as_schema, numpy_type
+from ._row_number import RowNumber
 from .base import MappableDataset
 
 __all__ = ["GeneratorDataset", "NumpySlicesDataset", "PaddedDataset", "RandomDataset"]
@@ -120,9 +121,17 @@ class _Reader(NamedTuple):
 
     def row_at(self, index: int) -> Row:
         try:
-            return self.as_row(self.source[index])
+            return self.as_row(self._item_at(index))
         except StopIteration as error:  # it would pass for the end of the rows
             raise RuntimeError(f"row {index} raised StopIteration") from error
+
+    def _item_at(self, index: int) -> Any:
+        try:
+            return self.source[RowNumber(index)]
+        except AttributeError as error:
+            if type(error.obj) is not int:
+                raise
+        return self.source[index]  # it asks for something like `(index + 1).item()`
 
     def as_row(self, item: Any) -> Row:
         if isinstance(item, Mapping):
