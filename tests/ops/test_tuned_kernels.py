@@ -14,7 +14,7 @@ from msops.core.tensor import map_tensors
 from msops.core.tuning import attaching
 from msops.ops.primitives.indexing import _rows
 from msops.ops.tuned import convolution
-from msops.ops.tuned.convolution import few_windows, narrow, planar, winograd
+from msops.ops.tuned.convolution import few_windows, im2col, narrow, phases, planar, winograd
 from msops.testing import calls, properties, results
 from tests.helpers import assert_close, randn, tensor
 from tests.ops.test_every_primitive import assert_agrees
@@ -58,20 +58,36 @@ def check_convolution(shape, outputs, **attributes):
 
 
 def geometry(size=3, stride=1, dilation=1, group=1, pad=(1, 1, 1, 1)):
-    pairs = {"kernel_size": (size, size), "stride": (stride, stride), "dilation": (dilation, dilation)}
+    given = {"kernel_size": size, "stride": stride, "dilation": dilation}
+    pairs = {name: value if isinstance(value, tuple) else (value, value) for name, value in given.items()}
     return {**pairs, "pad_mode": "pad", "pad": pad, "group": group}
 
 
 pads = st.tuples(*[st.integers(0, 2)] * 4)
 
 
+@pytest.mark.parametrize("step", [None, "stride", "dilation"])
 @many
-@given(st.sampled_from([2, 4]), st.tuples(sides, sides, sides, sides), sides, pads, blocks)
-def test_winograd(side, shape, outputs, pad, block):
+@given(st.data(), st.tuples(sides, sides, sides, sides), sides, st.sampled_from([50, 1 << 18]))
+def test_winograd(step, data, shape, outputs, block):
+    size = data.draw(st.sampled_from([(3, 3), (1, 7), (7, 1), (1, 3), (2, 1), (4, 4), (5, 5), (2, 5)]))
+    steps = {step: data.draw(st.sampled_from([(2, 2), (1, 2), (3, 1), (2, 3)]))} if step else {}
+    spans = [(k - 1) * d for k, d in zip(size, steps.get("dilation", (1, 1)))]
+    pad = tuple(data.draw(st.integers(0, span)) for span in spans for _ in range(2))
+    choice = data.draw(st.integers(0, 5))
+
+    def best_way(windows, *_):
+        return winograd if not step else phases if phases.is_possible(windows) else im2col
+
+    def best_tile(windows, *_):
+        tiles = winograd.tiles_for(windows.kernel)
+        return tiles[choice % len(tiles)]
+
     with in_tiny_pieces(block) as patch:
-        patch.setattr(convolution, "best_way", lambda *_: winograd)
-        patch.setattr(winograd, "best_side", lambda *_: side)
-        check_convolution((*shape[:2], shape[2] + 2, shape[3] + 2), outputs, **geometry(pad=pad))
+        patch.setattr(convolution, "best_way", best_way)
+        patch.setattr(winograd, "best_tile", best_tile)
+        shape = min(shape[0], 2), shape[1], shape[2] + spans[0], shape[3] + spans[1]
+        check_convolution(shape, outputs, **geometry(size, pad=pad, **steps))
 
 
 @pytest.mark.parametrize(("way", "groups"), [(narrow, 1), (few_windows, 1), (planar, 1), (planar, 3)])
@@ -91,6 +107,9 @@ def test_other_ways_to_convolve(way, groups, shape, outputs, window, pad, block)
         pytest.param((5, 64, 15, 15), 72, geometry(), id="Winograd with partial tiles"),
         pytest.param((16, 200, 4, 4), 200, geometry(), id="Winograd with small tiles"),
         pytest.param((1, 64, 50, 46), 64, geometry(pad=(0, 2, 1, 0)), id="Winograd in pieces of one image"),
+        pytest.param((2, 96, 17, 17), 96, geometry((1, 5), pad=(0, 0, 2, 2)), id="Winograd along one axis"),
+        pytest.param((1, 64, 31, 32), 64, geometry(dilation=2, pad=(2, 2, 2, 2)), id="phases as images"),
+        pytest.param((4, 48, 32, 32), 192, geometry(4, stride=2), id="phases as channels"),
         pytest.param((9, 64, 17, 16), 8, geometry(stride=2, pad=(0, 1, 0, 1)), id="pieces of whole images"),
         pytest.param((2, 24, 30, 30), 8, geometry(5, pad=(2, 2, 2, 2)), id="pieces of rows"),
         pytest.param((2, 1, 20, 20), 3, geometry(5, pad=(0, 0, 0, 0)), id="one channel"),

@@ -8,7 +8,7 @@ from ....core.operands import Array
 from ....core.tuning.attaching import instead_of
 from ...primitives.windows import _correlation
 from ...primitives.windows._geometry import Sides, Windows
-from . import depthwise, few_windows, im2col, narrow, planar, winograd
+from . import depthwise, few_windows, im2col, narrow, phases, planar, winograd
 
 
 def best_way(windows: Windows, images: Array, filter_shape: Sides, groups: int) -> Any:
@@ -16,7 +16,7 @@ def best_way(windows: Windows, images: Array, filter_shape: Sides, groups: int) 
         return depthwise
     if groups > 1:
         return planar if planar.applies(windows, filter_shape) else im2col
-    ways = (narrow, few_windows, winograd) if images.dtype.kind == "f" else ()
+    ways = (narrow, few_windows, winograd, phases) if images.dtype.kind == "f" else ()
     return next((way for way in ways if way.applies(windows, len(images), filter_shape)), im2col)
 
 
