@@ -102,6 +102,12 @@ def test_suppression_takes_equal_scores_in_the_order_of_the_kernel(tmp_path):
     assert_agree(found, arrays(ops.NMSWithMask(0.3)(boxes)))
 
 
+def test_a_weight_that_a_loop_casts_at_each_pass_is_stored_once(tmp_path):
+    dense = nn.Dense(100, 100).to_float(ms.float16)
+    exported(nn.SequentialCell([dense] * 5), [tensor(randn(1, 100))], tmp_path, "ONNX")
+    assert (tmp_path / "net.onnx").stat().st_size < 2 * dense.weight.nbytes
+
+
 def test_large_weights_go_into_a_second_file(tmp_path, monkeypatch):
     monkeypatch.setattr(models, "MOST_BYTES", 5000)
     matrix, x = randn(40, 50), randn(2, 50)

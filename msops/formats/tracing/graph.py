@@ -43,6 +43,13 @@ class Converters(dict[str, Converter]):
 formula = Converters()
 
 
+def are_equal(a: Any, b: Any) -> bool:
+    """Of two constants; arrays bit for bit."""
+    if isinstance(a, np.ndarray):
+        return a is b or (a.shape == b.shape and a.tobytes() == b.tobytes())
+    return bool(a == b)
+
+
 class Node(NamedTuple):
     operator: str
     inputs: tuple[str, ...]
@@ -81,7 +88,7 @@ class Graph:
         self.outputs: list[Layout] = []
         self.weights: dict[str, np.ndarray] = {}
         self.known: dict[Any, str] = {}  # weights and what follows from them, by their nodes on the tape
-        self._constant_names: dict[Any, str] = {}
+        self._constant_names: dict[Any, list[str]] = {}
         self._numbers = count()
 
     def converter(self, primitive: Primitive) -> Converter | None:
@@ -99,11 +106,15 @@ class Graph:
             if name := self.known.get(value.node):
                 return name
             value = value.frozen()
-        key = id(value)
-        if key not in self._constant_names:
-            self._constant_names[key] = name = self.constant(value)
-            self.dtypes[name] = value.dtype
-        return self._constant_names[key]
+        # A loop may cast or transpose one weight at each pass, so large constants are known by their values.
+        key = (value.dtype, value.shape, value.flat[:: value.size // 16].tobytes()) if value.size > 4096 else id(value)
+        alike = self._constant_names.setdefault(key, [])
+        for name in alike:
+            if are_equal(self.constants[name], value):
+                return name
+        alike.append(name := self.constant(value))
+        self.dtypes[name] = value.dtype
+        return name
 
     def constant(self, value: Any) -> str:
         name = self.fresh("constant")

@@ -23,7 +23,7 @@ from ...core.state import state
 from ...core.tensor import Tensor, map_tensors, tensors_in
 from ...core.tensor.dynamic import UNKNOWN
 from ...core.weights.parameter import Parameter
-from .graph import ExportError, Graph, Unsupported
+from .graph import ExportError, Graph, Unsupported, are_equal
 from .tracer import PACKAGE, Tracer, users_line
 
 Place = tuple[int, int]  # an input's number, and an axis of it
@@ -120,13 +120,7 @@ def _differing(graph: Graph, other: Graph) -> list[str] | None:
     """The names of the constants that differ, or None if more does."""
     if repr(graph.nodes) != repr(other.nodes) or graph.constants.keys() != other.constants.keys():
         return None
-    return [name for name, value in graph.constants.items() if not _are_equal(value, other.constants[name])]
-
-
-def _are_equal(a: Any, b: Any) -> bool:
-    if isinstance(a, np.ndarray):
-        return a is b or (a.shape == b.shape and a.tobytes() == b.tobytes())
-    return bool(a == b)
+    return [name for name, value in graph.constants.items() if not are_equal(value, other.constants[name])]
 
 
 def _generalised(graphs: list[Graph], sizes: dict[Place, Any]) -> Graph:
