@@ -62,6 +62,14 @@ def test_the_lengths_of_sequences_stay_an_input(tmp_path, file_format):
     assert_agree(found, arrays(net(x, h, tensor([1, 3], np.int32))))
 
 
+def test_batch_statistics_are_those_of_each_batch(tmp_path, file_format):
+    net, x = nn.BatchNorm2d(2, eps=0.5, use_batch_statistics=True), randn(3, 2, 2, 2)
+    run = exported(net, [tensor(0 * x + 1)], tmp_path, file_format)
+    axes = {"axis": (0, 2, 3), "keepdims": True}
+    assert_agree(run(tensor(x)), [(x - x.mean(**axes)) / np.sqrt(x.var(**axes) + 0.5)])
+    assert not net.moving_mean.asnumpy().any()
+
+
 def test_a_gradient_inside_the_network_is_exported_too(tmp_path, file_format):
     slope, x = ops.GradOperation()(lambda x: ops.tanh(x) * x), np.array([0.5, -2], np.float32)
     found = exported(slope, [tensor([1, 1])], tmp_path, file_format)(tensor(x))
