@@ -47,7 +47,7 @@ def test_known_failures_and_recordings_name_cases_that_exist():
     recorded = {path.stem for path in (HERE / "zoo/recorded").iterdir()}
     assert known_failures("zoo").keys() <= recorded <= CASES.keys()
     listed = (HERE / "upstream/files.tsv").read_text().split()
-    assert {case.partition("::")[0] for case in known_failures("upstream")} <= set(listed)
+    assert {case.partition("::")[0].rpartition(":")[2] for case in known_failures("upstream")} <= set(listed)
 
 
 def test_a_changed_output_gradient_or_parameter_differs_from_the_recording():

@@ -2,6 +2,7 @@
 
     python -m tests.conformance.upstream                         all of them
     python -m tests.conformance.upstream nn probability          some groups
+    python -m tests.conformance.upstream v1.7.0                  what is new or changed in one later tag
     python -m tests.conformance.upstream -v gpu/test_conv2d_op   the files whose path holds this text
     python -m tests.conformance.upstream --under 1.5.2 --on-cpu --sample 20
 
