@@ -18,10 +18,12 @@ from collections import Counter
 from fnmatch import fnmatch
 from pathlib import Path
 
+from msops.compat.survey import report
+
 from ..scoreboard import Scoreboard, known_failures
 from ..subject import Subject, suite_parser
 from .comparison import first_difference
-from .folders import Sweep, folders
+from .folders import Sweep, folders, zoo
 
 
 def matching(patterns: list[str]) -> list[str]:
@@ -62,19 +64,35 @@ def compare(names: list[str], options: argparse.Namespace) -> int:
     return board.finish()
 
 
+def check(names: list[str], options: argparse.Namespace) -> int:
+    """`msops check export.py` must pass a script that ran, and no script that died on an import."""
+    sweep, board = Sweep(options.under, options, None), Scoreboard(known_failures("sweep_check"))
+    for name in names:
+        result = sweep.result(name)
+        died = result and (result["cause"] or "").startswith(("ImportError", "ModuleNotFoundError"))
+        if died or (result and not result["cause"]):
+            found = report.survey(zoo() / name / "export.py")
+            needs = [entry for key in ("missing", "packages", "imports") for entry in found[key]]
+            alarm = f"an alarm for {[entry['name'] for entry in needs if not entry.get('optional')]}"
+            fault = None if found["ok"] != died else f"all clear, but {result['cause']}" if died else alarm
+            print(f"{name:48} {board.add('died on an import' if died else 'ran', name, fault)}", flush=True)
+    return board.finish()
+
+
 def main() -> int:
     parser = suite_parser("sweep", __doc__)
     parser.add_argument("names", nargs="*", default=["*"], help="folders, as official/cv/lenet, lenet or 'nlp/*'")
     parser.add_argument("--again", choices=["none", "failed", "all"], default="none", help="kept results to replace")
     parser.add_argument("--kept", action="store_true", help="run nothing, and show the results that there are")
     parser.add_argument("--against", type=Subject, help="a real release whose outputs to compare with")
+    parser.add_argument("--check", action="store_true", help="see whether `msops check` foretells the results")
     parser.add_argument("--stages", default="run", help="functions of stages.py, with commas between (default: run)")
     parser.add_argument("--device", help="the device_target to force; a real release always gets CPU")
     parser.add_argument("--seconds", type=int, default=300, help="of CPU time for one folder (default: 300)")
     parser.add_argument("--gigabytes", type=int, default=10, help="of memory for one folder (default: 10)")
     parser.add_argument("--results", type=Path, help="the folder for results and logs")
     options = parser.parse_args()
-    return (compare if options.against else survey)(matching(options.names), options)
+    return (compare if options.against else check if options.check else survey)(matching(options.names), options)
 
 
 if __name__ == "__main__":

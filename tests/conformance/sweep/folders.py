@@ -83,7 +83,9 @@ class Sweep:
         limits = ["prlimit", f"--cpu={options.seconds}:{options.seconds + 5}", f"--data={options.gigabytes << 30}"]
         script = [HERE / "worker.py", json.dumps(job), *arguments().get(name, [])]
         command = [*confined(scratch), *limits, "--core=0", *self.subject.command, *script]
-        variables = self.subject.environment | ONE_THREAD | ONE_DEVICE | {"PYTHONHASHSEED": "0"}
+        variables = (
+            self.subject.environment | ONE_THREAD | ONE_DEVICE | {"PYTHONHASHSEED": "0", "MSOPS_RELEASE": "1.10"}
+        )
         with log.open("w") as output:
             streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
             process = subprocess.Popen(command, cwd=scratch / name, env=variables, **streams)

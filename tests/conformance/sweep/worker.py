@@ -110,11 +110,11 @@ def run_script(job):
     random.seed(0)
     np.random.seed(0)
     sys.path[0] = os.getcwd()
-    sys.path.append(job.get("project", ""))
+    sys.path.append(job["project"])
     for name in "stages", "exporting", "seeding":  # a project may have modules of these names
         del sys.modules[name]
     try:
-        if job.get("loader"):
+        if job["loader"]:
             do_without_loader(job["loader"])
         runpy.run_path(os.path.abspath("export.py"), run_name="__main__")
     except BaseException as error:  # noqa: BLE001
