@@ -14,11 +14,16 @@ from msops import Tensor
 from msops.core.tape.gradients import fitted
 from msops.course import show
 
+
 # To combine two shapes, NumPy lines them up at the right. It adds missing axes at the left, and stretches each axis of
 # length 1. So `b` below is used twice, once for each row of `x`. In lesson 2, a value that was used twice got the sum
 # of two gradients. The same holds here: **what is broadcast on the way forward is summed on the way back.**
+def weigh(x, b):
+    return x * b
+
+
 x, b = Tensor([[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]), Tensor([10.0, 20.0, 30.0])
-show("lesson7", msops.explain(lambda x, b: x * b, x, b))
+show("lesson7", msops.explain(weigh, x, b))
 
 # Dozens of operators broadcast. Rather than have every rule undo that, msops does it once, on whatever a rule gives.
 print(inspect.getsource(fitted))

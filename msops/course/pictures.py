@@ -31,6 +31,9 @@ class Picture(NamedTuple):
     def _repr_svg_(self) -> str:
         return self.source
 
+    def __repr__(self) -> str:
+        return "<a picture, which a notebook or `show` can display>"
+
 
 def show(name: str, picture: Any) -> None:
     """Display a picture or an explanation in a notebook. A script saves it as pictures/NAME.svg."""

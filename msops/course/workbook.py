@@ -41,7 +41,9 @@ def check(number: int) -> None:
             try:
                 test(lesson)
             except NotImplementedError as error:
-                print(f"{name}: `{traceback.extract_tb(error.__traceback__)[-1].name}` is not written yet")
+                frame = [frame for frame, _ in traceback.walk_tb(error.__traceback__)][-1]
+                stub = type(frame.f_locals["self"]).__name__ if "self" in frame.f_locals else frame.f_code.co_name
+                print(f"{name}: `{stub}` is not written yet")
             except AssertionError as error:
                 print(f"{name}: FAILED\n{error}", *getattr(error, "__notes__", ()), sep="\n")
             else:

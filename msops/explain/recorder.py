@@ -6,7 +6,7 @@ import functools
 import inspect
 import itertools
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from types import FrameType
 from typing import Any
 
@@ -144,7 +144,7 @@ class Recorder:
         self._users_frames = frames
 
     def _around_inner_rule(
-        self, operation: Operation, outputs: list[Node], arrived: list[Any], proceed: Callable[[], Gradients]
+        self, operation: Operation, outputs: Sequence[Node], arrived: list[Any], proceed: Callable[[], Gradients]
     ) -> Gradients:
         if not self._is_forward or self._is_busy:
             return proceed()

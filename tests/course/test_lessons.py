@@ -143,7 +143,7 @@ def test_a_notebook_has_the_scripts_code_and_builds_on_earlier_notebooks(tmp_pat
     *cells, checking = code(tmp_path / f"{LESSONS[8].stem}.ipynb")
     exec("\n".join([*cells, SOLUTIONS["tanh"], SOLUTIONS["parameters"].replace("+=", "="), checking]), {})
     printed = capsys.readouterr().out
-    assert "tanh: passed" in printed and "`matmul` is not written yet" in printed
+    assert "tanh: passed" in printed and "`matmul` is not" in printed and "`Dense` is not written yet" in printed
     assert "parameters: FAILED\nyou found 1 of 3 parameters" in printed
 
 

@@ -43,7 +43,7 @@ function redraw() {
 function scale() {
   const { offsetWidth: width, offsetHeight: height, style } = tape.root.inside;
   const [across, down] = [(picture.offsetWidth - 40) / width, (picture.offsetHeight - 26) / height];
-  zoom = clamp(chosenZoom ?? Math.min(across, Math.max(down, LEGIBLE), ROOMY), SMALLEST, LARGEST);
+  zoom = clamp(chosenZoom ?? Math.min(across, Math.max(down, position ? 0.9 : LEGIBLE), ROOMY), SMALLEST, LARGEST);
   style.transform = `scale(${zoom})`;
   sheet.style = `width: ${width * zoom}px; height: ${height * zoom}px`;
 }
