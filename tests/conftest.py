@@ -1,10 +1,10 @@
 """Tests are seeded, and each starts from default settings. HYPOTHESIS_PROFILE=thorough runs 100 examples a property."""
 
 import os
+from contextlib import suppress
 
 import pytest
 from hypothesis import HealthCheck, settings
-from hypothesis.internal.conjecture import providers
 
 from msops.core.random import seed
 from msops.core.settings import context, target
@@ -15,7 +15,10 @@ for profile, examples in {"quick": 6, "thorough": 100}.items():
         profile, max_examples=examples, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
     )
 # Hypothesis also draws literals from whichever modules are imported, so examples would depend on the order of tests.
-providers._get_local_constants = lambda: providers._local_constants
+with suppress(ImportError):  # an old one does not
+    from hypothesis.internal.conjecture import providers
+
+    providers._get_local_constants = lambda: providers._local_constants
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 

@@ -71,6 +71,8 @@ def main(options: argparse.Namespace) -> int:
         FULL_TRACEBACK: options.full_traceback,
     }
     variables.update({name: "1" for name, is_on in switches.items() if is_on})
+    if os.name == "nt":  # scripts that were written on Linux open their UTF-8 files without naming the encoding
+        variables.setdefault("PYTHONUTF8", "1")
     if options.program[:1] == ["--"]:  # `python` in a shell script is then this one
         variables["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), variables.get("PATH", os.defpath)])
     executable = shutil.which(command[0], path=variables.get("PATH"))

@@ -12,6 +12,8 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name, parse_wheel_filename
@@ -19,7 +21,7 @@ from packaging.utils import canonicalize_name, parse_wheel_filename
 from .survey.packages import HUAWEI, KNOWN
 from .survey.pins import DISTRIBUTION, lines_of
 
-_OURS = "numpy>=1.26", "scipy>=1.11", "packaging>=22"  # what msops itself needs
+_OURS = "numpy>=2" if os.name == "nt" else "numpy>=1.26", "scipy>=1.11", "packaging>=22"  # what msops itself needs
 _NO_MINDSPORE = "mindspore<0", "mindspore-gpu<0", "mindspore-ascend<0"
 _MISNAMED = "cv2", "PIL", "skimage", "sklearn", "yaml"  # modules that lists name in place of their packages
 _SOURCES = re.compile(r"(-i|-f|--(extra-)?index-url|--find-links|--trusted-host|--no-index|--pre)\b.*")
@@ -161,7 +163,7 @@ def options_among(lines: Iterable[str]) -> tuple[list[str], list[str]]:
     options, requirements = [], []
     for line in lines:
         if _SOURCES.fullmatch(line):
-            options += shlex.split(line, posix=os.name == "posix")
+            options += shlex.split(line.replace("\\", "\\\\") if os.sep == "\\" else line)  # there it escapes nothing
         elif line.startswith("-") or " --" in line:
             raise ValueError(f"cannot follow the option in {line!r}; leave it out, in a copy of the list")
         else:
@@ -175,7 +177,7 @@ def _parsed(text: str) -> Requirement | None:
         wanted = Requirement(re.sub(r"^([\w.-]+)=([\w.]+)(=\w+)?$", r"\1==\2", text))  # or as conda writes it
     except InvalidRequirement:
         return None
-    if wanted.url and wanted.url.startswith("file://") and not os.path.exists(wanted.url.removeprefix("file://")):
+    if wanted.url and wanted.url.startswith("file://") and not os.path.exists(url2pathname(urlsplit(wanted.url).path)):
         wanted.url = None  # `pip freeze` names the folder in which conda built it
     wanted.name = KNOWN[wanted.name] if wanted.name in _MISNAMED else wanted.name
     return None if text.endswith((".whl", ".tar.gz", ".zip")) and "@" not in text else wanted

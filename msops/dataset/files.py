@@ -69,6 +69,11 @@ def contents(directory: Path) -> list[Path]:
         raise BadFile(f"cannot list {directory}: {error.strerror}") from None
 
 
+def as_on_linux(path: str | Path) -> str:
+    """The key to sort paths by. Windows has another separator, and there a `Path` ignores the case of letters."""
+    return os.fspath(path).replace(os.sep, "/")
+
+
 def is_clutter(path: Path) -> bool:
     """Whether it is hidden, or something that a file manager or an archiver leaves behind."""
     return bool(_CLUTTER.fullmatch(path.name))

@@ -9,6 +9,7 @@ from __future__ import annotations
 import json
 import os
 import re
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -21,16 +22,40 @@ _NAME = ".msops-journal"
 
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
-    """Keep other processes out of a file or a folder, where the system has such locks."""
+    """Keep other processes out of a file or a folder, where the file system has such locks."""
     with ExitStack() as stack:
-        with suppress(ImportError, OSError):
-            import fcntl
-
-            descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
-            stack.callback(os.close, descriptor)
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-            stack.callback(fcntl.flock, descriptor, fcntl.LOCK_UN)  # closing is not enough after a fork
+        with suppress(OSError):
+            _lock(path, stack)
         yield
+
+
+if sys.platform == "win32":
+    import msvcrt
+    import tempfile
+    import time
+    import zlib
+
+    def _lock(path: Path, stack: ExitStack) -> None:
+        """Windows cannot lock a folder, so each path is stood for by one byte past the end of an empty file."""
+        descriptor = os.open(Path(tempfile.gettempdir(), "msops.lock"), os.O_RDWR | os.O_CREAT)
+        stack.callback(os.close, descriptor)
+        os.lseek(descriptor, zlib.crc32(os.fsencode(os.path.normcase(path.resolve()))) >> 1, os.SEEK_SET)
+        while True:
+            try:
+                msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)  # the mode that waits gives up after ten seconds
+                break
+            except PermissionError:
+                time.sleep(0.01)
+        stack.callback(msvcrt.locking, descriptor, msvcrt.LK_UNLCK, 1)
+
+else:
+    import fcntl
+
+    def _lock(path: Path, stack: ExitStack) -> None:
+        descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
+        stack.callback(os.close, descriptor)
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        stack.callback(fcntl.flock, descriptor, fcntl.LOCK_UN)  # closing is not enough after a fork
 
 
 @contextmanager

@@ -33,6 +33,12 @@ def test_a_module_sees_what_python_gives_it(run, tmp_path):
     assert done.stdout == f"{[str(tmp_path / 'job.py'), '-k', '--', '--help']} {tmp_path} __main__ 1.10.0\n"
 
 
+@pytest.mark.skipif(os.name != "nt", reason="elsewhere the locale says UTF-8")
+def test_a_script_reads_its_files_as_utf8(run, tmp_path):
+    (tmp_path / "words").write_text("é", "utf-8")
+    assert run("-c", "print(len(open('words').read()))").stdout == "1\n"
+
+
 def test_a_traceback_has_no_frame_of_the_launcher(run):
     lines = run("fail.py", files={"fail.py": "1 / 0"}).stderr.splitlines()
     assert [line.split(",")[0][-8:] for line in lines if "File" in line] == ['fail.py"']

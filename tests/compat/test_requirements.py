@@ -60,6 +60,12 @@ def test_what_no_index_should_be_asked_for_is_left_out():
     assert (plan.replaced, len(plan.skipped), list(plan.whole)) == ([wheel], 4, ["plain"])
 
 
+def test_a_local_package_is_not_looked_for_in_the_index(tmp_path):
+    (folder := tmp_path / "my packages").mkdir()
+    assert list(planned(text := f"plain @ {folder.as_uri()}").whole) == [str(Requirement(text))]
+    assert options_among([f'-f "{folder}"']) == (["-f", str(folder)], [])
+
+
 def test_a_list_is_read_with_those_that_it_includes(tmp_path):
     (tmp_path / "a.txt").write_bytes("-f wheels\r\nkit \\\r\n >=0.1  # why\r\n\r\n-r b.txt\r\n".encode("utf-16"))
     (tmp_path / "b.txt").write_text("-r a.txt\n-e .")

@@ -190,3 +190,12 @@ def test_limits(write, monkeypatch):
         files.whole(root / "packed.gz", 2**20)
     with pytest.raises(RuntimeError, match="deep: it is nested too deeply"):
         ds.Schema(root / "deep")
+
+
+def test_files_come_in_the_same_order_on_every_system(tmp_path):
+    names = ["B", "a1", "a10"]
+    for name in names:
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "x.txt").write_text(name)
+    text = ds.TextFileDataset(str(tmp_path / "*" / "x.txt"), shuffle=False, num_parallel_workers=1)
+    assert [str(line) for (line,) in text.create_tuple_iterator(output_numpy=True)] == names

@@ -8,7 +8,7 @@ import multiprocessing
 import os
 import shutil
 import stat
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +19,7 @@ import msops.dataset as ds
 from msops import nn
 from msops.cli import main
 from msops.dataset import mindrecord as mr
-from msops.formats import atomic, tfrecord, weights
+from msops.formats import atomic, journal, tfrecord, weights
 from tests.helpers import tensor
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs permissions, pipes or fork")
@@ -184,6 +184,18 @@ def test_two_appenders_and_many_threads_lose_no_row():
     for appender in appenders:
         appender.commit()
     assert sorted(numbers()) == list(range(30))
+
+
+def test_one_writer_at_a_time_changes_a_folder(folder):
+    def enter():
+        with journal.changing(Path()):
+            pass
+
+    with ThreadPoolExecutor(1) as pool:
+        with journal.changing(folder):
+            second = pool.submit(enter)
+            assert not wait([second], 0.2).done
+        second.result(60)
 
 
 @posix

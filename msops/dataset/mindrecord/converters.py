@@ -141,7 +141,7 @@ class ImageNetToMR(Converter):
         for name, label in self._labels().items():
             if not (root / name).is_dir():  # a map of all the classes also serves for a few
                 log.warning(f"{self.source} lists {name}, but there is no folder {root / name}")
-            for path in sorted((root / name).glob("[!.]*")):
+            for path in sorted((root / name).glob("[!.]*"), key=str):
                 if path.suffix.lower() in (".jpg", ".jpeg"):
                     given = os.path.join(self.image_dir, name, path.name)
                     yield {"file_name": given, "label": label, "image": read_bytes(path).tobytes()}

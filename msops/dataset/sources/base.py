@@ -19,6 +19,7 @@ from ...core.settings import differences
 from ...formats.streams import BadFile
 from .. import config
 from ..base import Dataset
+from ..files import as_on_linux
 from ..rows import Row, listed
 from ..running import Run
 from ..samplers import BuiltinSampler, RandomSampler, SampleCount, SequentialSampler, select_sampler, within
@@ -304,4 +305,4 @@ def matching_files(dataset_files: Path | Sequence[Path]) -> list[str]:
             hint = "; it is a folder, so name the files in it" if os.path.isdir(pattern) else ""
             raise ValueError(f"no file matches {pattern!r}{hint}")
         files += matches
-    return [os.path.join(os.getcwd(), path) for path in sorted(files)]
+    return [os.path.join(os.getcwd(), path) for path in sorted(files, key=as_on_linux)]

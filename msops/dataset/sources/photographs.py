@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from ...formats.streams import BadFile
-from ..files import blaming, inside, lines, tell
+from ..files import as_on_linux, blaming, inside, lines, tell
 from ..rows import Row, listed
 from ._labels import numbered
 from ._published import DECODED, SAMPLED, Listed, ThreeParts, chosen, files_in, folders_in, whole_numbers
@@ -97,7 +97,7 @@ class OmniglotDataset(_ByFolder):
 
     def class_folders(self) -> list[Path]:
         alphabets = folders_in(self.find("images_background" if self.background else "images_evaluation"))
-        return sorted((character for alphabet in alphabets for character in folders_in(alphabet)), key=str)
+        return sorted((character for alphabet in alphabets for character in folders_in(alphabet)), key=as_on_linux)
 
 
 class LSUNDataset(_ByFolder):

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...core.checks import one_of
 from ...formats.streams import BadFile, reading
-from ..files import blaming, inside, lines, names_in, tell
+from ..files import as_on_linux, blaming, inside, lines, names_in, tell
 from ..rows import Row
 from ._gtzan import PARTS
 from ._published import Listed, ThreeParts, chosen, files_in, folders_in, whole_numbers
@@ -107,7 +107,7 @@ class LibriTTSDataset(_Recordings):
     def load(self) -> list[tuple[Any, ...]]:
         parts, entries = _LIBRI_PARTS if self.usage == "all" else [self.usage], []
         for part in (path for path in folders_in(self.dataset_dir) if path.name in parts):
-            for table in sorted(part.rglob("[!.]*.trans.tsv")):
+            for table in sorted(part.rglob("[!.]*.trans.tsv"), key=lambda path: path.parts):
                 for place, line in lines(table):
                     name, speaker, chapter, *texts = _fields(
                         r"((\d{1,9})_(\d{1,9})_\w+)\t(.*?)\t(.*)", line, place, "19_198_0_1, a text and its plain form"
@@ -147,7 +147,7 @@ class SpeechCommandsDataset(_Recordings):
         if self.usage == "train":
             paths -= self._listed("test") | self._listed("valid")
         entries = []
-        for path in sorted(paths, key=str):
+        for path in sorted(paths, key=as_on_linux):
             speaker, number = _fields(r"(.*)_nohash_(\d{1,9})", path.stem, f"the name of {path}", "0a2b_nohash_0.wav")
             entries.append((path, path.parent.name, speaker, np.int32(number)))
         return entries

@@ -146,7 +146,7 @@ class PhotoTourDataset(Listed):
         return ["image"] if self.usage == "train" else ["image1", "image2", "matches"]
 
     def load(self) -> list[tuple[int, ...]]:
-        self._sheets = sorted(self.find(self.name).glob("[!.]*.[bB][mM][pP]"))
+        self._sheets = sorted(self.find(self.name).glob("[!.]*.[bB][mM][pP]"), key=str)
         entries: list[tuple[int, ...]] = []
         table = "info.txt" if self.usage == "train" else "m50_100000_100000_0.txt"
         for number, (place, line) in enumerate(lines(self.find(f"{self.name}/{table}"))):
