@@ -46,7 +46,7 @@ _FIELDS = {
         FederatedLearningManager
     """,
     "the parameter server and its cache": """
-        Push Pull CacheSwap(Hashmap|Table) (Map|Search)CacheIdx UpdateCache MapUniform PadAndShift SubAndFilter
+        CacheSwap(Hashmap|Table) (Map|Search)CacheIdx UpdateCache MapUniform PadAndShift SubAndFilter
         DynamicAssign
     """,
     "model parallelism": r"""

@@ -56,6 +56,7 @@ _TABLE = {
     },
     "served model parallelism or the parameter server": {
         "parallel.{_tensor,_ps_context,_ps_utils,_recovery_context,_dp_allreduce_fusion,_parallel_serialization}": _ANY,
+        "ops{,.operations}": "Pull Push",
         "parallel.{_cell_wrapper,_cost_model_context,mpi,mpi._mpi_config}": _ANY,
         "{,train,train.serialization}": "restore_group_info_list",
     },
@@ -78,6 +79,15 @@ _ROWS = [
 MODULES = {path for path, _, _ in _ROWS}
 
 
+class _Operator(functools.partial[NoReturn]):
+    """Networks and optimizers make their operators, and adjust them, before they choose which to call."""
+
+    def add_prim_attr(self, *_: Any) -> _Operator:
+        return self
+
+    shard = add_prim_attr
+
+
 class StandIn(type):
     """A class, so that a library can name it as a base or in an annotation."""
 
@@ -89,8 +99,8 @@ class StandIn(type):
     __bool__ = __iter__ = __getitem__ = _refuse
 
     def __call__(cls, *args: Any, **named: Any) -> Any:
-        if cls.__name__[0].isupper() and ".operations." in cls.complaint:  # networks make operators before they choose
-            return cls._refuse
+        if cls.__name__[0].isupper() and cls.complaint.startswith(("mindspore.ops.operations.", "mindspore.ops.Pu")):
+            return _Operator(cls._refuse)
         cls._refuse()
 
     def __getattr__(cls, name: str) -> Any:

@@ -39,7 +39,8 @@ def test_a_name_for_a_device_imports_and_raises_when_used(mindspore):
         pass
 
     step = EnvStep(1, 2)
-    for use in Writer, step, InterpolationMode.LINEAR, lambda: bool(InterpolationMode):
+    push = mindspore.ops.Push("Adam", [0, 1, 2]).add_prim_attr("use_nesterov", False)
+    for use in Writer, step, push, InterpolationMode.LINEAR, lambda: bool(InterpolationMode):
         with pytest.raises(NotImplementedError, match=r"^mindspore\..* which msops does not have"):
             use()
     assert not hasattr(mindspore.ops.operations._inner_ops, "SiLU")  # a probe for MindSpore 2 must fail
