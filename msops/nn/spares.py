@@ -73,7 +73,7 @@ _VALUES: dict[str, dict[str, Any]] = {
     },
     "SoftmaxCrossEntropyWithLogits": {"is_cpugpu": lambda _: context.get_context("device_target") != "Ascend"},
     "Optimizer": {"param_rank": lambda _: None, "_use_flattened_params": lambda _: False},
-    "AdamWeightDecay": {"use_fused_opt": lambda _: False},
+    "AdamWeightDecay": {"use_fused_opt": lambda _: context.get_context("device_target") == "CPU"},
     "DynamicLossScaleUpdateCell": {"const_true": lambda _: Tensor(True)},
 }
 

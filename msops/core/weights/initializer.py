@@ -38,7 +38,9 @@ class Initializer:
     @property
     def seed(self) -> tuple[int, int]:
         """The next pair of seeds, for a subclass that draws with an operator."""
-        return next_seeds("init", get_seed()) if self._seed is None else (self._seed + 1, 0)
+        if self._seed is not None:
+            return self._seed + 1, 0
+        return (0, 0) if get_seed() is None else next_seeds("init", get_seed())
 
     @seed.setter
     def seed(self, value: int | None) -> None:
