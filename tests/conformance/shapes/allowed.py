@@ -57,6 +57,7 @@ _REASONS = {
         r"^ops\.(LayerNorm effect epsilon by|TopK effect sorted by|StridedSlice effect (ellipsis|shrink|new))",
     ],
     "The result is random, or in part unspecified": [r"^(common\.initializer\.\w+|ops\.BatchNorm|nn\.Cell) result"],
+    "It follows the global seed, which earlier cases have set": [r"^common\.initializer\.\w+ attribute seed"],
     "PyNative mode alone left the shared rate out of the parameters": [r"^nn\.Momentum parameters groups"],
 }
 

@@ -65,7 +65,8 @@ WORDS = {
 def resolved(path):
     module, _, name = path.rpartition(".")
     try:
-        return getattr(importlib.import_module("mindspore." + module), name)
+        owner = importlib.import_module("mindspore." + module)
+        return getattr(owner, name) if name in dir(owner) else None  # a stand-in is not listed
     except (ImportError, AttributeError):
         return None
 
