@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from msops.core.tensor.half import HALF, SINGLE, converted
+from msops.core.tensor.half import HALF, SINGLE, converted, rounded_wide
 
 EVERY_HALF = np.arange(1 << 16, dtype=np.uint16).view(HALF)
 
@@ -10,7 +10,7 @@ def test_every_float16_widens_as_in_numpy():
     assert converted(EVERY_HALF, SINGLE).tobytes() == EVERY_HALF.astype(SINGLE).tobytes()
 
 
-@pytest.mark.parametrize("largest", [65000, np.inf])
+@pytest.mark.parametrize("largest", [30000, 65000, np.inf])
 def test_float32_rounds_as_in_numpy_at_and_beside_every_tie(largest):
     exact = np.sort(EVERY_HALF[abs(EVERY_HALF) <= largest]).astype(SINGLE)
     ties = exact[:-1] / 2 + exact[1:] / 2
@@ -20,6 +20,7 @@ def test_float32_rounds_as_in_numpy_at_and_beside_every_tie(largest):
     )
     with np.errstate(over="ignore"):
         assert converted(values, HALF).tobytes() == values.astype(HALF).tobytes()
+        assert rounded_wide(values).tobytes() == values.astype(HALF).astype(SINGLE).tobytes()
 
 
 def test_the_memory_order_is_kept():

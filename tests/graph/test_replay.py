@@ -14,6 +14,7 @@ from msops.core.state import observing
 from msops.core.tensor import tensors_in
 from msops.graph import replay
 from tests.helpers import assert_close, randn, tensor
+from tests.pieces import in_tiny_pieces
 
 CALLS = 6
 OUTSIDE_GRAPHS = {"cli", "core", "dataset", "explain", "formats", "graph", "testing"}
@@ -82,6 +83,33 @@ def test_training_gives_the_bits_that_python_gives(optimizer, precision, replays
     for ours, theirs in zip(trained(optimizer, precision), expected):
         np.testing.assert_array_equal(ours, theirs)
     assert len(replays) == CALLS - 3
+
+
+@pytest.mark.parametrize("device", ["GPU", "Ascend"])
+@pytest.mark.parametrize("scale", [1e-6, 1, 2e4], ids=["tiny", "plain", "overflowing"])
+def test_float16_between_kernels_is_rounded_as_ever(scale, device, replays):
+    def function(single):
+        x = ops.cast(single, msops.float16) * 1.1
+        rows = ops.transpose(x + x, (1, 0, 2)).reshape(5, -1)
+        square, (left, right) = ops.MatMul(transpose_b=True)(rows, rows), ops.Split(1, 2)(rows / 3)
+        normal = ops.LayerNorm(1, 1)(left, left[0], right[0])
+        return (
+            square,
+            *normal,
+            ops.addn([left, right, ops.relu(left)]),
+            ops.cast(rows * -1e-3, x.dtype).astype("float32"),
+        )
+
+    context.set_context(device_target=device)
+    net = Running(function)
+    with in_tiny_pieces(50):
+        for seed in range(CALLS):
+            single = Tensor(randn(4, 5, 6, seed=seed) * np.float32(scale))
+            with observing(lambda primitive, inputs, proceed: proceed()):
+                expected = net(single)
+            for ours, theirs in zip(net(single), expected):
+                assert ours.dtype == theirs.dtype and ours.asnumpy().tobytes() == theirs.asnumpy().tobytes()
+    assert replays
 
 
 def test_inputs_that_once_were_one_tensor_or_a_constant_stay_apart(replays):

@@ -14,7 +14,7 @@ from ..state import state
 from ..tuning.blocks import BLOCK, in_blocks
 
 HALF, SINGLE = np.dtype(np.float16), np.dtype(np.float32)
-_SMALLEST_NORMAL = np.float32(2**-14)
+_SMALLEST_NORMAL, _LARGEST_POWER = np.float32(2**-14), np.float32(2**15)
 _FEWEST = 1 << 11  # elements: below that NumPy is quicker
 
 
@@ -38,6 +38,15 @@ def as_result(x: np.ndarray, dtype: np.dtype) -> np.ndarray:
         return result
     state.saturated = True
     return np.where(overflowed, np.copysign(np.finfo(HALF).max, result), result)
+
+
+def rounded_wide(x: np.ndarray) -> np.ndarray:
+    """What `as_result` gives in float16, widened again."""
+    if x.size < _FEWEST or x.dtype != SINGLE:
+        return converted(as_result(np.asarray(x), HALF), SINGLE)
+    are_large: list[bool] = []
+    result = in_blocks(lambda x, out: are_large.append(_round_wide(x, out)), x, most=BLOCK // 2)
+    return converted(as_result(x, HALF), SINGLE) if any(are_large) else result
 
 
 @functools.cache
@@ -64,6 +73,21 @@ def _round(x: np.ndarray, out: np.ndarray) -> None:
     bits = out.view(np.uint16)
     np.multiply(np.signbit(x), np.uint16(0x8000), out=bits)
     np.add(bits, size.view(np.uint32), out=bits, dtype=np.uint16, casting="unsafe")
+
+
+def _round_wide(x: np.ndarray, out: np.ndarray) -> bool:
+    """Likewise, with an addend that is large enough for either sign. It gives up, with True, near an overflow."""
+    bits = x.view(np.uint32) & 0x7F800000
+    addend = bits.view(SINGLE)
+    if bits.max() >= _LARGEST_POWER.view(np.uint32):
+        return True
+    addend.clip(_SMALLEST_NORMAL, _LARGEST_POWER, out=addend)
+    addend *= 1.5 * 2**13
+    np.add(x, addend, out=out)
+    out -= addend
+    signs = np.bitwise_and(x.view(np.uint32), 0x80000000, out=bits)  # which a zero has just lost
+    np.bitwise_or(out.view(np.uint32), signs, out=out.view(np.uint32))
+    return False
 
 
 _CONVERSIONS = {(HALF, SINGLE): _widen, (SINGLE, HALF): _round}

@@ -6,7 +6,7 @@ from ...core.operands import Array
 from ...core.registry import op
 from ...core.tensor import Tensor
 from ...core.tuning.attaching import instead_of
-from ...core.tuning.blocks import applied, in_blocks
+from ...core.tuning.blocks import in_blocks
 from ..primitives.layers.activations import (
     FAST_GELU_SCALE,
     GELU_CUBIC,
@@ -21,6 +21,7 @@ from ..primitives.layers.activations import (
     Tanh,
     TanhGrad,
 )
+from .elementwise import by_blocks
 
 _sigmoid_grad, _tanh_grad, _gelu_grad = SigmoidGrad(), TanhGrad(), GeLUGrad()
 
@@ -49,9 +50,8 @@ def _gelu_gate(x: Array, square: Array, out: Array) -> Array:
 
 instead_of(Sigmoid.kernel)(lambda self, x: in_blocks(sigmoid, x))
 instead_of(Sigmoid.grad)(lambda self, dout, out: _sigmoid_grad(out, dout))
-instead_of(SigmoidGrad.kernel)(lambda self, y, dy: applied(lambda y, dy: dy * y * (1 - y), y, dy))
 instead_of(Tanh.grad)(lambda self, dout, out: _tanh_grad(out, dout))
-instead_of(TanhGrad.kernel)(lambda self, y, dy: applied(lambda y, dy: dy * (1 - y * y), y, dy))
+by_blocks(SigmoidGrad.kernel, TanhGrad.kernel)
 instead_of(Softplus.kernel)(lambda self, x: in_blocks(_softplus, x))
 instead_of(GeLU.grad)(lambda self, dout, x: _gelu_grad(dout, x))
 

@@ -96,19 +96,15 @@ def _lstm(self: LSTMScan, projected: Array, h0: Array, c0: Array, w_hh: Array) -
     h, c, gates = (buffers.empty(shape, h0.dtype) for shape in (shape, shape, projected.shape))
 
     def scan(projected: Array, state: Array, cell: Array, h: Array, c: Array, gates: Array) -> None:
-        total, apart = np.empty_like(gates[0]), np.empty((4, *state.shape), state.dtype)
-        i, f, g, o = (apart[self.gate_order.index(gate)] for gate in "ifgo")
-        totals = _apart(total, 4)
-        for t, (inputs, saved) in enumerate(zip(projected, _apart(gates, 4).swapaxes(0, 1))):
-            np.add(weights.multiply(state, total), inputs, out=total)
-            apart[...] = totals
+        steps = projected, gates, *gates_of(gates, self.gate_order, "ifgo")
+        for t, (inputs, step, i, f, g, o) in enumerate(zip(*steps)):
+            np.add(weights.multiply(state, step), inputs, out=step)
             candidate = np.tanh(g)
-            sigmoid(apart, apart)  # one call for all is quicker
+            sigmoid(step, step)  # quicker on the whole block than on three strided parts
             g[...] = candidate
-            saved[...] = apart
             candidate *= i
-            f *= cell
-            cell = np.add(f, candidate, out=c[t])
+            cell = np.multiply(f, cell, out=c[t])
+            cell += candidate
             state = np.multiply(o, np.tanh(cell, out=candidate), out=h[t])
 
     _for_sequences(scan, w_hh, projected, h0, c0, h, c, gates)
