@@ -30,8 +30,8 @@ def limits_of(dtype: np.dtype) -> list[float]:
         least, most = int(np.iinfo(dtype).min), int(np.iinfo(dtype).max)
         return [most, least, most - 1, least + 1, 0, 1, *(n for n in (-1, 2**24 + 1, 2**53 + 1) if least <= n < most)]
     info = np.finfo(dtype)
-    most, eps = float(info.max), float(info.eps)
-    sizes = [most, most, most / 2, float(info.tiny), float(info.smallest_subnormal), 0.0, 1.0, 1 - eps / 2, 1 + eps]
+    top, eps = float(info.max), float(info.eps)
+    sizes = [top, top, top / 2, float(info.tiny), float(info.smallest_subnormal), 0.0, 1.0, 1 - eps / 2, 1 + eps]
     return [sign * size for size in (*sizes, 0.5 - eps / 4, 1 / eps + 1) for sign in (1, -1)]
 
 

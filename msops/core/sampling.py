@@ -15,6 +15,7 @@ T = TypeVar("T")
 FLOATS = ("float32", "float64", "float16")
 INTS = ("int32", "int64", "int8", "uint8", "int16")
 
+Bounds = tuple[float | None, float | None]
 Reach = tuple[float, float]
 ANYWHERE: Reach = (-math.inf, math.inf)
 POSITIVE: Reach = (math.ulp(0), math.inf)

@@ -189,9 +189,11 @@ class Rounded(Expectation):
 
     def _agreement(self, part: str, ours: np.ndarray, theirs: np.ndarray) -> np.ndarray:
         if not is_float(theirs):
-            return np.True_
+            return np.array(True)
         precision = self._precision(theirs)
         is_held = np.abs(ours) < np.finfo(theirs.dtype).max / 16
+        if (np.isfinite(ours) & ~is_held).any():  # an overflow may spread to the others
+            return np.array(True)
         error = np.where(is_held, _distance(ours, theirs), 0)
         allowed = 5 * precision.relative * (1 + np.abs(ours[is_held]).max(initial=0))
         for trial in range(4 * TRIALS):

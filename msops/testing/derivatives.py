@@ -28,6 +28,7 @@ class Fineness(NamedTuple):
 
 
 FINE = Fineness(1e-6, 1e-5, 1e-6, 1e-9)
+HALF = Fineness(1e-6, 4e-3, 4e-3, 1e-9)  # for inputs rounded to float16, whose shares no longer add up to 1
 COARSE = Fineness(2e-3, 1e-2, 1e-3, 2e-4)  # for a function that computes in float32
 NUDGE, MOST_NUDGES = 1000, 3  # how many steps from a kink to look for a smooth point, and how often
 MOST_KINKS = 4  # examined in each input

@@ -18,7 +18,7 @@ from ..core.tensor import Tensor, map_tensors, tensors_in, wrap
 from ..core.tensor import dtype as mstype
 from ..core.weights.parameter import Parameter
 from .cases import named_floats
-from .derivatives import COARSE, check_derivatives, rounds_to_float32
+from .derivatives import COARSE, FINE, Fineness, check_derivatives, rounds_to_float32
 from .worker import map_arrays
 
 __all__ = ["check_grad"]
@@ -60,11 +60,11 @@ def check_grad(
 
 
 def check_in_its_precision(
-    function: Callable[..., Any], arrays: list[np.ndarray], names: list[str], order: int
+    function: Callable[..., Any], arrays: list[np.ndarray], names: list[str], order: int, fineness: Fineness = FINE
 ) -> None:
     """A routine outside msops may round to float32, which leaves no digits for fine differences."""
     try:
-        return check_derivatives(function, arrays, names, order)
+        return check_derivatives(function, arrays, names, order, fineness)
     except AssertionError:
         if not rounds_to_float32(function, arrays):
             raise

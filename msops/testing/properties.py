@@ -18,7 +18,7 @@ from ..core.tensor import Tensor, map_tensors, tensors_in, wrap
 from ..core.tensor.dtype import FROM_NUMPY
 from .cases import Case, named_floats
 from .closeness import Expectation, Rounded
-from .derivatives import COARSE, check_derivatives
+from .derivatives import COARSE, FINE, HALF, check_derivatives
 from .gradients import check_in_its_precision
 from .results import REFUSALS, forward, gradient_sources
 from .results import backward as gradients
@@ -146,7 +146,7 @@ def has_true_derivatives(case: Case, order: int = 2) -> bool:
     elif case.has_kernel and "float64" in dtypes:  # given float64, a kernel must compute in it
         check_derivatives(*arguments)
     else:
-        check_in_its_precision(*arguments)
+        check_in_its_precision(*arguments, HALF if "float16" in dtypes else FINE)
     return any(x.size for x in variables.values())
 
 

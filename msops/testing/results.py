@@ -54,8 +54,9 @@ def _floats(value: Any) -> list[Tensor]:
 
 def differences(case: Case, theirs: dict[str, Any], signed: bool = True) -> list[Difference]:
     """How msops differs from a real release's `output`, `written` inputs and, if it has them, `gradients`."""
-    found = []
-    for compute in [forward, functools.partial(backward, signed=signed)][: 1 + ("gradients" in theirs)]:
+    found: list[Difference] = []
+    passes: list[Any] = [forward, functools.partial(backward, signed=signed)]
+    for compute in passes[: 1 + ("gradients" in theirs)]:
         try:
             found += RealExpectation(compute, case).differences(theirs, ("in msops", "there"))
         except REFUSALS as error:

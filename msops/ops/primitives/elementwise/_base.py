@@ -5,7 +5,7 @@ from typing import Any
 
 from ....core.operands import Floats, Inexact, Numbers
 from ....core.primitive import Primitive
-from ....core.sampling import ANYWHERE, Call, Draw
+from ....core.sampling import ANYWHERE, Bounds, Call, Draw
 from ....core.state import state
 
 
@@ -13,7 +13,7 @@ class Unary(Primitive, family=True):
     """A function of one float tensor."""
 
     function: Callable[..., Any]
-    domain: Any = ()  # the usual range of samples, if the default would leave the domain
+    domain: Bounds = (None, None)  # the usual range of samples, if the default would leave the domain
     reach = ANYWHERE  # outside its domain a function has a result too, which is NaN
 
     def kernel(self, x: Floats) -> Any:
@@ -70,7 +70,7 @@ class Binary(Primitive, family=True):
 class Backward(Primitive, family=True):
     """The fused gradient of a unary operator: of the incoming gradient `dy`, and its input or its result `x`."""
 
-    domain: tuple[float, ...] = ()
+    domain: Bounds = (None, None)
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:

@@ -9,7 +9,7 @@ import numpy as np
 from ....core.operands import Array, Floats, FloatTensor, Inexact, Numbers, NumberTensor, Reals, require_shape
 from ....core.primitive import Primitive
 from ....core.registry import op
-from ....core.sampling import ANYWHERE, Call, Draw
+from ....core.sampling import ANYWHERE, Bounds, Call, Draw
 from ....core.settings import differences
 from ....core.tensor import Tensor
 from ....core.tensor.promotion import SCALARS
@@ -183,7 +183,9 @@ class Pow(Binary, functions=["pow", "pows", "tensor_pow"]):
         base, exponent = draw.broadcastable()
         if draw.dtype("iufc").kind in "iu":  # a negative power of 0 has no integer to stand for it
             return Call(draw.numbers(base, 1, 3, (1, 9)), draw.numbers(exponent, -3, 3))
-        return Call(draw.numbers(base, 0.5, 3, ANYWHERE), draw.numbers(exponent))
+        x, y = draw.numbers(base, 0.5, 3, ANYWHERE), draw.numbers(exponent)
+        # As in MindSpore, the slope of x⁰ at 0 is 0 · ∞, and so is the curvature of x¹.
+        return Call(np.where(x == 0, x.dtype.type(1), x) if np.isin(y, (0, 1)).any() else x, y)
 
 
 class Maximum(Binary, functions=["maximum"]):
@@ -224,7 +226,7 @@ class SquaredDifference(Binary):
 
 
 class FloatBinary(Binary, family=True):
-    domain: tuple[float, ...] = ()  # of samples of y
+    domain: Bounds = (None, None)  # of samples of y
 
     def kernel(self, x: Floats, y: Floats) -> Array:
         return type(self).function(x, y)

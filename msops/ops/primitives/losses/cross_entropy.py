@@ -36,6 +36,12 @@ def as_on_the_device(log_probabilities: Array) -> Array:
     return log_probabilities.clip(_LOG_OF_TINY, 0) if differences.CROSS_ENTROPY_IS_CAPPED else log_probabilities
 
 
+def _sample_logits(draw: Draw) -> Array:
+    """Of any size, but with no probability that vanishes: there float32 knowingly parts from float64."""
+    logits = draw.floats(draw.shape(2, 2, min_side=1))
+    return np.maximum(logits, logits.max(1, keepdims=True) - 60)
+
+
 class SoftmaxCrossEntropyWithLogits(Primitive):
     """-Σ labels · log softmax(logits) for each row; and softmax - labels, which is its gradient if labels sum to 1."""
 
@@ -54,7 +60,7 @@ class SoftmaxCrossEntropyWithLogits(Primitive):
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
-        logits = draw.floats(draw.shape(2, 2, min_side=1))
+        logits = _sample_logits(draw)
         weights = draw.floats(logits.shape, 0.1, 1)
         return Call(logits, weights / weights.sum(1, keepdims=True))
 
@@ -90,7 +96,7 @@ class SparseSoftmaxCrossEntropyWithLogits(Primitive):
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
-        logits = draw.floats(draw.shape(2, 2, min_side=1))
+        logits = _sample_logits(draw)
         return Call(logits, draw.indices(logits.shape[1], logits.shape[:1]), is_grad=draw.boolean())
 
 

@@ -7,7 +7,7 @@ from ....core.checks import Positive, Reduction, checked, one_of, renamed
 from ....core.operands import FloatTensor, require_shape
 from ....core.primitive import Primitive
 from ....core.registry import op
-from ....core.sampling import Call, Draw
+from ....core.sampling import Bounds, Call, Draw
 from ....core.settings import differences
 from ....core.tensor import Tensor
 from ....core.tensor import dtype as mstype
@@ -39,8 +39,8 @@ class Pointwise(Reducing, family=True):
 
     each: Any
     slope: Any
-    logit_range: tuple[float, ...] = ()
-    label_range: tuple[float, ...] = ()
+    logit_range: Bounds = (None, None)
+    label_range: Bounds = (None, None)
 
     def compose(self, logits: FloatTensor, labels: FloatTensor) -> Tensor:
         require_shape("labels", labels, logits.shape)
