@@ -1,10 +1,12 @@
 """Time the same programs under msops and under real releases, in turn: python -m tests.benchmarks.against_mindspore
 
-The ratios are msops over the peer, so below 1 is ahead. The first result, and how far two steps lower the loss, must
-agree with the peer's, so that no wrong answer is timed.
+The ratios are msops over each peer, and last over whichever has the quickest step in each workload; so below 1 is
+ahead. The first result, and how far two steps lower the loss, must agree with the peer's, so that no wrong answer is
+timed.
 """
 
 import argparse
+import functools
 import math
 from statistics import geometric_mean
 
@@ -14,14 +16,27 @@ from tests.conformance.subject import Subject
 WORKLOADS = [
     *("small_ops", "small_ops_gradient", "mlp_train", "lenet_train", "resnet18_train", "resnet50_infer"),
     *("mobilenet_train", "bert_train", "bert_train_float16", "lstm_train", "sparse_embedding_train"),
+    *("unrolled_gru_train", "image_pipeline", "python_pipeline"),
 ]
-PEERS = ["1.10.0:pynative", "1.10.0:graph", "2.10.0:graph"]
+PEERS = ["1.10.0:graph", "2.10.0:graph"]
 FIGURES = "step", "first result", "memory"
+
+
+@functools.cache
+def at_its_best(under):
+    """On some processors with AVX-512, the convolutions of MindSpore 2 are many times quicker without it."""
+    free = Subject(under)
+    if not under.startswith("2."):
+        return free
+    held = Subject(under)
+    held.environment["DNNL_MAX_CPU_ISA"] = "AVX2"
+    trials = [measure(subject, "lenet_train", seconds=1) for subject in (free, held)]
+    return held if all(trials) and trials[1]["step"] < trials[0]["step"] / 2 else free
 
 
 def timed(workload, contender, seconds):
     under, mode = contender.split(":")
-    got = measure(Subject(under), workload, mode, seconds)
+    got = measure(at_its_best(under), workload, mode, seconds)
     text = (
         f"{got['step'] * 1e3:9.2f} ms {got['first result']:6.1f} s {got['memory']:6.0f} MB" if got else "does not run"
     )
@@ -33,9 +48,15 @@ def print_ratios(label, ratios, remark=""):
     print(f"  {label:24}", *(f"{figure} {ratio:5.2f} " for figure, ratio in zip(FIGURES, ratios)), remark)
 
 
-def compare(pairs):
+def compare(title, rows, peers):
+    """With the quickest of these peers in each row."""
+    print(f"\nmsops / {title}")
     table = []
-    for workload, (ours, theirs) in pairs.items():
+    for workload, row in rows.items():
+        ours, finished = row["msops:graph"], [row[peer] for peer in peers if row[peer]]
+        if not (ours and finished):
+            continue
+        theirs = min(finished, key=lambda figures: figures["step"])
         checksums = zip(ours["checksums"], theirs["checksums"])
         agree = all(math.isclose(a, b, rel_tol=0.03, abs_tol=1e-4) for a, b in checksums)
         table.append([ours[figure] / theirs[figure] for figure in FIGURES])
@@ -54,10 +75,8 @@ def main():
         for workload in options.workloads
     }
     for peer in options.peers:
-        print(f"\nmsops / {peer}")
-        compare(
-            {name: (row["msops:graph"], row[peer]) for name, row in rows.items() if row["msops:graph"] and row[peer]}
-        )
+        compare(peer, rows, [peer])
+    compare("the fastest peer", rows, options.peers)
 
 
 if __name__ == "__main__":

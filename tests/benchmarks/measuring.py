@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 WORKLOADS = Path(__file__).with_name("workloads.py")
+PATIENCE = 600  # seconds
 
 
 def measure(subject, workload, mode="graph", seconds=3, **sizes):
@@ -14,7 +15,12 @@ def measure(subject, workload, mode="graph", seconds=3, **sizes):
     command = [*subject.command, WORKLOADS, workload, mode, str(seconds), *(f"{k}={v}" for k, v in sizes.items())]
     with tempfile.TemporaryDirectory() as scratch:  # real releases leave files behind
         start = time.time()
-        done = subprocess.run(command, cwd=scratch, env=subject.environment, capture_output=True, text=True)
+        try:
+            done = subprocess.run(
+                command, cwd=scratch, env=subject.environment, capture_output=True, text=True, timeout=PATIENCE
+            )
+        except subprocess.TimeoutExpired:
+            return None
     reports = [line for line in done.stdout.splitlines() if line.startswith("{")]
     if not reports:
         return None

@@ -1,9 +1,10 @@
-"""Eleven workloads, for whichever `mindspore` is importable: workloads.py NAME graph|pynative SECONDS [SIZE=N ...]
+"""The workloads, for whichever `mindspore` is importable: workloads.py NAME graph|pynative SECONDS [SIZE=N ...]
 
 It times one of them, and prints the figures as JSON. It runs under the real releases too, so it keeps to Python 3.7.
 """
 
 import json
+import pathlib
 import resource
 import sys
 import time
@@ -194,6 +195,79 @@ def sparse_embedding_train(rows=1000000):
     table = nn.EmbeddingLookup(rows, 32, target="CPU", sparse=True)
     net = nn.SequentialCell([table, nn.Flatten(), nn.Dense(26 * 32, 10)])
     return training(net, nn.LazyAdam, ints(rows, 256, 26))
+
+
+class UnrolledGru(nn.Cell):
+    """A recurrence that the user wrote as a loop, so that every step is a dozen small operators."""
+
+    def __init__(self, width):
+        super().__init__()
+        self.to_gates = nn.Dense(2 * width, 2 * width, activation="sigmoid")
+        self.to_proposal = nn.Dense(2 * width, width, activation="tanh")
+        self.beside, self.halves = P.Concat(axis=1), P.Split(axis=1, output_num=2)
+
+    def construct(self, words):
+        h = 0 * words[:, 0]
+        for position in range(words.shape[1]):
+            word = words[:, position]
+            r, z = self.halves(self.to_gates(self.beside((word, h))))
+            proposal = self.to_proposal(self.beside((word, r * h)))
+            h = z * h + (1 - z) * proposal
+        return h
+
+
+def unrolled_gru_train(length=40, words=1000, width=128):
+    net = nn.SequentialCell([nn.Embedding(words, width), UnrolledGru(width), nn.Dense(width, 10)])
+    return training(net, nn.Adam, ints(words, 32, length))
+
+
+def one_epoch(batches):
+    """A step that reads every batch, and gives a number that depends on each."""
+    epochs = batches.create_tuple_iterator(num_epochs=-1)
+
+    def step():
+        sizes = [abs(columns[0].asnumpy()[:, :, ::8]).mean() for columns in epochs]
+        return Tensor(np.sum(sizes, dtype=np.float32))
+
+    return step
+
+
+def image_pipeline(images=256):
+    """It writes its JPEG files into the working folder."""
+    import mindspore.dataset.vision as vision
+    from mindspore.dataset import ImageFolderDataset
+    from PIL import Image
+
+    folder = pathlib.Path("photographs", "only_class")
+    folder.mkdir(parents=True)
+    for number, colours in enumerate(RNG.randint(256, size=(images, 24, 32, 3), dtype=np.uint8)):
+        Image.fromarray(colours).resize((500, 375), Image.BICUBIC).save(folder / f"{number:05}.jpg", quality=90)
+    cropping = [vision.Decode(), vision.Resize(256), vision.CenterCrop(224)]
+    scaling = [vision.Normalize(mean=(120, 120, 120), std=(60, 60, 60)), vision.HWC2CHW()]
+    files = ImageFolderDataset(str(folder.parent), num_parallel_workers=2, shuffle=False)
+    return one_epoch(files.map(cropping + scaling, "image", num_parallel_workers=2).batch(32))
+
+
+class Intervals:
+    """A source that spends its time in Python: each row tells how far 100 intervals overlap 100 others."""
+
+    def __init__(self, rows):
+        self.rows = rows
+
+    def __len__(self):
+        return self.rows
+
+    def __getitem__(self, row):
+        starts, length = range(100), row % 7
+        shared = [max(min(one + 9, other + length) - max(one, other), 0) / 9 for other in starts for one in starts]
+        return (np.float32(shared).reshape(100, 100),)
+
+
+def python_pipeline(rows=128):
+    from mindspore.dataset import GeneratorDataset
+
+    in_processes = {"num_parallel_workers": 2, "python_multiprocessing": True}
+    return one_epoch(GeneratorDataset(Intervals(rows), "overlaps", shuffle=False, **in_processes).batch(16))
 
 
 def norm(result):
