@@ -15,6 +15,8 @@ tuners: dict[str, str] = {}
 #: The modules and the names of the primitives that a graph may replay. They have no effect but their declared writes
 #: and draws, and the shapes of their results never depend on the values in their tensors.
 steady: set[str] = set()
+#: The modules of steady primitives that leave their threads to BLAS, where the others use ours.
+threaded_by_blas: set[str] = set()
 #: A replay knows that a kernel took inputs of certain shapes. From the primitive and those, the kernel's entry here
 #: may give a function that does the same with no checks and no choices.
 shortcuts: dict[Any, Callable[..., Callable[..., Any] | None]] = {}

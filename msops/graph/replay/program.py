@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from operator import itemgetter
 from typing import Any
 
@@ -10,6 +11,8 @@ import numpy as np
 
 from ...core.tensor import Tensor
 from ...core.tensor.half import as_result
+from ...core.tuning.attaching import threaded_by_blas
+from ...core.tuning.blas import one_blas_thread
 from ...core.weights.parameter import Parameter
 from .calls import Call, Calls, Values, filled, numbers_in
 from .transcript import Transcript
@@ -23,6 +26,7 @@ class Program:
         self._start, self._result = calls.start, transcript.result
         weights = [x for line in transcript.lines for x in line.inputs if isinstance(x, Parameter)]
         self._layouts = {weight: weight.node for weight in weights}
+        self._blas = one_blas_thread if _holds_blas(transcript) else nullcontext()
         constants = {place for place, value in enumerate(self._start) if value is not None}
         self._steps = [
             (call.function, _gatherer(call), call.target, call.dtype, call.spent)
@@ -36,15 +40,23 @@ class Program:
     def run(self, inputs: list[Tensor]) -> Any:
         values = self._start.copy()
         values[: len(inputs)] = map(Tensor.frozen, inputs)
-        for function, arguments, target, dtype, spent in self._steps:
-            result = function(*arguments(values))
-            if dtype is not None and (type(result) is not _ARRAY or result.dtype is not dtype):
-                result = as_result(np.asarray(result), dtype)
-            values[target] = result
-            del result  # a weight that something else holds would be copied by its next update
-            for place in spent:
-                values[place] = None
+        with self._blas:
+            for function, arguments, target, dtype, spent in self._steps:
+                result = function(*arguments(values))
+                if dtype is not None and (type(result) is not _ARRAY or result.dtype is not dtype):
+                    result = as_result(np.asarray(result), dtype)
+                values[target] = result
+                del result  # a weight that something else holds would be copied by its next update
+                for place in spent:
+                    values[place] = None
         return filled(self._result, values)
+
+
+def _holds_blas(transcript: Transcript) -> bool:
+    """Holding BLAS to one thread takes as long as a small product, so a run with products does it once for all."""
+    primitives = [line.primitive for line in transcript.lines if line.primitive]
+    has_products = any(primitive.name.endswith(("MatMul", "Conv2D")) for primitive in primitives)
+    return has_products and threaded_by_blas.isdisjoint(type(primitive).__module__ for primitive in primitives)
 
 
 def _needed(calls: list[Call], needed: set[int]) -> list[Call]:

@@ -1,6 +1,6 @@
 """Quick versions of the formulas in `primitives`. They change no meaning, so a reader can leave this folder out."""
 
-from ...core.tuning.attaching import steady, tuners
+from ...core.tuning.attaching import steady, threaded_by_blas, tuners
 
 _TUNES = {
     "activations": "layers.activations",
@@ -41,3 +41,4 @@ steady.update(
 )
 steady.update(["Identity", "Gather", "StopGradient", "MaskedFill", "UnsortedSegmentSum", "FloatStatus"])
 steady.update(["Dropout", "DropoutGrad", "StandardNormal", "UniformReal"])
+threaded_by_blas.update(["msops.ops.primitives.linalg.contractions", "msops.ops.primitives.optimizers.layerwise"])
