@@ -86,7 +86,19 @@ def formula_of(primitive: Primitive) -> Formula | None:
     """A user's own operator may share a name with one of ours, but not its mathematics."""
     if not type(primitive).__module__.startswith("msops."):
         return None
+    if primitive.name == "BatchNorm":
+        return _normalisation(primitive)
     return _product(primitive) if primitive.name in ("MatMul", "BatchMatMul") else FORMULAS.get(primitive.name)
+
+
+def _normalisation(batch_norm: Any) -> Formula:
+    forward = "out = scale · z + bias,  z = (x − mean) / s,  s = √(variance + ε)"
+    weights = "\ndscale = Σ dout · z\ndbias = Σ dout"
+    if not batch_norm.is_training:
+        reason = "Outside training the mean and the variance are constants. The sums are over each channel."
+        return Formula(forward, "dx = dout · scale / s" + weights, reason)
+    reason = "Every x also moves its channel's mean and variance, which gives the two terms that are subtracted."
+    return Formula(forward, "dx = (dout − mean(dout) − z · mean(dout · z)) · scale / s" + weights, reason)
 
 
 def _product(matmul: Any) -> Formula:

@@ -10,7 +10,7 @@ from .layout import Box, Line, arrange
 from .recorder import Recorder
 from .records import Operation, Value
 
-READABLE = 24  # boxes; cells open, a level at a time, until there would be more
+READABLE = 16  # boxes; cells open, a level at a time, until there would be more
 
 
 class Scene:

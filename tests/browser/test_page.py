@@ -149,6 +149,7 @@ def test_a_backward_step_points_at_the_call_that_it_comes_from(browser, show):
     assert texts(browser, ".current .title") == ["v3 = Cos(angle)"]
     assert texts(browser, ".source-of-step .title") == ["v1 = Sin(angle)"]
     assert texts(browser, "#panel pre")[0] == "return gain * ops.sin(angle)"
+    assert texts(browser, "#panel .origin")[-1] == "That gradient is dx = dout · cos x"
 
 
 def test_the_keyboard_reaches_every_box_and_keeps_its_place(browser, show):

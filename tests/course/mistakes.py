@@ -42,6 +42,11 @@ MISTAKES = {
         ("found.get(source, 0) + ", ""),
         ("unbroadcast(rule(found[variable]), source.value.shape)", "rule(found[variable])"),
         ("np.zeros_like(leaf.value)", "0"),
+        (
+            "used, pending = set(), [result]",
+            "def visit(v): return {v}.union(*(visit(source) for source, _ in v.sources))\n"
+            "    used, pending = visit(result), []",
+        ),
     ],
     "matmul": [("dout @ y.T", "dout @ y"), ("x.T @ dout", "dout @ x.T"), ("x.T @ dout", "dout.T @ x")],
     "tanh": [("out**2", "x.value**2"), ("dout * (", "("), ("out**2", "out")],

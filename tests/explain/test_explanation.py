@@ -56,8 +56,21 @@ def test_a_tuned_rule_shows_its_formula():
 
 
 def test_a_rule_that_forwards_says_what_its_helper_does():
-    (step, *_) = page_data(msops.explain(nn.BatchNorm2d(2).set_train(), images(3, 2, 1, 1)))["steps"]
-    assert [name for name, summary in step["helpers"] if summary] == ["BatchNormGrad"]
+    (step,) = page_data(msops.explain(ops.MaxPool3D(2, 2), images(1, 1, 2, 2, 2)))["steps"]
+    assert [name for name, summary in step["helpers"] if summary] == ["MaxPool3DGrad"]
+
+
+@pytest.mark.parametrize("is_training", [False, True])
+def test_the_formula_of_batch_normalisation_is_true(is_training):
+    x, dout = np.random.default_rng(0).random((2, 5, 1), np.float32)
+    layer = nn.BatchNorm1d(1, gamma_init=3).set_train(is_training)
+    data = page_data(msops.explain(layer, x, sens=tensor(dout)))
+    (formula,) = [call["formula"] for call in data["calls"] if "scale" in dict(call["inputs"])]
+    s, centre = (np.sqrt(x.var() + 1e-5), x.mean()) if is_training else (1, 0)
+    found = {"dout": dout, "s": s, "z": (x - centre) / s, "scale": 3, "mean": np.mean}
+    exec(formula["backward"].splitlines()[0].replace("·", "*").replace("−", "-"), found)
+    expected = ops.GradOperation(sens_param=True)(layer)(tensor(x), tensor(dout))
+    np.testing.assert_allclose(found["dx"], expected.asnumpy(), atol=1e-3)
 
 
 @pytest.mark.parametrize("flips", [(False, False), (False, True), (True, False), (True, True)])

@@ -27,11 +27,13 @@ function describeOverview() {
 
 function heading(call) {
   const origin = boxes.get(call.origin);
+  const formula = origin && callOf(callAt.get(origin.id)).formula;
   return [
     element("h2", "", boxes.get(call.box).title),
     origin && element("p", "origin", `Part of the gradient of ${origin.title}, which comes from this line:`),
     element("p", "note", call.where),
     call.line && element("pre", "", call.line),
+    formula && element("p", "origin", `That gradient is ${formula.backward.replaceAll("\n", ";  ")}`),
   ];
 }
 
