@@ -84,7 +84,7 @@ FILES: dict[str, Callable[[], dict[str, str | bytes]]] = {
             f"{a},{b},{(-1) ** (a // 2 + b)}" for a in range(80) for b in range(a % 7, a, 7)
         )
     },
-    "research/nlp/atae_lstm": lambda: {"words.npz": npz(weight=uniform(20, 300))},
+    "research/nlp/atae_lstm": lambda: {"words.npz": npz(weight=uniform(5177, 300))},
     "research/nlp/hake": lambda: knowledge_graph("data/wn18rr"),
     "research/nlp/rotate": lambda: knowledge_graph("Data/wn18rr"),
     "research/nlp/skipgram": lambda: {"seeded.ckpt": checkpoint({"c_emb.embedding_table": uniform(20, 8)})},
