@@ -196,6 +196,12 @@ def test_the_projects_own_code_is_never_imported_even_if_python_could(check, tmp
     assert check("import own_kit.net", path="train.py")[0] == 0 and not (tmp_path / "ran").exists()
 
 
+def test_a_lambda_in_a_table_is_a_branch(check):
+    net = "from mindspore import ops\nKINDS = {'a': lambda: ops.Nope, 'b': lambda: ops.Add}"
+    status, printed = check("import net\nnet.KINDS['b']()", files={"net.py": net}, path="train.py")
+    assert status == 0 and "may never run:\n  net.py:2: mindspore.ops.Nope" in printed
+
+
 def test_a_lacking_name_behind_a_branch_of_an_imported_file_is_listed_but_passes(check):
     net = "from mindspore import ops\ndef block():\n  ops.Nope\ndef net(wide):\n  if wide:\n    block()"
     status, printed = check("import net\nnet.net(0)", files={"net.py": net}, path="train.py")

@@ -202,6 +202,12 @@ class _Reader(ast.NodeVisitor):
 
     visit_If = visit_IfExp = visit_choice
 
+    def visit_Dict(self, node: ast.Dict) -> None:
+        """Each lambda of a table is a branch, which its key chooses."""
+        chosen = self.guard._replace(conditions=self.guard.conditions | {"lambda"})
+        for key, value in zip(node.keys, node.values):
+            self.visit_block([key, value], chosen if isinstance(value, ast.Lambda) else None)
+
     def visit_BoolOp(self, node: ast.BoolOp) -> None:
         self.visit_block(node.values, self.behind(node) if self.is_version_test(node) else None)
 
