@@ -67,3 +67,13 @@ def test_a_gradient_of_the_wrong_shape_goes_no_further(function, both_modes):
 
 def test_it_is_returned_as_it_is(both_modes):
     assert_close(ops.GradOperation()(Widening())(Tensor(np.ones(3), float32)), np.ones((2, 3)))
+
+
+def test_a_composed_gradient_reaches_the_input_after_a_constant():
+    class Scaled(Primitive):
+        constants = ("factor",)
+
+        def compose(self, factor: Tensor, x: Tensor):
+            return factor * x
+
+    assert_close(ops.GradOperation(get_all=True)(Scaled())(tensor([3]), tensor([5]))[1], [3])

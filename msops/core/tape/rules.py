@@ -38,7 +38,7 @@ class Rule:
     def by_input(self, readable: dict[str, Any]) -> Iterable[tuple[int, Any]]:
         """Call the rule, and pair what it gives with the positions of the inputs."""
         result = self.function(*self._arguments(readable))
-        if len(self.targets) == 1:
+        if len(self.targets) == 1 and self.function is not _through_composition:
             return [(self.targets[0], result)]
         return enumerate(result if isinstance(result, tuple) else [result])
 
@@ -82,8 +82,7 @@ def _through_composition(primitive: Primitive, *arguments: Any) -> Any:
     inputs, incoming = linked(arguments[:-count]), arguments[-count:]
     with changed(precision=None), recording() as steps:
         output = primitive.compose(*map_tensors(_widened, inputs))
-    gradients = gradients_of(inputs, steps, output, incoming if count > 1 else incoming[0])
-    return gradients if len(gradients) > 1 else gradients[0]
+    return gradients_of(inputs, steps, output, incoming if count > 1 else incoming[0])
 
 
 def _widened(x: Tensor) -> Tensor:

@@ -74,7 +74,7 @@ WORKERS_SHARE_A_GENERATOR = Difference(
     When(until="1.8"),
     then="Draw different numbers",
     otherwise="All draw the same",
-    names="num_parallel_workers",
+    names=".map",
 )
 DIRECT_CALLS_START_AGAIN = Difference(
     "A second direct call of a seeded transform, other than those of `vision.c_transforms`",
