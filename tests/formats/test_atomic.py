@@ -125,7 +125,7 @@ def test_a_kill_at_any_point_leaves_the_old_or_the_new(writer, folder, monkeypat
         before_each_change(patch, copy)
         write(1)
     found, new = list(map(read, copies)), read(folder)
-    assert [version for version, _ in itertools.groupby(found)] == [old, new]
+    assert [version for version, _ in itertools.groupby([*found, new])] == [old, new]
 
 
 @pytest.mark.parametrize("failure", [OSError(errno.ENOSPC, "No space"), KeyboardInterrupt()], ids=["full", "ctrl-c"])

@@ -4,8 +4,8 @@ set -euo pipefail
 work="${MSOPS_CACHE:-$HOME/.cache/msops-dev}/$(basename "$0" .sh)"
 
 # They run on a copy of the tracked files, since pytest caches bytecode with one system's paths in it.
-rm -rf "$work/tree"
 mkdir -p "$work/tree"
+find "$work/tree" -type f ! -name '*.pyc' -delete
 cd "$(dirname "$0")/../.."
 git ls-files -z | xargs -0 cp --parents --preserve --target-directory "$work/tree"
 cd "$work/tree"

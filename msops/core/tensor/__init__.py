@@ -20,6 +20,7 @@ from . import dtype as mstype
 from . import indices
 from .compiler_hints import AlreadyInitialized
 from .dtype import FROM_NUMPY, DType
+from .half import converted
 from .node import Node
 from .operators import TensorOperators
 from .printing import tensor_repr
@@ -217,7 +218,7 @@ class Tensor(TensorOperators, AlreadyInitialized):
 
     def set_dtype(self, dtype: DType) -> DType:
         """Convert the values, in place."""
-        self.rebind(self.frozen().astype(dtype.numpy))
+        self.rebind(converted(self.frozen(), dtype.numpy))
         return dtype
 
     def __getitem__(self, index: Any) -> Tensor:
@@ -331,7 +332,7 @@ def _as_array(data: Any, dtype: DType | None) -> np.ndarray:
     if target == array.dtype:
         return array
     with np.errstate(all="ignore"):
-        return array.astype(target)
+        return converted(array, target)
 
 
 def _stacked(value: Any, dtype: DType | None) -> Tensor:

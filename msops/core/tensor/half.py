@@ -1,6 +1,6 @@
-"""Conversions between float16 and float32, bit for bit as NumPy's.
+"""Conversions: between float16 and float32 bit for bit as NumPy's, and to integers alike on every processor.
 
-NumPy converts one element at a time, and takes many times longer over a tiny one, which most gradients are.
+NumPy converts one float16 at a time, and takes many times longer over a tiny one, which most gradients are.
 """
 
 from __future__ import annotations
@@ -16,12 +16,16 @@ from ..tuning.blocks import BLOCK, in_blocks
 HALF, SINGLE = np.dtype(np.float16), np.dtype(np.float32)
 _SMALLEST_NORMAL, _LARGEST_POWER = np.float32(2**-14), np.float32(2**15)
 _FEWEST = 1 << 11  # elements: below that NumPy is quicker
+with np.errstate(invalid="ignore"):
+    _SATURATES = bool(np.array(np.inf, SINGLE).astype(np.int32) > 0)  # as ARM does
 
 
 def converted(x: np.ndarray, dtype: np.dtype) -> np.ndarray:
-    """`x.astype(dtype, copy=False)`."""
+    """`x.astype(dtype, copy=False)`, as on x86."""
     if x.dtype is dtype:
         return x
+    if _SATURATES and x.dtype.kind == "f" and dtype.kind in "iu":
+        return _truncated(x, dtype)
     convert = _CONVERSIONS.get((x.dtype, dtype)) if x.size >= _FEWEST else None
     if convert is None:
         return x.astype(dtype, copy=False)
@@ -47,6 +51,18 @@ def rounded_wide(x: np.ndarray) -> np.ndarray:
     are_large: list[bool] = []
     result = in_blocks(lambda x, out: are_large.append(_round_wide(x, out)), x, most=BLOCK // 2)
     return converted(as_result(x, HALF), SINGLE) if any(are_large) else result
+
+
+def _truncated(x: np.ndarray, dtype: np.dtype) -> np.ndarray:
+    """C leaves open what a float becomes in an integer that cannot hold it, and on ARM it varies with the length.
+
+    x86 goes through int32 or int64, takes the lowest value for what that cannot hold either, and then wraps.
+    """
+    through = np.dtype(np.int32 if np.can_cast(dtype, np.int32) else np.int64)
+    x, limit = x.astype(np.float64), 2.0 ** (8 * through.itemsize - 1)
+    if dtype == np.uint64:
+        x = np.where(x >= limit, x - 2 * limit, x)
+    return np.where(abs(x) < limit, x, -limit).astype(through).astype(dtype)
 
 
 @functools.cache

@@ -11,6 +11,7 @@ import numpy as np
 
 from ...core.checks import Must, NonNegativeInt, PositiveInt, Probability, checked, requirement
 from ...core.tensor import dtype as mstype
+from ...core.tensor.half import converted
 from ..rows import from_user, is_text, padded
 from ..schema import numpy_type
 from .base import TensorOperation
@@ -42,7 +43,7 @@ class TypeCast(TensorOperation):
     def apply(self, column: np.ndarray) -> np.ndarray:
         if is_text(column) and self.data_type.kind != "U":
             raise RuntimeError("TypeCast does not parse strings; use text.ToNumber")
-        return column.astype(self.data_type, copy=False)
+        return converted(column, self.data_type)
 
 
 class OneHot(TensorOperation):
