@@ -139,6 +139,23 @@ def test_a_weight_is_read_where_the_program_reads_it(replays):
     assert replays
 
 
+def test_a_cast_of_a_weight_is_repeated_only_after_a_write(replays):
+    weight = Parameter(tensor([[0, 10]]))
+
+    def step(x):
+        seen = []
+        for turn in range(4):
+            seen.append(ops.cast(weight, msops.float16).T[:, 0])
+            if turn % 2:
+                ops.assign_add(weight, x)
+        return ops.stack(seen)
+
+    net = Running(step)
+    for count in range(CALLS):
+        assert_close(net(tensor([[1, 1]])), 2 * count + np.add.outer([0, 0, 1, 1], [0, 10]), np.float16)
+    assert replays
+
+
 @pytest.mark.parametrize(
     ("function", "expected"),
     [

@@ -15,13 +15,12 @@ from ...core.tensor.dtype import DType
 from ...core.tensor.half import HALF, SINGLE, converted, rounded_wide
 from ...core.tuning.attaching import shortcuts
 from ...core.weights.parameter import Parameter
-from .transcript import Line, Slot, Transcript
+from .merging import VIEWS
+from .transcript import Line, Slot
 
 Values = list[Any]
 Conversion = Callable[[Any], Any]
 
-#: They show the same elements in another shape, so float32 can pass through them in place of float16.
-_VIEWS = {"Reshape", "Transpose", "ExpandDims", "Squeeze", "Flatten"}
 _NEAR = 16  # calls, for which the float32 copy of a float16 array is kept
 
 
@@ -39,12 +38,12 @@ class Call:
 class Calls:
     """The values of a run stand in one list: first the slots, then constants and what lies between two kernels."""
 
-    def __init__(self, transcript: Transcript) -> None:
-        self.start: Values = [None] * transcript.count
+    def __init__(self, lines: list[Line], slots: int) -> None:
+        self.start: Values = [None] * slots
         self.calls: list[Call] = []
         self._halves = _Halves(self)
         self._converted: dict[tuple[int, Conversion], int] = {}
-        for line in transcript.lines:
+        for line in lines:
             first = min(numbers_in(line.outputs), default=0)
             if line.primitive is None:
                 self.calls.append(Call(line.inputs[0].frozen, [], first))
@@ -77,7 +76,7 @@ class Calls:
             self._settle(sources[0], output, is_rounded=True)
         elif isinstance(output, Slot) and not (primitive.widens and output.array.dtype == HALF):
             self.calls.append(Call(kernel, sources, output.number, output.array.dtype, _has_effect(primitive)))
-            if primitive.name in _VIEWS:
+            if primitive.name in VIEWS:
                 self._halves.note_view(output.number, kernel, sources)
         else:
             raw = [self.place() for _ in tensors_in(output)]

@@ -15,6 +15,7 @@ from ...core.tuning.attaching import threaded_by_blas
 from ...core.tuning.blas import one_blas_thread
 from ...core.weights.parameter import Parameter
 from .calls import Call, Calls, Values, filled, numbers_in
+from .merging import merged
 from .transcript import Transcript
 
 _ARRAY = np.ndarray
@@ -22,8 +23,9 @@ _ARRAY = np.ndarray
 
 class Program:
     def __init__(self, transcript: Transcript) -> None:
-        calls = Calls(transcript)
-        self._start, self._result = calls.start, transcript.result
+        lines, self._result = merged(transcript)
+        calls = Calls(lines, transcript.count)
+        self._start = calls.start
         weights = [x for line in transcript.lines for x in line.inputs if isinstance(x, Parameter)]
         self._layouts = {weight: weight.node for weight in weights}
         self._blas = one_blas_thread if _holds_blas(transcript) else nullcontext()
