@@ -1,4 +1,4 @@
-"""Pooling a tap at a time, on pieces that stay in the cache."""
+"""Pooling an axis and a tap at a time, on pieces that stay in the cache."""
 
 import math
 from collections.abc import Callable
@@ -35,21 +35,28 @@ def _for_pieces(self: Pooling, add: Callable[[Piece], None], windows: Windows, y
     windows.add_in_pieces(add, _pieces(windows, y))
 
 
-@instead_of(Pooling.reduced)
+@instead_of(_formula := Pooling.reduced)
 def _reduced(self: Pooling, ufunc: np.ufunc, x: Array, fill: Any) -> Array:
     if _has_batch_last(self, x):
         return _exchanged(self, self.reduced(ufunc, _exchanged(self, x), fill))
     windows = self.windows(x.shape)
-    view = windows.view(self.last(x), fill)
-    if len(windows.taps) > math.prod(windows.counts):  # a few large windows
-        return in_format(ufunc.reduce(view, tuple(range(-1 - self.rank, -1)), x.dtype), self.data_format)
-    y = buffers.empty(view[windows.taps[0]].shape, x.dtype)
+    if sum(windows.kernel) > math.prod(windows.counts):  # a few large windows
+        return _formula(self, ufunc, x, fill)
+    padded = windows.padded(self.last(x), fill)
+    y = buffers.empty((len(x), *windows.counts, padded.shape[-1]), x.dtype)
 
     def combine(piece: Piece) -> None:
-        part, result = view[piece], y[piece]
-        result[...] = part[windows.taps[0]]
-        for tap in windows.taps[1:]:
-            ufunc(result, part[tap], out=result)
+        """A window is a product of ranges, so k + k taps do the work of k · k."""
+        part, result = padded[piece[0]], y[piece]
+        part = part[:, piece[1].start * windows.stride[0] :] if len(piece) > 1 else part
+        for axis, (k, step, gap) in enumerate(zip(windows.kernel, windows.stride, windows.dilation), 1):
+            length = (result.shape[axis] - 1) * step + 1
+            first, *others = (part[(*[slice(None)] * axis, slice(i * gap, i * gap + length, step))] for i in range(k))
+            part = result if axis == self.rank else np.empty(first.shape, x.dtype)
+            if not others:
+                part[...] = first
+            for tap in others:
+                first = ufunc(first, tap, out=part)
 
     each(combine, _pieces(windows, y))
     return in_format(y, self.data_format)

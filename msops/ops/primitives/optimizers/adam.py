@@ -35,6 +35,12 @@ def direction(m: Array, v: Array, g: Array, beta1: float, beta2: float, epsilon:
     return over_root(beta1 * m + (1 - beta1) * g if ahead else m, v, epsilon)
 
 
+def _descend(weight: Array, rate: float, step: Array) -> None:
+    """weight ← weight - rate · step, which is used up."""
+    step *= rate
+    weight -= step
+
+
 @attributes
 class AdamUpdate(Update, family=True):
     use_locking: bool = False
@@ -68,7 +74,7 @@ class Adam(AdamUpdate):
         gradient: Floats,
     ) -> tuple[Array, ...]:
         rate = _corrected(lr, beta1_power, beta2_power)
-        var -= rate * self.direction(m, v, gradient, beta1, beta2, epsilon)
+        _descend(var, rate, self.direction(m, v, gradient, beta1, beta2, epsilon))
         return var, m, v
 
 
@@ -121,10 +127,10 @@ class FusedSparseAdam(AdamUpdate, aliases=["SparseApplyAdam"]):
             ahead[chosen] += (1 - beta1) * g
         rate = _corrected(lr, beta1_power, beta2_power)
 
-        def descend(w: Array, mean: Array, square: Array) -> None:
+        def coast(w: Array, mean: Array, square: Array) -> None:
             w -= rate * over_root(mean, square, epsilon)
 
-        self.for_elements(descend, var, ahead, v)
+        self.for_elements(coast, var, ahead, v)
         return var, m, v
 
 
@@ -149,7 +155,7 @@ class FusedSparseLazyAdam(AdamUpdate, aliases=["SparseApplyLazyAdam"]):
     ) -> tuple[Array, ...]:
         rate = _corrected(lr, beta1_power, beta2_power)
         for w, mean, square, g in rows(indices, gradient, merged=True, var=var, m=m, v=v):
-            w -= rate * self.direction(mean, square, g, beta1, beta2, epsilon)
+            _descend(w, rate, self.direction(mean, square, g, beta1, beta2, epsilon))
         return var, m, v
 
 
@@ -225,7 +231,7 @@ class AdamWeightDecay(LockingUpdate):
         step = direction(m, v, gradient, beta1, beta2, epsilon)
         if decay:
             step += decay * var
-        var -= lr * step
+        _descend(var, lr, step)
         return var, m, v
 
 
