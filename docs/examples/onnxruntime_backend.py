@@ -5,9 +5,9 @@ import functools
 import numpy as np
 import onnxruntime
 from onnx import helper
+from onnxruntime.capi import onnxruntime_pybind11_state as state
 
 onnxruntime.set_default_logger_severity(4)
-STATE = onnxruntime.capi.onnxruntime_pybind11_state
 
 
 @functools.cache
@@ -23,7 +23,7 @@ def session(operator, dtypes, attributes):
     options.intra_op_num_threads = 1
     try:
         return onnxruntime.InferenceSession(model.SerializeToString(), options)
-    except (STATE.NotImplemented, STATE.InvalidGraph, STATE.Fail):
+    except (state.NotImplemented, state.InvalidGraph, state.Fail):
         return None
 
 
@@ -31,7 +31,7 @@ def run(operator, *inputs, **attributes):
     graph = session(operator, tuple(x.dtype for x in inputs), tuple(attributes.items()))
     if graph is None:
         raise NotImplementedError
-    return graph.run(None, {f"x{position}": x.copy() for position, x in enumerate(inputs)})[0]
+    return np.asarray(graph.run(None, {f"x{position}": x.copy() for position, x in enumerate(inputs)})[0])
 
 
 def reduction(operator):

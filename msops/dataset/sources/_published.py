@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import inspect
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -30,6 +30,10 @@ class Published:
     dataset_dir: Any
     _then: list[str] = []
     _fields: dict[str, Any] = {"dataset_dir": Any}
+
+    if TYPE_CHECKING:  # or a checker would hold calls to the parameters of a base
+
+        def __init__(self, *args: Any, **kwargs: Any) -> None: ...
 
     def __init_subclass__(cls, then: str = "") -> None:
         cls._then = then.split() or cls._then
