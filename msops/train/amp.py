@@ -21,8 +21,9 @@ from .loss_scale_manager import DynamicLossScaleManager, LossScaleManager
 
 __all__ = ["build_train_network"]
 
-AMP_WHITE_LIST = nn.Dense, nn.Conv1d, nn.Conv2d, nn.Conv3d, nn.Conv1dTranspose, nn.Conv2dTranspose, nn.Conv3dTranspose
-AMP_BLACK_LIST = nn.BatchNorm1d, nn.BatchNorm2d, nn.BatchNorm3d, nn.LayerNorm
+_CONVOLUTIONS = nn.Conv1d, nn.Conv2d, nn.Conv3d, nn.Conv1dTranspose, nn.Conv2dTranspose, nn.Conv3dTranspose
+AMP_WHITE_LIST = nn.Dense, *_CONVOLUTIONS  # float16 at level O1
+AMP_BLACK_LIST = nn.BatchNorm1d, nn.BatchNorm2d, nn.BatchNorm3d, nn.LayerNorm  # float32 at level O2
 _SETTINGS = {
     "cast_model_type": Any,
     "keep_batchnorm_fp32": bool | None,
