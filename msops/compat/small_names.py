@@ -14,12 +14,7 @@ from ..dataset.serialization import deserialize
 from ..dataset.sources.python import NumpySlicesDataset
 from ..train.exporting import export, load
 
-__all__ = [
-    *("AudioBaseDataset", "DeserializedDataset", "Implementation", "RangeDataset"),
-    *("TextBaseDataset", "UnionBaseDataset", "VisionBaseDataset"),
-]
-
-AudioBaseDataset = TextBaseDataset = UnionBaseDataset = VisionBaseDataset = Dataset  # it has the methods of all
+__all__ = ["DeserializedDataset", "Implementation", "RangeDataset"]
 
 
 class Implementation(enum.IntEnum):

@@ -5,6 +5,7 @@ from ..core import namespaces
 __getattr__, __dir__ = namespaces.gather(
     __name__,
     ".base",
+    ".kinds",
     ".samplers",
     ".iterators",
     ".schema",

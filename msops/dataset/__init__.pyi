@@ -1,6 +1,7 @@
 # Written by `python tools/regenerate.py`. msops reads it too, to import each name on first use.
 from .sources.corpora import AGNewsDataset as AGNewsDataset
 from .sources.corpora import AmazonReviewDataset as AmazonReviewDataset
+from .kinds import AudioBaseDataset as AudioBaseDataset
 from .steps.batching import BatchDataset as BatchDataset
 from .steps.batching import BatchInfo as BatchInfo
 from .steps.batching import BucketBatchByLengthDataset as BucketBatchByLengthDataset
@@ -92,12 +93,15 @@ from .steps.selection import SyncWaitDataset as SyncWaitDataset
 from .sources.records import TFRecordDataset as TFRecordDataset
 from .steps.selection import TakeDataset as TakeDataset
 from .sources.recordings import TedliumDataset as TedliumDataset
+from .kinds import TextBaseDataset as TextBaseDataset
 from .sources.text import TextFileDataset as TextFileDataset
 from .steps.selection import TransferDataset as TransferDataset
 from .iterators import TupleIterator as TupleIterator
 from .sources.corpora import UDPOSDataset as UDPOSDataset
 from .sources.packed import USPSDataset as USPSDataset
+from .kinds import UnionBaseDataset as UnionBaseDataset
 from .sources.detection import VOCDataset as VOCDataset
+from .kinds import VisionBaseDataset as VisionBaseDataset
 from .sources.photographs import WIDERFaceDataset as WIDERFaceDataset
 from .callbacks import WaitedDSCallback as WaitedDSCallback
 from .samplers import WeightedRandomSampler as WeightedRandomSampler

@@ -16,6 +16,7 @@ from ...core.checks import checked, one_of, renamed
 from ...core.settings import log
 from ...formats.streams import BadFile, reading
 from ..files import blaming, contents, existing_file, folder, inside, is_clutter, lines, tell, visible
+from ..kinds import VisionBaseDataset
 from ..rows import Row
 from ._images import ImageFiles
 from ._labels import ClassIndexing, numbered
@@ -59,7 +60,7 @@ def _is_stray(path: Path) -> bool:
     return bool(is_clutter(path) or _NOTE.fullmatch(path.name)) and not (path.is_file() and _starts_as_image(path))
 
 
-class ImageFolderDataset(ImageFiles):
+class ImageFolderDataset(ImageFiles, VisionBaseDataset):
     """A folder for each class. Labels follow the folders' sorted names, unless `class_indexing` gives them."""
 
     column_names = ("image", "label")
@@ -146,7 +147,7 @@ class ImageFolderDataset(ImageFiles):
 ImageFolderDatasetV2 = ImageFolderDataset
 
 
-class ManifestDataset(ImageFiles):
+class ManifestDataset(ImageFiles, VisionBaseDataset):
     """A line of JSON for each image, as ModelArts wrote them. An image with several classes has a vector of labels."""
 
     column_names = ("image", "label")
@@ -213,7 +214,7 @@ class ManifestDataset(ImageFiles):
         return len(self._classes) if self.entries else 0
 
 
-class CelebADataset(ImageFiles):
+class CelebADataset(ImageFiles, VisionBaseDataset):
     """Faces, each with a vector of attributes that are 0 or 1."""
 
     column_names = ("image", "attr")

@@ -11,6 +11,7 @@ import numpy as np
 from ...core.checks import Must
 from ...formats.streams import BadFile
 from ..files import blaming, lines, read_json, tell, tell_of_marks, text_lines
+from ..kinds import TextBaseDataset
 from ..rows import Row
 from ._published import WORKERS_LAST, Listed, Streamed, ThreeParts, TwoParts, chosen, files_in, whole_numbers
 from ._xml import read_xml
@@ -30,7 +31,7 @@ def _texts(path: Any) -> Iterator[str]:
     return (line.rstrip("\r\n") for line in text_lines(path))
 
 
-class _Corpus(Streamed):
+class _Corpus(Streamed, TextBaseDataset):
     """Its records are already the values of a row."""
 
     def parse(self, record: Sequence[Any]) -> Row:
@@ -288,7 +289,7 @@ class SQuADDataset(_Corpus):
                     yield texts[0], texts[1], texts[2:], starts
 
 
-class IMDBDataset(Listed):
+class IMDBDataset(Listed, TextBaseDataset):
     """Reviews of films, a file for each. The label of those in the folder pos is 1, and in neg 0."""
 
     usage: TwoParts = "all"

@@ -11,6 +11,7 @@ import numpy as np
 
 from ...core.checks import checked, describe, renamed
 from ..files import blaming, existing_file, folder, inside, names_in, read_json, tell
+from ..kinds import VisionBaseDataset
 from ..rows import HIDDEN, Row
 from ._images import ImageFiles
 from ._labels import ClassIndexing, numbered, unsigned
@@ -57,7 +58,7 @@ def _flag(item: Element, tag: str) -> float:
         return 0
 
 
-class VOCDataset(ImageFiles):
+class VOCDataset(ImageFiles, VisionBaseDataset):
     """PASCAL VOC. A box is (x, y, width, height). With `class_indexing`, an image of other classes is left out."""
 
     @renamed(mode="usage")
@@ -131,7 +132,7 @@ class VOCDataset(ImageFiles):
         return dict(self._classes if self.entries else {})
 
 
-class CocoDataset(ImageFiles):
+class CocoDataset(ImageFiles, VisionBaseDataset):
     """COCO. Each target has a row for each object or polygon, padded with -1; an image with none is left out."""
 
     _targets = {

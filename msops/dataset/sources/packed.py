@@ -16,6 +16,7 @@ from ...core.checks import Function, checked
 from ...core.settings import differences, log
 from ...formats.streams import BadFile
 from ..files import blaming, folder, lines, read_bytes, tell, visible, whole
+from ..kinds import VisionBaseDataset
 from ..rows import Row
 from .base import MappableDataset, Shuffle, StreamedDataset
 
@@ -36,7 +37,7 @@ def _usage_is_optional(init: Function) -> Function:
     return shifting  # type: ignore[return-value]
 
 
-class PackedImages(MappableDataset):
+class PackedImages(MappableDataset, VisionBaseDataset):
     """A subclass defines `read`, which gives each column as one array."""
 
     @_usage_is_optional
@@ -178,7 +179,7 @@ class Cifar100Dataset(_CifarImages):
     published_rows = 50000
 
 
-class USPSDataset(StreamedDataset):
+class USPSDataset(StreamedDataset, VisionBaseDataset):
     """Digits of 16 × 16 × 1, from the text files `usps` and `usps.t`."""
 
     column_names = ("image", "label")

@@ -13,11 +13,13 @@ import numpy as np
 from ...core.checks import checked
 from ...formats.streams import BadFile
 from ..files import blaming, existing_file, folder, inside, lines, names_in, read_json, tell, text_lines, visible, whole
+from ..kinds import UnionBaseDataset, VisionBaseDataset
 from ..rows import Row
 from ._images import ImageFiles
 
 __all__ = ["CityscapesDataset", "DIV2KDataset", "FlickrDataset", "Flowers102Dataset", "SBDataset", "SBUDataset"]
 
+# The classes of Oxford's 102 Flowers (Nilsback and Zisserman, 2008), in the order of their labels.
 _FLOWERS = """
 pink primrose, hard-leaved pocket orchid, canterbury bells, sweet pea, english marigold, tiger lily, moon orchid, bird
 of paradise, monkshood, globe thistle, snapdragon, colt's foot, king protea, spear thistle, yellow iris, globe-flower,
@@ -48,7 +50,7 @@ def read_matlab(path: Path) -> dict[str, Any]:
         raise BadFile(f"{path} is not a MATLAB file of version 7.2 or earlier: {error}") from None
 
 
-class CityscapesDataset(ImageFiles):
+class CityscapesDataset(ImageFiles, VisionBaseDataset):
     """Street scenes, each with a mask, or with its polygons as JSON."""
 
     column_names = ("image", "task")
@@ -99,7 +101,7 @@ class CityscapesDataset(ImageFiles):
         return tuple(map(self.image, entry))
 
 
-class DIV2KDataset(ImageFiles):
+class DIV2KDataset(ImageFiles, VisionBaseDataset):
     """Each photograph at high and at low resolution."""
 
     column_names = ("hr_image", "lr_image")
@@ -143,7 +145,7 @@ class DIV2KDataset(ImageFiles):
         return tuple(map(self.image, entry))
 
 
-class FlickrDataset(ImageFiles):
+class FlickrDataset(ImageFiles, VisionBaseDataset):
     """Photographs with several captions each, from lines of `name#number<tab>caption`."""
 
     column_names = ("image", "annotation")
@@ -179,7 +181,7 @@ class FlickrDataset(ImageFiles):
         return self.image(inside(self.dataset_dir, entry[0])), np.array(entry[1])
 
 
-class SBUDataset(ImageFiles):
+class SBUDataset(ImageFiles, VisionBaseDataset):
     """Photographs with a caption each. Those that were not downloaded are left out."""
 
     column_names = ("image", "caption")
@@ -221,7 +223,7 @@ class SBUDataset(ImageFiles):
         return self.image(entry[0]), np.array(entry[1])
 
 
-class Flowers102Dataset(ImageFiles):
+class Flowers102Dataset(ImageFiles, UnionBaseDataset):
     """Oxford's flowers, with labels from 0, and for "Segmentation" their masks."""
 
     _keys = {"train": ["trnid"], "test": ["tstid"], "valid": ["valid"], "all": ["trnid", "tstid", "valid"]}
@@ -265,7 +267,7 @@ class Flowers102Dataset(ImageFiles):
         return {" ".join(name.split()): label for label, name in enumerate(_FLOWERS.split(","))}
 
 
-class SBDataset(ImageFiles):
+class SBDataset(ImageFiles, UnionBaseDataset):
     """Semantic Boundaries: each image with the outlines of 20 classes, or with a mask."""
 
     column_names = ("image", "task")

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...formats.streams import BadFile
 from ..files import as_on_linux, blaming, inside, lines, tell
+from ..kinds import UnionBaseDataset, VisionBaseDataset
 from ..rows import Row, listed
 from ._labels import numbered
 from ._published import DECODED, SAMPLED, Listed, ThreeParts, chosen, files_in, folders_in, whole_numbers
@@ -53,14 +54,14 @@ class _ByFolder(_Photographs):
         return len(self.class_folders())
 
 
-class Caltech256Dataset(_ByFolder):
+class Caltech256Dataset(_ByFolder, VisionBaseDataset):
     """Objects of 257 kinds."""
 
     def class_folders(self) -> list[Path]:
         return folders_in(self.dataset_dir)
 
 
-class Caltech101Dataset(_ByFolder, then=DECODED.removesuffix(" cache")):
+class Caltech101Dataset(_ByFolder, UnionBaseDataset, then=DECODED.removesuffix(" cache")):
     """Objects of 101 kinds, each with its class, its outline, or both."""
 
     target_type: Literal["category", "annotation", "all"] = "category"
@@ -100,7 +101,7 @@ class OmniglotDataset(_ByFolder):
         return sorted((character for alphabet in alphabets for character in folders_in(alphabet)), key=as_on_linux)
 
 
-class LSUNDataset(_ByFolder):
+class LSUNDataset(_ByFolder, VisionBaseDataset):
     """Scenes, unpacked into folders such as bedroom_train. Each folder that is read has a label of its own."""
 
     usage: ThreeParts = "all"
@@ -123,7 +124,7 @@ class LSUNDataset(_ByFolder):
         return len(set(self._scenes().values()))
 
 
-class Places365Dataset(_Photographs, then=SAMPLED):
+class Places365Dataset(_Photographs, VisionBaseDataset, then=SAMPLED):
     """Scenes of 365 kinds; if `small`, at 256 × 256."""
 
     usage: Literal["train-standard", "train-challenge", "val"] = "train-standard"
@@ -146,7 +147,7 @@ def _cells(line: str, names: str) -> list[str]:
     return cells
 
 
-class LFWDataset(_Photographs):
+class LFWDataset(_Photographs, VisionBaseDataset):
     """Faces: each with the person's number, or in pairs with whether both show one person."""
 
     task: Literal["people", "pairs"] = "people"
@@ -216,7 +217,7 @@ class KITTIDataset(_Photographs):
                 yield name, np.array(numbers, np.float32)
 
 
-class WIDERFaceDataset(_Photographs):
+class WIDERFaceDataset(_Photographs, VisionBaseDataset):
     """Crowds, with a box and six flags for each face. "all" is the training and validation sets."""
 
     usage: ThreeParts = "all"

@@ -14,6 +14,7 @@ from ...core.settings import log
 from ...core.tensor import Tensor
 from ...core.tensor import dtype as mstype
 from .. import config
+from ..kinds import UnionBaseDataset, VisionBaseDataset
 from ..rows import Names, PipelineError, Row, failure, from_user, is_text, listed
 from ..schema import Column, Schema, as_schema, numpy_type
 from ._row_number import RowNumber
@@ -22,7 +23,7 @@ from .base import MappableDataset
 __all__ = ["GeneratorDataset", "NumpySlicesDataset", "PaddedDataset", "RandomDataset"]
 
 
-class GeneratorDataset(MappableDataset):
+class GeneratorDataset(MappableDataset, UnionBaseDataset):
     """Rows from an object with `__getitem__` and `__len__`, an iterable, or a function that returns an iterable.
 
     Only the first kind can be shuffled, sampled or sharded. With `python_multiprocessing` and several
@@ -213,7 +214,7 @@ class PaddedDataset(GeneratorDataset):
         super().__init__([[sample[name] for name in names] for sample in padded_samples], names, shuffle=False)
 
 
-class RandomDataset(MappableDataset):
+class RandomDataset(MappableDataset, VisionBaseDataset):
     """`total_rows` rows of random bytes, in the types and shapes of a schema."""
 
     @checked

@@ -10,6 +10,7 @@ import numpy as np
 from ...core.checks import one_of
 from ...formats.streams import BadFile, reading
 from ..files import as_on_linux, blaming, inside, lines, names_in, tell
+from ..kinds import AudioBaseDataset
 from ..rows import Row
 from ._gtzan import PARTS
 from ._published import Listed, ThreeParts, chosen, files_in, folders_in, whole_numbers
@@ -52,7 +53,7 @@ def _fields(pattern: str, text: str, place: Any, example: str) -> tuple[str, ...
     raise BadFile(f"{place} must be like {example}")
 
 
-class _Recordings(Listed):
+class _Recordings(Listed, AudioBaseDataset):
     """An entry is a WAV file, and the values of the columns after the sample rate."""
 
     rate = 0  # the one that every file must have, if there is one
@@ -166,7 +167,7 @@ class YesNoDataset(_Recordings):
         return [(path, whole_numbers(answers, np.int32)) for path, answers in zip(paths, names)]
 
 
-class TedliumDataset(Listed):
+class TedliumDataset(Listed, AudioBaseDataset):
     """Stretches of talks. A line of a file in stm gives the times of one within a SPHERE file in sph."""
 
     release: Literal["release1", "release2", "release3"]

@@ -18,6 +18,7 @@ from ...formats.mindrecord.reader import Reader
 from ...formats.streams import BadFile
 from .. import config
 from ..files import existing_file
+from ..kinds import UnionBaseDataset
 from ..rows import Names, Row, listed
 from ..samplers import BuiltinSampler
 from ..schema import Column, Schema, as_schema
@@ -27,7 +28,7 @@ from .base import MappableDataset, Shuffle, StreamedDataset, matching_files
 __all__ = ["MindDataset", "TFRecordDataset"]
 
 
-class TFRecordDataset(StreamedDataset):
+class TFRecordDataset(StreamedDataset, UnionBaseDataset):
     """Without a schema, each feature is a vector of uint8, float32 or int64. Shards are whole files by default."""
 
     @checked
@@ -135,7 +136,7 @@ def _padded(name: str, strings: list[bytes], shape: list[int]) -> bytes:
     return b"".join(text.ljust(width) for text in strings)
 
 
-class MindDataset(MappableDataset):
+class MindDataset(MappableDataset, UnionBaseDataset):
     """One file's name stands for all its shards; a list, for just those files. Bytes come as a vector of uint8.
 
     `num_padded` copies of `padded_sample` follow the last row, to make shards equal.

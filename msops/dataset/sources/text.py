@@ -15,6 +15,7 @@ from ...core.checks import Must, checked, describe
 from ...core.settings import differences, log
 from ...formats.streams import BadFile
 from ..files import blaming, lines, tell, tell_of_marks, text_lines
+from ..kinds import TextBaseDataset, UnionBaseDataset
 from ..rows import Row, unique
 from .base import Shuffle, StreamedDataset, matching_files
 
@@ -25,7 +26,7 @@ MOST_CELL_CHARACTERS = 2**24
 _LARGEST_FLOAT = 2.0**128 - 2.0**103  # from here on, float32 rounds to infinity
 
 
-class TextFileDataset(StreamedDataset):
+class TextFileDataset(StreamedDataset, TextBaseDataset):
     """A row for each line that is not empty."""
 
     column_names = ("text",)
@@ -71,7 +72,7 @@ def csv_records(
         raise BadFile(f"{path}, line {reader.line_num}: {error}") from None
 
 
-class CSVDataset(StreamedDataset):
+class CSVDataset(StreamedDataset, UnionBaseDataset):
     """The types of `column_defaults` make columns int32, float32 or text; those after them are text.
 
     Without `column_names`, each file starts with a header.
@@ -165,7 +166,7 @@ def _float32(number: float) -> np.ndarray:
     return np.array(number, np.float32)
 
 
-class CLUEDataset(StreamedDataset):
+class CLUEDataset(StreamedDataset, TextBaseDataset):
     """The Chinese language benchmark: a line of JSON for each example."""
 
     # For each task: the keys of every example, those with answers, and those that stand in for answers in a test.

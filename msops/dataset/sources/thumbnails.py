@@ -13,6 +13,7 @@ from ...core.checks import Must, NonNegativeInt, PositiveInt
 from ...core.random.engines import Twister
 from ...formats.streams import BadFile
 from ..files import blaming, lines, read_bytes
+from ..kinds import UnionBaseDataset, VisionBaseDataset
 from ..rows import Row
 from ._published import Listed, TwoParts, chosen, whole_numbers
 from .packed import read_idx
@@ -26,7 +27,7 @@ __all__ = [
 Part = tuple[Path, np.ndarray, np.ndarray]
 
 
-class _Packed(Listed):
+class _Packed(Listed, VisionBaseDataset):
     """A subclass defines `parts`: each file, with its images and its labels. They are never copied into one array."""
 
     column_names = ("image", "label")
@@ -99,7 +100,9 @@ class STL10Dataset(_Packed):
             yield path, images, labels.astype(np.int32) - 1
 
 
-class SVHNDataset(_Packed, then="num_samples num_parallel_workers shuffle sampler num_shards shard_id"):
+class SVHNDataset(
+    _Packed, UnionBaseDataset, then="num_samples num_parallel_workers shuffle sampler num_shards shard_id"
+):
     """House numbers of 32 × 32 × 3, from MATLAB files."""
 
     usage: Literal["train", "test", "extra", "all"] = "all"
@@ -136,7 +139,7 @@ def _patches(path: Path, _changed: float) -> np.ndarray:
     return sheet.reshape(16, 64, 16, 64, 1).swapaxes(1, 2).reshape(256, 64, 64, 1)
 
 
-class PhotoTourDataset(Listed):
+class PhotoTourDataset(Listed, VisionBaseDataset):
     """Grey patches of 64 × 64 × 1; for testing, pairs of them, with whether both show one point."""
 
     name: Literal["notredame", "yosemite", "liberty", "notredame_harris", "yosemite_harris", "liberty_harris"]
@@ -163,7 +166,7 @@ class PhotoTourDataset(Listed):
         return *images, *(np.array(match, np.uint32) for match in entry[2:])
 
 
-class FakeImageDataset(Listed):
+class FakeImageDataset(Listed, VisionBaseDataset):
     """Noise with random labels. A row depends only on `base_seed` and its number."""
 
     _fields = {}  # it has no 'dataset_dir'

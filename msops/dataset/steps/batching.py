@@ -14,6 +14,7 @@ import numpy as np
 from ...core.checks import Must, PositiveInt, checked, describe, requirement
 from ..base import Dataset
 from ..config import Count
+from ..kinds import UnionBaseDataset
 from ..rows import Names, Row, failure, from_user, is_text, listed, padded, positions, to_user
 from .mapping import Rewiring
 
@@ -36,7 +37,7 @@ class BatchInfo:
         return self._batch_num
 
 
-class BatchDataset(Dataset):
+class BatchDataset(UnionBaseDataset):
     """Stacks each `batch_size` rows, after `per_batch_map` or padding by `pad_info`: {name: (shape, value)}."""
 
     @checked
@@ -125,7 +126,7 @@ def _batch(wiring: Rewiring, per_batch_map: Callable[..., Any] | None, group: tu
     return tuple(map(_stacked, wiring.names, merged))
 
 
-class BucketBatchByLengthDataset(Dataset):
+class BucketBatchByLengthDataset(UnionBaseDataset):
     """Sorts rows into buckets by length, and gives a bucket as a padded batch whenever it is full."""
 
     @checked

@@ -11,6 +11,7 @@ from ...core.checks import checked
 from ...core.random.engines import Twister
 from .. import config
 from ..base import Dataset
+from ..kinds import UnionBaseDataset
 from ..rows import Row
 from ..running import Run
 from ..samplers import within
@@ -52,7 +53,7 @@ class _Recording:
             return number < len(self.places)
 
 
-class CachedDataset(RowForRow):
+class CachedDataset(RowForRow, UnionBaseDataset):
     """Rows are kept by their number in the source, whose sampler goes on choosing them anew in each pass.
 
     Where rows have no such number, as after `batch` or from a generator, the first pass is kept as a whole.

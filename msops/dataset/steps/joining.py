@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from ...core.checks import checked
 from ..base import Dataset
+from ..kinds import UnionBaseDataset
 from ..rows import Row, is_text, unique
 from ..samplers import DistributedSampler
 from ..sources.base import MappableDataset
@@ -14,7 +15,7 @@ from .batching import BatchDataset
 __all__ = ["ConcatDataset", "ZipDataset"]
 
 
-class ZipDataset(Dataset):
+class ZipDataset(UnionBaseDataset):
     """Columns side by side, until the shortest data set ends."""
 
     def __init__(self, datasets: Sequence[Dataset]) -> None:
@@ -30,7 +31,7 @@ class ZipDataset(Dataset):
         return min(child.get_dataset_size() for child in self.children)
 
 
-class ConcatDataset(Dataset):
+class ConcatDataset(UnionBaseDataset):
     """One data set after another. Their columns must agree in name, type and rank."""
 
     _whole: list[Dataset] | None = None  # once it is sharded, the data sets that it was given

@@ -15,6 +15,7 @@ from ...core.settings import differences
 from .. import config
 from ..base import Dataset
 from ..callbacks import Caller, DSCallback
+from ..kinds import UnionBaseDataset
 from ..rows import Names, Row, failure, from_user, listed, positions, unique
 from ..transforms.base import any_is_random, are_self_contained, drawing_for, fused, run_in_turn, started
 from .selection import RowForRow
@@ -100,7 +101,7 @@ class Transformer:
             raise failure(f"map({self._title}), at row {number},", error) from error
 
 
-class MapDataset(RowForRow):
+class MapDataset(RowForRow, UnionBaseDataset):
     """Passes `input_columns` through the operations in turn, and names the results `output_columns`."""
 
     _workers: Workers

@@ -13,6 +13,7 @@ from ...core.random.engines import wide_words
 from ...core.settings import differences
 from .. import config
 from ..base import CountOrAll, Dataset
+from ..kinds import UnionBaseDataset
 from ..rows import Names, Row, failure, listed, positions, to_user, unique
 from ..shuffling import through_buffer
 
@@ -36,7 +37,7 @@ class RowForRow(Dataset):
         return self.children[0].get_dataset_size()
 
 
-class ShuffleDataset(RowForRow):
+class ShuffleDataset(RowForRow, UnionBaseDataset):
     """Draws each row from a buffer of the next `buffer_size`."""
 
     _fixed_seed: int | None = None
@@ -62,7 +63,7 @@ class ShuffleDataset(RowForRow):
         return True
 
 
-class RepeatDataset(Dataset):
+class RepeatDataset(UnionBaseDataset):
     """`count` passes as one, or passes without end."""
 
     @checked
@@ -89,7 +90,7 @@ class RepeatDataset(Dataset):
         return self.times
 
 
-class SkipDataset(Dataset):
+class SkipDataset(UnionBaseDataset):
     """All but the first `count` rows."""
 
     @checked
@@ -104,7 +105,7 @@ class SkipDataset(Dataset):
         return max(0, self.children[0].get_dataset_size() - self.skipped)
 
 
-class TakeDataset(Dataset):
+class TakeDataset(UnionBaseDataset):
     """The first `count` rows, or all for -1."""
 
     @checked
@@ -122,7 +123,7 @@ class TakeDataset(Dataset):
         return min(size, self.taken or size)
 
 
-class FilterDataset(Dataset):
+class FilterDataset(UnionBaseDataset):
     """The rows for which `predicate(*columns)` is true."""
 
     @checked
@@ -148,7 +149,7 @@ class FilterDataset(Dataset):
                 yield row
 
 
-class ProjectDataset(RowForRow):
+class ProjectDataset(RowForRow, UnionBaseDataset):
     """Only these columns, in this order."""
 
     @checked
@@ -165,7 +166,7 @@ class ProjectDataset(RowForRow):
         return (tuple(row[column] for column in kept) for row in super().rows())
 
 
-class RenameDataset(RowForRow):
+class RenameDataset(RowForRow, UnionBaseDataset):
     """New names for some columns."""
 
     @checked
@@ -181,7 +182,7 @@ class RenameDataset(RowForRow):
         return unique([self.new_names.get(name, name) for name in names])
 
 
-class SyncWaitDataset(RowForRow):
+class SyncWaitDataset(RowForRow, UnionBaseDataset):
     """Lets training steer later steps through `sync_update`.
 
     No row is made early, so nothing has to wait, and `num_batch` changes nothing.

@@ -39,7 +39,8 @@ _REASONS = {
         r"\.ToType parent \S+c_transforms\.TypeCast",
     ],
     "The class does not share the code of the parent that it had": [
-        r"\.(Gumbel|LogNormal|Flowers102Dataset|SBDataset|WaitedDSCallback|SoftmaxGrad) parent \S+ True",
+        r"\.(Gumbel|LogNormal|WaitedDSCallback|SoftmaxGrad) parent \S+ True",
+        r"\.(Caltech101|Flowers102|SB|SVHN)Dataset parent dataset\.GeneratorDataset: True",
         r"\.RandomDataset parent dataset\.MappableDataset",
     ],
     "An attribute that only msops has acts, or its edit is refused": [
@@ -57,7 +58,6 @@ _REASONS = {
         r"^ops\.(LayerNorm effect epsilon by|TopK effect sorted by|StridedSlice effect (ellipsis|shrink|new))",
     ],
     "The result is random, or in part unspecified": [r"^(common\.initializer\.\w+|ops\.BatchNorm|nn\.Cell) result"],
-    "It follows the global seed, which earlier cases have set": [r"^common\.initializer\.\w+ attribute seed"],
     "PyNative mode alone left the shared rate out of the parameters": [r"^nn\.Momentum parameters groups"],
 }
 

@@ -215,6 +215,8 @@ def made(path, arguments):
 
 
 def described(path, arguments, inputs):
+    if path.startswith("common.initializer"):  # its `seed` follows the global one, which `outcome` cannot unset
+        ms.set_seed(1)
     instance = attempt(lambda: made(path, arguments))
     if instance is None:
         return None

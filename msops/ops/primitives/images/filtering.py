@@ -218,12 +218,12 @@ class Upsampling(Primitive, family=True):
     is_linear = align_corners = False
 
     def sized(self, output_size: Sequence[int] | None, scales: Sequence[float] | None) -> None:
-        if (output_size is None) == (scales is None):
-            raise ValueError(f"For '{self.name}', exactly one of 'output_size' and 'scales' must be given")
-        self.output_size, self.scales = output_size, scales
+        self.output_size, self.scales = output_size or [], scales or []
 
     def new_sides(self, sides: Sides) -> Sides:
-        return tuple(self.output_size or [int(side * scale) for side, scale in zip(sides, self.scales or ())])
+        if bool(self.output_size) == bool(self.scales):
+            raise ValueError("exactly one of 'output_size' and 'scales' must be given")
+        return tuple(self.output_size or [int(side * scale) for side, scale in zip(sides, self.scales)])
 
     def taps(self, old: int, new: int, scale: float) -> Taps:
         """A `scale` of 0 stands for none."""
