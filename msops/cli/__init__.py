@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import errno
 import importlib
 import io
 import os
@@ -28,10 +29,22 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except UsageError as error:
         print(f"{options.prog}: {error}", file=sys.stderr)
         return 2
-    except BrokenPipeError:  # the reader, such as `head`, has seen enough; Python must not flush to it at exit
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        if not _reader_has_left(error):
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python must not flush to it at exit
         return 0
     return status
+
+
+def _reader_has_left(error: OSError) -> bool:
+    """As `head` does. Windows calls that an invalid argument, like much else, so there only another try tells."""
+    if os.name == "nt" and error.errno == errno.EINVAL:
+        try:
+            print(flush=True)
+        except OSError:
+            return True
+    return isinstance(error, BrokenPipeError)
 
 
 def _parsed(arguments: list[str]) -> argparse.Namespace:

@@ -40,7 +40,7 @@ CASES = {
     "[child.tag for child in ElementTree.fromstring('<a><b/></a>').getchildren()]": "['b']",
     "argparse.ArgumentParser().add_argument('--top', help='the best 5%').dest": "'top'",
     "multiprocessing.get_start_method() == 'fork'": str(sys.platform == "linux"),
-    "distutils.util.strtobool('Yes'), imp.new_module('m').__name__": "(1, 'm')",
+    "int(distutils.util.strtobool('Yes')), imp.new_module('m').__name__": "(1, 'm')",
     "np.ones(1).astype('Float32').dtype.name, np.dtype('UInt8').name, np.zeros(1, 'Bool')[0]": (
         "('float32', 'uint8', False)"
     ),

@@ -113,5 +113,5 @@ def test_large_weights_go_into_a_second_file(tmp_path, monkeypatch):
     matrix, x = randn(40, 50), randn(2, 50)
     run = exported(nn.Dense(50, 40, ms.Tensor(matrix)), [tensor(0 * x)], tmp_path, "ONNX")
     assert (tmp_path / "net.onnx").stat().st_size < 5000 < (tmp_path / "net.onnx.data").stat().st_size
-    onnx.checker.check_model(tmp_path / "net.onnx", full_check=True)
+    onnx.checker.check_model(str(tmp_path / "net.onnx"), full_check=True)
     assert_agree(run(tensor(x)), [x @ matrix.T])
