@@ -115,6 +115,7 @@ class Point:
         # A step must not be lost in a large value's rounding, nor carry a tiny one across zero.
         size, step = np.abs(self.values), scalar.fineness.step
         self.scales = np.where(size > 0, np.clip(size * 1e-4 / step, None, 1), 1) * np.maximum(1, size * 1e3 * step)
+        self.scales[size == 0] = self.scales.min(initial=1)  # nor a zero past a tiny one
         self.noise = scalar.fineness.rounding * (np.abs(self.terms).sum() + size.max(initial=0))
 
     def gradient_for(self, weights: Sequence[np.ndarray]) -> np.ndarray:
