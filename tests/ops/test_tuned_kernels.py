@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import special
 
 from msops import Tensor, ops
 from msops.core import registry
@@ -188,6 +189,16 @@ def test_long_scans(name, order, block, reads_gates):
     with in_tiny_pieces(block):
         for ours, expected in zip(outcome(), plain):
             np.testing.assert_allclose(ours, expected, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("function", "exact"), [(ops.Erf(), special.erf), (ops.Elu(), lambda x: np.maximum(x, np.expm1(x.clip(max=0))))]
+)
+def test_other_formulas_keep_the_relative_precision(function, exact):
+    sizes = np.concatenate([np.geomspace(1e-30, 1e30, 10_000), np.linspace(0, 6, 50_000), [np.inf, np.nan]])
+    x = np.float32([sizes, -sizes])
+    assert_close(function(Tensor(x)), exact(x.astype(float)), rtol=5e-7, atol=0)
+    assert function(Tensor(x)).asnumpy().ravel()[-2] == -1
 
 
 def test_rectifiers_on_every_float16():

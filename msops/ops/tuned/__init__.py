@@ -10,6 +10,7 @@ _TUNES = {
     "cross_entropy": "losses.cross_entropy",
     "dropout": "random.dropout",
     "elementwise": "elementwise._base layers.bias",
+    "erf": "elementwise.special",
     "joining": "arrays.joining",
     "layer_norm": "layers.layer_norm",
     "matmul": "linalg.matmul",

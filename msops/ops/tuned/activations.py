@@ -11,6 +11,7 @@ from ..primitives.layers.activations import (
     FAST_GELU_SCALE,
     GELU_CUBIC,
     GELU_LINEAR,
+    Elu,
     FastGeLU,
     GeLU,
     GeLUGrad,
@@ -40,6 +41,17 @@ def _softplus(x: Array, out: Array) -> Array:
     return np.add(np.maximum(x, 0), np.log(rounded) + lost / rounded, out=out)
 
 
+def _elu(x: Array, out: Array) -> None:
+    """`np.expm1` works one element at a time too. It is tanh(x / 2) · (exp(x) + 1), in which nothing cancels."""
+    lowest, zero, highest = (x.dtype.type(limit) for limit in (-np.inf, 0, np.inf))
+    below = x.clip(lowest, zero)
+    np.exp(below, out=out)
+    out += 1
+    below *= 0.5
+    out *= np.tanh(below, out=below)
+    out += x.clip(zero, highest, out=below)
+
+
 def _gelu_gate(x: Array, square: Array, out: Array) -> Array:
     """(1 + tanh(u)) / 2 for u = linear · x + cubic · x³. That is sigmoid(2 u), and exp is quicker than tanh."""
     np.multiply(square, 2 * GELU_CUBIC, out=out)
@@ -53,6 +65,7 @@ instead_of(Sigmoid.grad)(lambda self, dout, out: _sigmoid_grad(out, dout))
 instead_of(Tanh.grad)(lambda self, dout, out: _tanh_grad(out, dout))
 by_blocks(SigmoidGrad.kernel, TanhGrad.kernel)
 instead_of(Softplus.kernel)(lambda self, x: in_blocks(_softplus, x))
+instead_of(Elu.kernel)(lambda self, x: in_blocks(_elu, x))
 instead_of(GeLU.grad)(lambda self, dout, x: _gelu_grad(dout, x))
 
 

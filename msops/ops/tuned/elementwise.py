@@ -11,7 +11,7 @@ from ...core.operands import Array
 from ...core.tuning.attaching import instead_of, shortcuts
 from ...core.tuning.blocks import BLOCK, applied
 from ..primitives.elementwise._base import Analytic, Binary, NumericUnary, Unary
-from ..primitives.elementwise.arithmetic import Mul, RealDiv
+from ..primitives.elementwise.arithmetic import Mul, Pow, RealDiv
 from ..primitives.layers.bias import BiasAdd
 
 
@@ -38,3 +38,11 @@ shortcuts[BiasAdd.kernel] = lambda self, x, bias: np.add if len(x) == 2 and are_
 @instead_of(_divide := RealDiv.kernel)
 def _quotient(self: RealDiv, x: Array, y: Array) -> Array:
     return _divide(self, x, y) if x.dtype.kind in "iu" else applied(np.divide, x, y)
+
+
+@instead_of(_power := Pow.kernel)
+def _raised(self: Pow, x: Array, y: Array) -> Array:
+    """A hand-written GELU has a cube, and `pow` is many times slower than two products."""
+    if x.dtype.kind != "f" or y.ndim:
+        return _power(self, x, y)
+    return applied((lambda x: x * x * x) if y == 3 else (lambda x: _power(self, x, y)), x)

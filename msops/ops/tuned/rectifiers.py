@@ -13,10 +13,12 @@ from ..primitives.layers.rectifiers import (
     HSwishGrad,
     LeakyReLU,
     LeakyReLUGrad,
+    PReLU,
     ReLU,
     ReLU6,
     ReLU6Grad,
     ReluGrad,
+    slopes_for,
 )
 from .elementwise import by_blocks
 
@@ -77,6 +79,17 @@ def _relu6_gradient(self: ReLU6Grad, dy: Array, x: Array) -> Array:
 @instead_of(HSwish.kernel)
 def _hard_swish(self: HSwish, x: Array) -> Array:
     return in_blocks(lambda x, out: np.multiply(x, _hard_sigmoid(x, out), out=out), x)
+
+
+@instead_of(PReLU.kernel)
+def _prelu(self: PReLU, x: Array, weight: Array) -> Array:
+    lowest, zero, highest = (x.dtype.type(limit) for limit in (-np.inf, 0, np.inf))
+
+    def fill(x: Array, slopes: Array, out: Array) -> None:
+        np.multiply(x.clip(lowest, zero, out=out), slopes, out=out)
+        out += x.clip(zero, highest)
+
+    return in_blocks(fill, x, slopes_for(weight, x))
 
 
 instead_of(ReLU.grad)(lambda self, dout, out: _relu_grad(dout, out))

@@ -148,7 +148,7 @@ class LeakyReLUGrad(Gate):
         return dy * _leaky_slope(x >= 0 if x_wins_ties else x > 0, alpha)
 
 
-def _per_channel(weight: Any, x: Any) -> Any:
+def slopes_for(weight: Any, x: Any) -> Any:
     """The slopes, shaped to broadcast along axis 1 of x."""
     require_rank("weight", weight, 1)
     channels = x.shape[1] if x.ndim > 1 else 1
@@ -163,7 +163,7 @@ class PReLU(Primitive, functions=["prelu"]):
     mixes = ("weight",)
 
     def kernel(self, x: Floats, weight: Floats) -> Array:
-        return np.maximum(x, 0) + np.minimum(x, 0) * _per_channel(weight, x)
+        return np.maximum(x, 0) + np.minimum(x, 0) * slopes_for(weight, x)
 
     def grad(self, dout: Tensor, x: Tensor, weight: Tensor) -> tuple[Tensor, Tensor]:
         return PReLUGrad()(dout, x, op.cast(weight, x.dtype))
@@ -181,13 +181,13 @@ class PReLUGrad(Primitive):
     mixes = ("weight",)
 
     def kernel(self, dy: Floats, x: Floats, weight: Floats) -> tuple[Array, Array]:
-        dx = dy * _leaky_slope(x > 0, _per_channel(weight, x))
+        dx = dy * _leaky_slope(x > 0, slopes_for(weight, x))
         return dx, np.sum(dy * np.minimum(x, 0), self._shared_axes(x, weight)).reshape(weight.shape)
 
     def compose(self, dy: Tensor, x: Tensor, weight: Tensor) -> tuple[Tensor, Tensor]:
         leaked = op.keep_where(x <= 0, dy)
         dweight = op.reduce_sum(leaked * x, self._shared_axes(x, weight))
-        return op.keep_where(x > 0, dy) + leaked * _per_channel(weight, x), op.reshape(dweight, weight.shape)
+        return op.keep_where(x > 0, dy) + leaked * slopes_for(weight, x), op.reshape(dweight, weight.shape)
 
     @staticmethod
     def _shared_axes(x: Any, weight: Any) -> tuple[int, ...]:

@@ -35,6 +35,8 @@ def input_gradient(dy: Array, w: Array, windows: Windows, channels: int) -> Arra
     way = best_way(windows, dy, w.shape, groups)
     if way is im2col and planar.applies(windows, w.shape):  # here the few channels are the result's
         way = planar
+    elif way is im2col and groups == 1 and dy.dtype.kind == "f" and phases.applies(windows, len(dy), w.shape, True):
+        way = phases
     return way.input_gradient(dy, w, windows, groups) if way in (im2col, planar) else way.input_gradient(dy, w, windows)
 
 

@@ -77,13 +77,16 @@ def is_possible(windows: Windows) -> bool:
 
 
 @functools.lru_cache(maxsize=1024)
-def applies(windows: Windows, batch: int, filter_shape: Sides) -> bool:
+def applies(windows: Windows, batch: int, filter_shape: Sides, backwards: bool = False) -> bool:
+    """The input's gradient, `backwards`, gains sooner: at a stride, im2col must add each window's share to it."""
     if not is_possible(windows):
         return False
     phases = _phases(windows)
     moved = batch * math.prod(windows.sides) * filter_shape[-1]
     moved += batch * math.prod(windows.counts) * filter_shape[0] if phases.are_images else 2 * math.prod(filter_shape)
     cost = winograd.cost(phases.plain, batch * phases.count**phases.are_images, phases.filter_shape(filter_shape))
+    shares = batch * math.prod(windows.counts) * len(windows.taps) * filter_shape[-1]
+    cost -= winograd.MOVE * shares if backwards and not phases.are_images else 0
     return cost + 2 * winograd.MOVE * moved < winograd.direct_cost(windows, batch, filter_shape)
 
 

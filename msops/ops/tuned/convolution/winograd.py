@@ -49,7 +49,10 @@ def cost(windows: Windows, batch: int, filter_shape: Sides) -> float:
 
 def direct_cost(windows: Windows, batch: int, filter_shape: Sides) -> float:
     """The same for im2col."""
-    pairs, channels = filter_shape[0] * filter_shape[-1], filter_shape[-1]
+    pairs, channels = (
+        filter_shape[0] * filter_shape[-1],
+        min(filter_shape[-1], (filter_shape[0] + filter_shape[-1]) / 2),
+    )
     return len(windows.taps) * (batch * math.prod(windows.counts) * (pairs + channels * MOVE / 2) + pairs * MOVE)
 
 
