@@ -30,8 +30,8 @@ for _base in Unary, NumericUnary, Analytic:
     instead_of(_base.kernel)(lambda self, x: applied(type(self).function, x))
 for _kernel in Binary.kernel, Mul.kernel:
     instead_of(_kernel)(lambda self, x, y: applied(type(self).function, x, y))
-for _kernel in Unary.kernel, NumericUnary.kernel, Analytic.kernel, Binary.kernel, Mul.kernel:
-    shortcuts[_kernel] = lambda self, *shapes: type(self).function if are_small(*shapes) else None
+for _family in Unary, NumericUnary, Analytic, Binary, Mul:
+    shortcuts[_family.kernel] = lambda self, *shapes: type(self).function if are_small(*shapes) else None
 shortcuts[BiasAdd.kernel] = lambda self, x, bias: np.add if len(x) == 2 and are_small(x) else None
 
 

@@ -168,9 +168,9 @@ def _unwind_lstm(self: LSTMScanGrad, w_hh: Array, *given: Array) -> tuple[Array,
 
 
 def _unwind_gru(self: GRUScanGrad, w_hh: Array, *given: Array) -> tuple[Array, ...]:
-    _, dgates, states, _ = given
+    dh, dgates, states, gates = given
     if _has_any(dgates):
-        return self.unwind(np, *given, w_hh)
+        return self.unwind(np, dh, dgates, states, gates, w_hh)
     weights, shape = _Weights(w_hh, *states.shape[:2]), (*states.shape[:2], len(w_hh))
     results = *(buffers.empty(shape, w_hh.dtype) for _ in range(2)), np.zeros(states.shape[1:], w_hh.dtype)
 
