@@ -31,6 +31,10 @@ class Seams(CellTree):
     def _run_construct(self, cast_inputs: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         return self.construct(*cast_inputs, **kwargs)
 
+    def run_construct(self, cast_inputs: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        """`construct` alone, for a subclass that has its own `__call__`."""
+        return self._run_construct(cast_inputs, kwargs)
+
     _set_attr_for_tensor = _set_attr_for_cell = _set_attr_for_parameter = CellTree.__setattr__
     _set_attr_for_params = _set_attr_for_parameter_tuple = CellTree.__setattr__
     _update_local_parameters_name = CellTree.update_parameters_name

@@ -163,14 +163,6 @@ class PrimitiveWithInfer(Primitive, family=True):
         shape, dtype = ask("infer_shape", shapes), ask("infer_dtype", dtypes)
         return _zeros(shape, dtype) if state.compiling and shape is not None and dtype is not None else None
 
-    def set_const_prim(self, const_prim: bool) -> None:
-        """Like the next, it told the compiler what to fold. Everything is computed at once here."""
-
-    def set_const_input_indexes(self, indexes: Sequence[int]) -> None:
-        pass
-
-    set_is_const_value = set_const_prim
-
 
 PrimitiveWithCheck = PrimitiveWithInfer
 

@@ -1,6 +1,7 @@
 import pytest
 
-from msops import nn
+from msops import nn, ops
+from tests.helpers import assert_close, tensor
 
 
 def test_advice_is_noted():
@@ -19,3 +20,18 @@ def test_recompute_is_asked_for_once():
     assert net.get_scope() == "recompute_"
     with pytest.raises(RuntimeError, match="already"):
         net.recompute()
+
+
+def test_advice_to_a_primitive_leaves_its_result():
+    add = ops.Add()
+    add.set_const_prim(False)
+    add.set_const_input_indexes([1])
+    add.set_instance_name("total")
+    assert add.instance_name == "total"
+    assert_close(add(tensor([1]), tensor([2])), [3])
+
+
+def test_run_construct_skips_the_hooks():
+    net = nn.ReLU()
+    net.register_forward_hook(lambda *_: pytest.fail("the hook ran"))
+    assert_close(net.run_construct((tensor([-1, 2]),), {}), [0, 2])

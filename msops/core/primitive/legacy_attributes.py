@@ -89,6 +89,16 @@ class Attributes:
     def set_prim_instance_name(self, instance_name: str) -> Any:
         return self.add_prim_attr("instance_name", instance_name)
 
+    set_instance_name = set_prim_instance_name
+
+    def set_const_prim(self, const_prim: bool) -> None:
+        """Like the next, it told the compiler what to fold. Everything is computed at once here."""
+
+    def set_const_input_indexes(self, indexes: Sequence[int]) -> None:
+        pass
+
+    set_is_const_value = set_const_prim
+
     def init_prim_io_names(self, inputs: Sequence[str], outputs: Sequence[str]) -> None:
         self.input_names, self.output_names = inputs, outputs
 
