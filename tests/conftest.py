@@ -1,11 +1,14 @@
 """Tests are seeded, and each starts from default settings. HYPOTHESIS_PROFILE=thorough runs 100 examples a property."""
 
 import os
+import sys
 from contextlib import suppress
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from msops.core import registry
+from msops.core.namespaces import homes_in
 from msops.core.random import seed
 from msops.core.settings import context, target
 from msops.core.state import state
@@ -40,3 +43,16 @@ def pynative(default_settings):
 @pytest.fixture(params=[context.GRAPH_MODE, context.PYNATIVE_MODE], ids=["graph", "pynative"])
 def both_modes(request, default_settings):
     context.set_context(mode=request.param)
+
+
+@pytest.fixture
+def own_registry(monkeypatch):
+    """What the test registers is forgotten afterwards."""
+    monkeypatch.setattr(registry, "_classes", registry.classes())
+    monkeypatch.setattr(registry, "_functions", registry.functions())
+    monkeypatch.setattr(registry, "_users_names", set())
+    yield
+    for owner in "msops.ops", "msops.ops.operations", "msops.ops.functional":
+        for name in registry._users_names:
+            homes_in(owner).pop(name, None)
+            vars(sys.modules[owner]).pop(name, None)

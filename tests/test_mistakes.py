@@ -139,7 +139,7 @@ MISTAKES = {
     "set_device": (lambda: mindspore.set_device, AttributeError, "mindspore.set_context(device_target=...)"),
     "value_and_grad": (lambda: mindspore.value_and_grad, AttributeError, "mindspore.ops.value_and_grad"),
     "tensor": (lambda: mindspore.tensor([1]), TypeError, "make a tensor with Tensor(...)"),
-    "a part that is left out": (lambda: mindspore.rewrite, AttributeError, "that msops leaves out"),
+    "a part that is left out": (lambda: mindspore.offline_debug, AttributeError, "that msops leaves out"),
     # An operator of one's own
     "a kernel without return": (lambda: check_op(ForgetsReturn), AssertionError, "the kernel returns nothing"),
     "a rule in NumPy": (lambda: ops.GradOperation()(DerivesInNumPy())(X), TypeError, "must give tensors"),

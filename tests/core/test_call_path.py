@@ -25,10 +25,7 @@ def test_an_observer_sees_statements_hooks_and_casts():
     assert seen == ["Depend", "InsertGradientOf", "Cast", "AddN", "Print"]
 
 
-def test_a_users_primitive_has_its_checks_and_names(monkeypatch):
-    monkeypatch.setattr(registry, "_classes", registry.classes())
-    monkeypatch.setattr(registry, "_functions", registry.functions())
-
+def test_a_users_primitive_has_its_checks_and_names(own_registry):
     class Damp(Primitive, functions=["damp"]):
         def __init__(self, by: Positive = 2.0):
             self.by = by

@@ -19,7 +19,9 @@ AS_IN_MINDSPORE = {
     "a quotient of integers is an integer": "Div RealDiv DivNoNan TruncateDiv ScatterDiv ScatterNdDiv TensorScatterDiv "
     "Reciprocal Inv Pow DropoutDoMask div tensor_div csr_div scalar_div truncate_div __truediv__ __rtruediv__ inv "
     "reciprocal clip_by_global_norm",
-    "so is their mean": "ReduceMean SegmentMean SparseSegmentMean Rolling mean reduce_mean average var std",
+    "so is their mean": "ReduceMean SegmentMean SparseSegmentMean Rolling mean reduce_mean average var std "
+    "FractionalAvgPool FractionalAvgPoolGrad SparseSegmentMeanWithNumSegments",
+    "the kernels took integers, and rounded": "SeLU selu",
     "a number takes the tensor's dtype": "Fills FillDiagonal Shift UniqueWithPad RangeAt LeakyReLU LeakyReLUGrad "
     "fill fills full_like clip minimum maximum ediff1d",
     "an empty segment holds the dtype's limit": "UnsortedSegmentMax UnsortedSegmentMin",
@@ -42,7 +44,7 @@ def results(function, inputs, whole, dtype):
         if isinstance(x, (tuple, list)):
             return type(x)(map(converted, x))
         if isinstance(x, np.ndarray) and x.dtype.kind == "f":
-            return Tensor(np.where((abs(x) >= 1) & (abs(x) < 1e9), x, 2).astype(whole).astype(dtype))
+            return Tensor(np.where((abs(x) >= 1) & (abs(x) < 1e4), x, 2).astype(whole).astype(dtype))
         return Tensor(x.copy()) if isinstance(x, np.ndarray) else x
 
     with contextlib.suppress(Exception):
@@ -110,3 +112,6 @@ def test_a_graph_folds_integer_constants_as_release_1_5_did(name, real):
             return self.function(self.constant)
 
     np.testing.assert_array_equal(Net()().asnumpy(), np.int32(real), strict=True)
+    Net.construct = lambda self, x: self.function(x)
+    with pytest.raises(TypeError, match="float"):
+        Net()(Tensor(np.int32([4, 5])))

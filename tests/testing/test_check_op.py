@@ -124,12 +124,6 @@ def test_misuse_is_explained():
         check_op("Add", examples=0)
 
 
-@pytest.fixture
-def own_registry(monkeypatch):
-    monkeypatch.setattr(registry, "_classes", registry.classes())
-    monkeypatch.setattr(registry, "_functions", registry.functions())
-
-
 def test_a_registered_primitive_has_its_names_and_checks_its_attributes(own_registry):
     for factor in 2, 3:  # as a notebook's cell that is run again
 

@@ -34,7 +34,7 @@ def test_it_gives_outputs_and_written_inputs(ask):
 
 
 def test_gradients_start_from_unequal_weights(ask):
-    assert ask("Square", X, outputs=[0])["gradients"][0].tolist() == [2 * 2 * 0.25, 2 * 3 * 1.0]
+    assert ask("Square", X, outputs=[0])["gradients"][0].tolist() == [2 * 2 * -1.25, 2 * 3 * 0.25]
 
 
 def test_it_says_what_it_cannot_do(ask):

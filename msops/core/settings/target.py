@@ -63,7 +63,7 @@ class Difference:
         """Tell once of something that did more in the releases of this row, unless the program has named its own."""
         if not _release and not self._has_warned:
             self._has_warned = True
-            log.warning(effect + self.hint())
+            log.warning(effect)
 
 
 def choose_release(release: str | None) -> None:

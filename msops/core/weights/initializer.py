@@ -53,7 +53,7 @@ class Initializer:
     def _initialize(self, arr: np.ndarray) -> None:
         fills = differences.CONSTANT_FILLS_A_TENSOR
         if isinstance(arr, Tensor) and isinstance(self, (Constant, Zero, One)) and not fills:
-            fills.warn(f"{type(self).__name__}()(weight) leaves the weight as it is.")
+            fills.warn(f"{type(self).__name__}()(weight) leaves the weight as it is.{fills.hint()}")
         else:
             _assignment(arr, _now(self.values(arr.shape), arr.shape))
 

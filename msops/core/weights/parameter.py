@@ -110,11 +110,13 @@ class Parameter(Deferred):
 
     @default_input.setter
     def default_input(self, value: Any) -> None:
-        if differences.DEFAULT_INPUT_SETS_THE_WEIGHT:
+        sets = differences.DEFAULT_INPUT_SETS_THE_WEIGHT
+        if sets.may_have_held():  # the name is then the only evidence of the release
+            sets.warn("assigning to `default_input` sets the weight, as up to 0.7. Under --release 1.10 it does not.")
+        if sets or sets.may_have_held():
             self.set_data(value)
         else:
             self._default_input = value
-            differences.DEFAULT_INPUT_SETS_THE_WEIGHT.warn("assigning to `default_input` leaves a weight as it is.")
 
     def rebind(self, array: np.ndarray, node: Node | None = None) -> None:
         """A parameter is one leaf of the tape whatever it holds, so no gradient passes through an assignment."""

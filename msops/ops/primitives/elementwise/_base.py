@@ -5,8 +5,11 @@ from typing import Any
 
 from ....core.operands import Floats, Inexact, Numbers
 from ....core.primitive import Primitive
+from ....core.registry import op
 from ....core.sampling import ANYWHERE, Bounds, Call, Draw
 from ....core.state import state
+from ....core.tensor import tensors_in
+from ....core.tensor.dtype import float64
 
 
 class Unary(Primitive, family=True):
@@ -45,12 +48,12 @@ class Analytic(Unary, family=True):
 class Folded(Analytic, family=True):
     """One that the compiler worked out for a constant, even of integers, which it rounded towards zero."""
 
-    def kernel(self, x: Numbers) -> Any:
-        if x.dtype.kind not in "iu":
-            return super().kernel(x)
-        if state.graph is None:
-            raise TypeError("outside a graph, 'x' must be a float or complex tensor")
-        return super().kernel(x.astype(float)).astype(x.dtype)
+    def _apply(self, inputs: tuple[Any, ...]) -> Any:
+        graph = state.graph
+        for x in tensors_in(inputs):
+            if x.array.dtype.kind in "iu" and graph and (not graph.trace or graph.trace.is_constant(x)):
+                return op.cast(super()._apply((op.cast(x, float64),)), x.dtype)
+        return super()._apply(inputs)
 
 
 class Binary(Primitive, family=True):

@@ -18,6 +18,8 @@ class Combining(Primitive, family=True):
 
     def combined(self, x: Tensor, indices: Tensor, segment_ids: Tensor, count: Any = None) -> Tensor:
         require_min_rank("x", x, 1)
+        if self.power % 1 and x.array.dtype.kind != "f":
+            raise TypeError("'x' must be a float tensor")
         require_rank("indices", indices, 1)
         require_shape("segment_ids", segment_ids, indices.shape)
         ids = segment_ids.frozen().astype(np.int64)
