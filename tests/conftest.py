@@ -2,10 +2,10 @@
 
 import os
 import sys
-from contextlib import suppress
 
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 from msops.core import registry
 from msops.core.namespaces import homes_in
@@ -18,10 +18,7 @@ for profile, examples in {"quick": 6, "thorough": 100}.items():
         profile, max_examples=examples, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
     )
 # Hypothesis also draws literals from whichever modules are imported, so examples would depend on the order of tests.
-with suppress(ImportError):  # an old one does not
-    from hypothesis.internal.conjecture import providers
-
-    providers._get_local_constants = lambda: providers._local_constants
+providers._get_local_constants = lambda: providers._local_constants
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 

@@ -122,6 +122,7 @@ def test_a_file_can_name_only_weights_in_its_own_folder(tmp_path):
     outside = ["../outside", str(tmp_path / "outside")]
     with suppress(OSError):  # Windows lets few users make a link
         (tmp_path / "model" / "link").symlink_to(tmp_path / "outside")
+    if (tmp_path / "model" / "link").is_symlink():  # and Wine only pretends to
         outside.append("link")
     for location in outside:
         with pytest.raises(MindIRError, match="outside its own folder"):
