@@ -10,6 +10,7 @@ where it has no network and can write nowhere else. Results and logs are kept in
 
 Where a script calls `export(net, *inputs, ...)`, the functions of stages.py that --stages names run instead. To try
 something more on every network, add a function there: what it returns or raises is recorded under its name.
+Those that export the network and run the files are in exporting.py.
 """
 
 import argparse
