@@ -4,8 +4,8 @@ import functools
 
 import numpy as np
 import onnxruntime
+import onnxruntime.capi.onnxruntime_pybind11_state as state
 from onnx import helper
-from onnxruntime.capi import onnxruntime_pybind11_state as state
 
 onnxruntime.set_default_logger_severity(4)
 
