@@ -3,8 +3,8 @@
 msops stubs
 msops stubs path/to/project
 
-It writes the folder `mindspore-stubs`, which Pyright, Jedi and mypy read. Python cannot import it, so a real MindSpore
-runs as before, and git ignores it. Run it again after upgrading msops.
+It writes the folder `mindspore-stubs`, which Pyright and Jedi read; for mypy, run `PYTHONPATH=. mypy`. Python cannot
+import it, so a real MindSpore runs as before, and git ignores it. Run it again after upgrading msops.
 """
 
 from __future__ import annotations

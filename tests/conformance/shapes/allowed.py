@@ -41,8 +41,8 @@ _REASONS = {
     "The class does not share the code of the parent that it had": [
         r"\.(Gumbel|LogNormal|WaitedDSCallback|SoftmaxGrad) parent \S+ True",
         r"\.(Caltech101|Flowers102|SB|SVHN)Dataset parent dataset\.GeneratorDataset: True",
-        r"\.RandomDataset parent dataset\.MappableDataset",
     ],
+    "It draws its rows through a sampler here, and so is mappable": [r"\.RandomDataset parent \S+MappableDataset"],
     "An attribute that only msops has acts, or its edit is refused": [
         r"^ops\.\w+ effect (rank|least_sum|padding|ceil_mode|divisor_override|half_pixel_centers)\b.*: = /",
         r"^dataset\.\S+ effect (is_hwc|smoothing_rate): = /",
