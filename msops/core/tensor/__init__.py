@@ -134,7 +134,8 @@ class Tensor(TensorOperators, AlreadyInitialized):
     @property
     def size(self) -> int:
         """The number of elements."""
-        return _CallableSize(self.array.size)
+        size = self.array.size
+        return _CallableSize(size) if type(size) is int else size  # export watches one that may vary
 
     @property
     def itemsize(self) -> int:

@@ -223,6 +223,19 @@ class Side(int):
         if not sys._getframe(3).f_code.co_filename.startswith(PACKAGE):
             self.complain("`len`, where `shape[0]` would do, of")
 
+    def note_conversion(self, kind: str) -> None:
+        """So does the user's `int`, `float`, or arithmetic with a float."""
+        if not sys._getframe(2).f_code.co_filename.startswith(PACKAGE):
+            self.complain(f"a plain {kind}, where the side itself would do, made of")
+
+    def __int__(self) -> int:
+        self.note_conversion("int")
+        return self.sizes[-1]
+
+    def __float__(self) -> float:
+        self.note_conversion("float")
+        return float(self.sizes[-1])
+
     __hash__ = int.__hash__
 
 
@@ -231,6 +244,8 @@ def _arithmetic(name: str, is_reflected: bool) -> Callable[[Side, Any], Any]:
 
     def method(self: Side, other: Any) -> Any:
         if not isinstance(other, int):
+            if isinstance(other, float):
+                self.note_conversion("float")
             return NotImplemented
         pairs = [pair[::-1] if is_reflected else pair for pair in self.pairs(other)]
         if name not in ("add", "sub", "mul") and any(not b or a % b for a, b in pairs):
