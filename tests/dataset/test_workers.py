@@ -1,6 +1,5 @@
 import os
 import random
-import signal
 import subprocess
 import sys
 import threading
@@ -8,6 +7,7 @@ import time
 import traceback
 
 import numpy as np
+import psutil
 import pytest
 
 import msops.dataset as ds
@@ -46,9 +46,8 @@ def source(make, count=20, workers=2, **options):
 
 def is_running(pid):
     try:
-        with open(f"/proc/{pid}/stat") as status:
-            return status.read().rpartition(")")[2].split()[0] != "Z"
-    except OSError:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
         return False
 
 
@@ -174,9 +173,9 @@ import os, time, settings, mindspore as ms, mindspore.dataset as ds
 from msops.dataset.workers import crew
 crew._WORTH_SENDING = crew._FOR_A_BYTE = crew._WORTH_AN_INTERPRETER = crew._TASK_SECONDS = 0
 crew.usable_cores = lambda: 2
-del os.fork
+vars(os).pop("fork", None)
 settings.OFFSET = 100
-print("once", flush=True)
+print(os.getpid(), flush=True)
 
 class Rows:
     def __len__(self):
@@ -190,17 +189,16 @@ for x, pid in ds.GeneratorDataset(Rows(), ["x", "pid"], shuffle=False, num_paral
 """
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="it looks into /proc")
 def test_without_fork_a_script_needs_no_guard_and_its_workers_do_not_outlive_a_kill(tmp_path):
     (tmp_path / "settings.py").write_text("OFFSET = 0")
     (tmp_path / "train.py").write_text(SCRIPT)
     command = [sys.executable, "-m", "msops", "run", tmp_path / "train.py"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as script:
-        once, *lines = (script.stdout.readline() for _ in range(10))
-        script.send_signal(signal.SIGKILL)
+        home, *lines = (script.stdout.readline() for _ in range(10))
+        psutil.Process(int(home)).kill()
     rows, pids = zip(*(map(int, line.split()) for line in lines))
-    workers = set(pids) - {0, script.pid}
-    assert (once, rows, len(workers)) == ("once\n", tuple(range(100, 109)), 2)
+    workers = set(pids) - {0, int(home)}
+    assert (rows, len(workers)) == (tuple(range(100, 109)), 2)
     deadline = time.monotonic() + 10
     while any(map(is_running, workers)) and time.monotonic() < deadline:
         time.sleep(0.01)

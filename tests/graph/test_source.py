@@ -69,9 +69,10 @@ def test_code_without_source_is_refused_if_the_mode_could_matter(body):
         defined(f"def f(n):\n    {body}", "<nowhere>")(1)
 
 
-def test_other_code_without_source_runs_and_says_so(caplog):
+def test_other_code_without_source_runs_and_says_so(monkeypatch):
+    monkeypatch.setattr("msops.core.settings.log.warning", (warned := []).append)
     assert defined("def f(n):\n    return n * n", "<nowhere>")(3) == 9
-    assert "needs the source" in caplog.text
+    assert "needs the source" in warned[0]
 
 
 def test_each_of_two_lambdas_on_a_line_is_itself():

@@ -7,6 +7,6 @@ uv venv --quiet --allow-existing --python 3.10 "$work/python"
 . "$work/python/bin/activate"
 uv pip install --quiet --resolution lowest-direct \
   --editable ".[testing,vision,text,mindrecord,onnxruntime,safetensors,notebooks,mpi]"
-uv pip install --quiet mpich pandas pyyaml # only the tests need these
+uv pip install --quiet mpich pandas pip pyyaml # only the tests need these
 uv pip freeze --exclude-editable | xargs
 pytest "$@"
