@@ -31,7 +31,7 @@ def main(options: argparse.Namespace) -> int:
         with tempfile.TemporaryDirectory() as scratch:
             draft = specs.write_kernel_spec(Path(scratch, name), settings, ["--ext=msops"])
             place = {"prefix": sys.prefix} if options.sys_prefix else {"user": True}
-            folder = specs.KernelSpecManager().install_kernel_spec(draft, name, **place)
+            folder = specs.KernelSpecManager().install_kernel_spec(str(draft), name, **place)
     except (ValueError, OSError, ModuleNotFoundError) as error:
         raise UsageError(error) from None
     print(f'The kernel "{title}" is registered as {name}, in {folder}')
