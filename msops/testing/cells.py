@@ -69,4 +69,5 @@ def as_operator(cell: Any) -> type[Primitive]:
     """Of a class, which a call's attributes build, or of an instance."""
     cls: Any = cell if isinstance(cell, type) else type(cell)
     members = {"cell": cell, "case": CellCase, "construct": cls.construct, "__module__": "cells"}
-    return type(cls.__name__, (Primitive,), {**members, "sample": staticmethod(getattr(cls, "sample", None))})
+    sample: Any = getattr(cls, "sample", None)
+    return type(cls.__name__, (Primitive,), {**members, "sample": staticmethod(sample)})

@@ -153,8 +153,9 @@ class Normal(Initializer):
             word = int(np.random.get_state()[1][0])  # type: ignore[index]
             return functools.partial(philox.chained_normal, word, word, *arguments)
         if get_seed() is None:  # MindSpore read the clock, so there are no numbers to match
-            return functools.partial(_quick_normal, stream("Normal initializer").integers(2**63), *arguments)
-        return functools.partial(philox.chained_normal, *next_seeds("init", get_seed()), *arguments)
+            return functools.partial(_quick_normal, int(stream("Normal initializer").integers(2**63)), *arguments)
+        key, part = next_seeds("init", get_seed())
+        return functools.partial(philox.chained_normal, key, part, *arguments)
 
 
 class TruncatedNormal(Initializer):
