@@ -100,5 +100,7 @@ def _shape(value: Any) -> Any:
 def _filled(layout: Any, arrived: Iterator[Any]) -> Any:
     """The gradients of the results, in their nesting, with zeros where none arrived."""
     if isinstance(layout, Node):
-        return dense(next(arrived), layout)
+        if (gradient := next(arrived)) is None:  # one zero serves for all, and takes no memory
+            return wrap(np.broadcast_to(np.zeros((), layout.dtype), layout.shape))
+        return dense(gradient, layout)
     return tuple([_filled(part, arrived) for part in layout]) if isinstance(layout, tuple) else None

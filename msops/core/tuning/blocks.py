@@ -98,18 +98,16 @@ def matmul(a: np.ndarray, b: np.ndarray, out: np.ndarray | None = None) -> np.nd
     """`np.matmul` of matrices or stacks of them. A large product is cut along a stack, or else its longest side."""
     rows, inner, columns = *a.shape[-2:], b.shape[-1]
     work = max(a.size * columns, b.size * rows)
-    if work <= _SMALL_PRODUCT:
+    if work <= _SMALL_PRODUCT or this_thread.is_in_a_piece:
         return np.matmul(a, b, out=out)
+    if work + 8 * (a.size + b.size) <= _LARGE_PRODUCT or (threads := team.size) == 1:
+        with one_blas_thread:
+            return np.matmul(a, b, out=out)
     stack = a.shape[:-2]
     if b.shape[:-2] != stack:
         stack = np.broadcast_shapes(stack, b.shape[:-2])
         a, b = np.broadcast_to(a, (*stack, rows, inner)), np.broadcast_to(b, (*stack, inner, columns))
     result = empty((*stack, rows, columns), np.result_type(a, b)) if out is None else out
-    if this_thread.is_in_a_piece:
-        return np.matmul(a, b, out=result)
-    if work + 8 * (a.size + b.size) <= _LARGE_PRODUCT or (threads := team.size) == 1:
-        with one_blas_thread:
-            return np.matmul(a, b, out=result)
 
     def shares(length: int) -> Sequence[slice]:
         return runs(length, length / threads)

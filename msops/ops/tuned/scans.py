@@ -63,8 +63,9 @@ def _backwards(gates: Array) -> Iterator[slice]:
 
 
 def _has_any(gradient: Array) -> bool:
-    """Mostly nothing reads a scan's gates, so theirs is all zeros. The largest of the bits tells that quickest."""
-    return bool(gradient.view(f"u{gradient.itemsize}").max(initial=0))
+    """Mostly nothing reads a scan's gates, and their gradient is one zero, broadcast."""
+    distinct = gradient[tuple([slice(None) if stride else slice(1) for stride in gradient.strides])]
+    return bool(distinct.view(f"u{gradient.itemsize}").max(initial=0))  # which is quicker than `any`
 
 
 def _sigmoid_slope(y: Array) -> Array:
