@@ -65,7 +65,8 @@ def keep_imported(*functions: Any) -> None:
         modules = sys.modules.copy()
         for name in modules.keys() - _modules_seen:
             filename = getattr(modules[name], "__dict__", {}).get("__file__") or ""
-            if filename.endswith(".py") and not filename.startswith(_NOT_THE_PROJECT):
+            is_installed = filename.startswith(_NOT_THE_PROJECT) or "site-packages" in filename
+            if filename.endswith(".py") and not is_installed:
                 keep(filename)
         _modules_seen.clear()
         _modules_seen.update(modules)
