@@ -83,6 +83,7 @@ def test_the_place_that_a_launcher_gives(monkeypatch, tmp_path, variables, expec
 @pytest.mark.parametrize("own, launchers, share", [(16, 16, "4"), (2, 16, "2"), (3, 3, "1")])
 def test_each_rank_takes_its_share_of_the_cores(monkeypatch, variables, own, launchers, share):
     monkeypatch.setattr(os, "environ", dict(variables))
+    monkeypatch.setattr(os, "getppid", lambda: 1)  # under Wine it may be 0
     monkeypatch.setattr(os, "sched_getaffinity", lambda process: range(launchers if process else own), raising=False)
     assert launcher.place() == (5, 8, 1, 4)
     assert launcher.rank_variables()["OPENBLAS_NUM_THREADS"] == share
