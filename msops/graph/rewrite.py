@@ -21,9 +21,11 @@ import builtins
 import copy
 import functools
 import sys
+import threading
 from types import CodeType, FunctionType
 from typing import Any
 
+from ..core.forks import after_fork
 from ..core.settings import log
 from . import dialect, source
 from .bytecode import REWRITTEN, may_differ_in_a_graph, with_inner
@@ -43,15 +45,18 @@ _ARITHMETIC = {ast.Div: "divide", ast.Mod: "remainder", ast.Pow: "power"}
 _SHADOW, _MEMBER, _DEAD = "_in_graph", "_self_", "_needless"
 #: The objects that rewritten code uses. Each stands in it as a string, which is exchanged once that is compiled.
 _LINKED: dict[str, Any] = {}
+_locks = [threading.RLock()]  # CPython 3.11 fails if two threads build syntax trees at once
+after_fork(lambda: _locks.insert(0, threading.RLock()))
 
 
 def rewritten(function: FunctionType) -> CodeType:
     """The dialect's version of a user's function."""
     old = function.__code__
-    if definition := source.definition_of(old, function.__globals__):
-        new = _linked(definition.compiled(functools.partial(_in_dialect, free=old.co_freevars)))
-    else:
-        new = _without_source(old)
+    with _locks[0]:
+        if definition := source.definition_of(old, function.__globals__):
+            new = _linked(definition.compiled(functools.partial(_in_dialect, free=old.co_freevars)))
+        else:
+            new = _without_source(old)
     REWRITTEN.update({id(code): (code, code) for code in with_inner(new)} | {id(old): (old, new)})
     return new
 
