@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 from ..core.settings import differences
 from ..core.state import changed
 from ..core.tensor import Tensor
-from .syntax import bound_names, mutating_calls, read_names
+from .syntax import MUTATORS, assigned_items, bound_names, mutating_calls, read_names
 
 Names = frozenset[str]
 _HARMLESS_CALLS = {"bool", "hasattr", "isinstance", "len", "range", "type"}
@@ -31,7 +31,8 @@ class Pruning:
         declared = [n.names for n in ast.walk(function) if isinstance(n, (ast.Global, ast.Nonlocal))]
         self._shared = frozenset().union(*map(read_names, inner), *declared)  # read at a time that we cannot tell
         self._assigned = [name for statement in self.body for name in bound_names(statement)]
-        self._assigned += [name for statement in self.body for name, _ in mutating_calls(statement)]
+        self._assigned += [name for each in self.body for name, _ in (*mutating_calls(each), *assigned_items(each))]
+        self._changed_members = _changed_members(function)
         self._arguments = {argument.arg for argument in ast.walk(function.args) if isinstance(argument, ast.arg)}
         self._assigned += self._arguments
         #: Assignments that make a name for something foreseeable, such as `wanted = self.training and self.has_head`.
@@ -61,6 +62,7 @@ class Pruning:
             name in self.abbreviations or self._assigned.count(name) == (name in self._arguments)
             for name in read_names(node)
         )
+        is_fixed &= self._changed_members.isdisjoint(getattr(part, "attr", "") for part in ast.walk(node))
         return is_fixed and calls <= _HARMLESS_CALLS and not any(bound_names(node))
 
     def spelled_out(self, condition: ast.expr) -> ast.expr:
@@ -89,6 +91,17 @@ class Pruning:
         return {
             (each.lineno, each.col_offset) for each in _Liveness(self, dict(zip(self.conditions, verdicts)), keeps).dead
         }
+
+
+def _changed_members(function: ast.AST) -> set[str]:
+    """The attributes that it sets, or whose items it changes."""
+    changed = []
+    for node in ast.walk(function):
+        if isinstance(node, (ast.Attribute, ast.Subscript)) and not isinstance(node.ctx, ast.Load):
+            changed.append(node if isinstance(node, ast.Attribute) else node.value)
+        elif isinstance(node, ast.Attribute) and node.attr in MUTATORS:
+            changed.append(node.value)
+    return {part.attr for node in changed for part in ast.walk(node) if isinstance(part, ast.Attribute)}
 
 
 def _not_foreseeable(*_: Any) -> NoReturn:

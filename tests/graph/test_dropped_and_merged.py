@@ -110,6 +110,25 @@ def test_statistics_move_only_for_work_that_the_graph_kept(body, mean):
     assert (float(net.norm.moving_mean) > mean) == (mean > 0)
 
 
+def test_a_condition_is_not_foreseen_past_a_change_to_what_it_reads():
+    def by_item(net, x):
+        y, flags = x, {"doubles": True}
+        flags["doubles"] = False
+        if flags["doubles"]:
+            y = 2 * x
+        return y
+
+    def by_attribute(net, x):
+        y = x
+        net.off = True
+        if not net.off:
+            y = 2 * x
+        return y
+
+    for body in by_item, by_attribute:
+        np.testing.assert_array_equal(Net(body)(X).asnumpy(), X.asnumpy())
+
+
 def test_dropped_work_neither_fails_nor_writes():
     def body(net, x):
         wrong, written = ops.reshape(x, (7,)), ops.assign_add(net.count, x[1])

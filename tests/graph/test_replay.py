@@ -173,6 +173,13 @@ def test_python_that_looks_at_values_runs_every_time(function, expected):
     assert_close(ops.concat([y.reshape(-1) for y in tensors_in(net(tensor([-1, -1, -2])))]), expected)
 
 
+def test_a_write_to_an_input_reaches_it_every_time():
+    net, total = Running(lambda totals: ops.assign_add(totals[0], 1)), tensor([0])
+    for _ in range(CALLS):
+        net([total])
+    assert_close(total, [CALLS])
+
+
 def test_effects_happen_every_time(capsys):
     seen = []
     for function in lambda x: print("once more") or x, lambda x: seen.append(1) or x:

@@ -50,10 +50,15 @@ class Replay:
         if any(type(x) is not Tensor or x.stored for x in tensors_in((args, kwargs))):
             return run(args, kwargs)
         # An input may happen to be another one, or one of the graph's constants. That must not be written down.
-        args, kwargs = _anew(args), _anew(kwargs)
-        transcript = Transcript(tensors_in((args, kwargs)))
+        given, (args, kwargs) = tensors_in((args, kwargs)), _anew((args, kwargs))
+        stand_ins = [(x, x.array) for x in tensors_in((args, kwargs))]
+        transcript = Transcript([x for x, _ in stand_ins])
         with observing(transcript), changed(transcript=transcript, on_read=transcript.note_read):
             result = run(args, kwargs)
+        for original, (x, before) in zip(given, stand_ins):
+            if x.array is not before:  # the graph wrote to its input
+                original.rebind(x.frozen())
+                transcript.give_up()
         transcript.finish(result)
         earlier, self._draft, self._program = self._draft, None, None
         if not transcript.is_whole or (earlier and not transcript.agrees_with(earlier)):
