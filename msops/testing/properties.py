@@ -103,7 +103,8 @@ def is_moderate(case: Case, dtype: str) -> bool:
 def survives_rounding(case: Case, with_gradients: bool = True) -> bool:
     """In float16 or float32, results and gradients are roughly those of float64. Says whether that was checked."""
     dtype = min((x.dtype.name for x in case.arrays if is_float(x)), default="float64")
-    if dtype == "float64" or case.cls.random or not is_moderate(case, dtype):
+    is_a_fact = hasattr(case.cls, "fact")  # such as the dtype itself
+    if dtype == "float64" or case.cls.random or is_a_fact or not is_moderate(case, dtype):
         return False
     with_gradients = with_gradients and case.is_differentiable() and bool(gradient_sources(case))
     for compute in [forward, gradients][: 1 + with_gradients]:

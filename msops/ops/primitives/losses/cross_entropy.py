@@ -61,8 +61,9 @@ class SoftmaxCrossEntropyWithLogits(Primitive):
     @classmethod
     def sample(cls, draw: Draw) -> Call:
         logits = _sample_logits(draw)
-        weights = draw.floats(logits.shape, 0.1, 1)
-        return Call(logits, weights / weights.sum(1, keepdims=True))
+        totals = draw.floats(logits.shape, 0.1, 1).cumsum(1, float)
+        steps = np.rint(1024 * totals / totals[:, -1:])  # so that the labels sum to exactly 1, in float16 too
+        return Call(logits, (np.diff(steps, prepend=0) / 1024).astype(logits.dtype))
 
 
 def as_rows(logits: Array, labels: Array) -> tuple[Array, Array]:

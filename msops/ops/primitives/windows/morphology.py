@@ -35,12 +35,15 @@ class Dilating(Primitive, family=True):
         windows = windows_over(tuple(sides), kernel, self.stride, self.dilation, self.pad_mode.lower())
         numbered = np.arange(math.prod(sides)).reshape(1, *sides, 1)
         places = windows.view(numbered, -1).reshape(-1, math.prod(kernel))  # a row for each window; -1 is padding
-        sums = x.frozen().reshape(batch, channels, numbered.size)[..., places] + filter.frozen().reshape(
-            channels, 1, -1
-        )
-        taps = np.where(places < 0, -np.inf, sums).argmax(-1)
+        pixels = x.frozen().reshape(batch, channels, numbered.size)
+        sums = pixels[..., places] + filter.frozen().reshape(channels, 1, -1)
+        taps = np.where(places < 0, -np.inf, np.nan_to_num(sums, nan=np.inf)).argmax(-1)
         chosen = op.gather(op.reshape(filter, (-1,)), wrap(taps + places.shape[1] * np.arange(channels)[:, None]), 0)
-        y = taken_at(x, places[np.arange(len(places)), taps]) + chosen
+        winners = places[np.arange(len(places)), taps]
+        y = taken_at(x, winners.clip(0)) + chosen
+        if (winners < 0).any():  # a dilated window may hold nothing but padding
+            limits = np.finfo(x.array.dtype) if x.array.dtype.kind == "f" else np.iinfo(x.array.dtype)
+            y = op.MaskedFill()(y, wrap(winners < 0), wrap(np.array(limits.min, x.array.dtype)))
         return op.reshape(y, (batch, channels, *windows.counts))
 
     @classmethod
