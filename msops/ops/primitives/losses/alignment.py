@@ -124,6 +124,7 @@ class CTCLoss(Primitive):
         if (counts > lengths).any() and not self.ignore_longer_outputs_than_inputs:
             raise RuntimeError("a row has more labels than steps; see 'ignore_longer_outputs_than_inputs'")
         labels = _padded(labels_values[kept], counts)
+        x = np.ascontiguousarray(x)  # the gradient is a difference, in which the order of a sum would show
         lattice = _CTCLattice(_log_softmax(x), labels, counts, lengths, classes - 1, self.ctc_merge_repeated)
         return lattice.loss, lattice.gradient()
 

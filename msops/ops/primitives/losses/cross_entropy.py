@@ -117,5 +117,5 @@ class SparseSoftmaxCrossEntropyWithLogitsV2(Primitive):
 
     @classmethod
     def sample(cls, draw: Draw) -> Call:
-        logits = draw.floats(draw.shape(2, 2, 1))
+        logits = _sample_logits(draw)
         return Call(logits, draw.ints([len(logits)], 0, logits.shape[1] - 1))
