@@ -13,7 +13,7 @@ from msops.core.random import seed
 from msops.core.settings import context, target
 from msops.core.state import state
 
-for profile, examples in {"quick": 6, "thorough": 100}.items():
+for profile, examples in {"quick": 6, "ci": 20, "thorough": 100}.items():
     settings.register_profile(
         profile, max_examples=examples, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
     )

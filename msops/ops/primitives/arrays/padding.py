@@ -168,6 +168,7 @@ class PadV3(Primitive):
     """
 
     widens = False
+    constants = ("constant_value",)
 
     mode: Literal["constant", "reflect", "edge"] = "constant"
     paddings_contiguous: bool = True

@@ -158,7 +158,7 @@ class EinsumGrad(Primitive):
 
     equation: str
 
-    def compose(self, operands: Sequence[NumberTensor], dy: Any) -> tuple[Tensor, ...]:
+    def compose(self, operands: Sequence[NumberTensor], dy: NumberTensor) -> tuple[Tensor, ...]:
         return pulled_back(lambda *operands: Einsum(self.equation)(operands), tuple(operands), dy)
 
     @classmethod
