@@ -3,7 +3,6 @@
 import re
 import string
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
