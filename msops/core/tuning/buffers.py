@@ -57,8 +57,6 @@ class _Pool:
 
 _pool = _Pool()
 after_fork(_pool.start_afresh)
-# A formula's temporaries are NumPy's own. glibc keeps their pages only once it has seen a larger block come and go.
-np.empty(1 << 23, np.uint8)
 _sample = [np.empty(0)]
 _ONLY_LISTED = sys.getrefcount(_sample[0])  # measured, since the interpreter's own references vary
 
