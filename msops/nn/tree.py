@@ -27,8 +27,23 @@ class Children(OrderedDict[str, Any]):
     """A cell's `_cells`. Scripts exchange a child by writing here, so the attribute of that name follows."""
 
     owner: Any = None  # a weak reference
+    _listed: list[Any] | None = None
+
+    def listed(self) -> list[Any]:
+        """The children in order, which a loop over positions asks for at every turn. Do not change the list."""
+        if self._listed is None or len(self._listed) != len(self):
+            self._listed = list(self.values())
+        return self._listed
+
+    def move_to_end(self, key: str, last: bool = True) -> None:
+        super().move_to_end(key, last)
+        self._listed = None
 
     def __setitem__(self, name: str, child: Any) -> None:
+        if self._listed is not None and name not in self and len(self._listed) == len(self):
+            self._listed.append(child)
+        else:
+            self._listed = None
         super().__setitem__(name, child)
         if self.owner and name.isidentifier() and (owner := self.owner()) is not None:
             vars(owner)[name] = child

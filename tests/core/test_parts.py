@@ -10,6 +10,7 @@ from hypothesis.extra.numpy import basic_indices
 
 import msops as ms
 from msops import nn, ops
+from msops.core.state import observing
 from msops.core.tensor import map_tensors
 from tests.helpers import assert_close, tensor
 
@@ -121,3 +122,20 @@ def test_many_sparse_gradients_add_up():
     left = rows[0] + rows[1] + rows[2]
     assert_close(left.indices, [0, 1, 2], np.int32)
     assert_close((left + (rows[3] + rows[4] + rows[5])).to_dense(), [[3], [5], [7]])
+
+
+def test_the_gradient_of_rows_written_in_a_loop_copies_the_whole_only_a_few_times():
+    def fill(x):
+        out = ops.zeros_like(x)
+        for t in range(1, len(x)):
+            out[t] = out[t - 1] * x[t]
+        return out
+
+    def note_copies(primitive, inputs, proceed):
+        copies.append(primitive.name == "SetItem" and not primitive.overwrites)
+        return proceed()
+
+    copies = []
+    with observing(note_copies):
+        ops.GradOperation()(fill)(ops.ones((200, 2), ms.float32))
+    assert sum(copies) < 10

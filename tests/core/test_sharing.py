@@ -1,6 +1,7 @@
 """Sharing the process with other threads, with forks, and with the rest of the program."""
 
 import os
+import subprocess
 import sys
 import threading
 import time
@@ -165,3 +166,16 @@ def test_a_fork_reads_a_data_set_anew_but_not_its_parent_s_iterator():
 
     assert holds_in_a_fork(in_the_child)
     assert len(list(rows)) == 198
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_memory_that_the_program_frees_goes_back():
+    program = """
+import numpy as np, msops
+pages = lambda: int(open("/proc/self/statm").read().split()[1])
+msops.ops.relu(msops.Tensor([1.0]))
+before, arrays, peak = pages(), [np.ones(1 << 19) for _ in range(20)], pages()
+del arrays
+assert pages() - before < (peak - before) / 2
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)

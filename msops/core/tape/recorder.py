@@ -51,13 +51,14 @@ class Recorder:
 
     def _pull_back(
         self, saved: dict[str, Any], sources: dict[int, list[Node]], results: Any, arrived: list[Any], wanted: set[Node]
-    ) -> Iterator[tuple[Node, Any]]:
+    ) -> list[tuple[Node, Any]]:
         """On the way back: call each rule whose gradient is wanted, and give each input's node its share."""
         if not self.has_rules:
             name = saved["self"].name
             raise RuntimeError(f"{name} has no gradient; if none should pass through it, use stop_gradient")
         douts = _filled(results, iter(arrived))
         readable = saved | dict(zip(self.incoming, douts if len(self.incoming) > 1 else [douts]))
+        found = []  # a generator would go on holding `douts`, which the tape could then not add to in place
         for rule in self.rules:
             if all(wanted.isdisjoint(sources.get(position, ())) for position in rule.targets):
                 continue
@@ -65,7 +66,8 @@ class Recorder:
                 each = gradients if isinstance(gradients, (tuple, list)) else [gradients]
                 for node, gradient in zip(sources.get(position, ()), each):
                     if node in wanted and gradient is not None:
-                        yield node, fitted(gradient, node)
+                        found.append((node, fitted(gradient, node)))
+        return found
 
 
 def _nodes_in(value: Any) -> list[Node]:

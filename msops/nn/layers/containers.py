@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 from ...core.checks import describe
 from ...core.settings import differences
 from ..cell import Cell
+from ..tree import Children
 
 __all__ = ["CellList", "SequentialCell"]
 
@@ -39,7 +41,8 @@ class Container(Cell):
 
     def append(self, cell: Cell) -> Any:
         """Add a cell at the end."""
-        self._place(str(len(self)), cell, self._prefix())
+        has_weights = isinstance(cell, Cell) and any(cell.parameters_and_names())  # else the prefix need not be sought
+        self._place(str(len(self)), cell, self._prefix() if has_weights else "")
         self._edited()
         return self
 
@@ -47,6 +50,9 @@ class Container(Cell):
         for cell in self:
             cell.set_grad(requires_grad if mode is None else mode)
         return super().set_grad(requires_grad, mode=mode)
+
+    def _listed(self) -> list[Cell]:
+        return self._cells.listed() if isinstance(self._cells, Children) else list(self._cells.values())
 
     def _edited(self) -> None:
         """Called after an item was set, deleted or appended."""
@@ -67,7 +73,10 @@ class Container(Cell):
 
     def _prefix(self) -> str:
         """What attaching this container put before its children's names. Only those names still tell."""
-        path, parameter = next(self.parameters_and_names(), ("", None))
+        below = (
+            found for key, cell in self._cells.items() if cell is not None for found in cell.parameters_and_names(key)
+        )
+        path, parameter = next(chain(self.parameters_and_names(expand=False), below), ("", None))
         return parameter.name.removesuffix(path) if parameter is not None and parameter.name.endswith(path) else ""
 
 
@@ -88,10 +97,10 @@ class SequentialCell(Container):
     def __getitem__(self, index: int | slice) -> Any:
         if isinstance(index, slice):
             return SequentialCell(OrderedDict(list(self._cells.items())[index]))
-        return list(self._cells.values())[index]
+        return self._listed()[index]
 
     def _edited(self) -> None:
-        self.cell_list = list(self._cells.values())
+        vars(self)["cell_list"] = self._listed().copy()
 
     def construct(self, input_data: Any) -> Any:
         for cell in self.cell_list:
@@ -114,7 +123,7 @@ class CellList(Container):
         self.extend(cells)
 
     def __getitem__(self, index: int | slice) -> Any:
-        return CellList(list(self)[index]) if isinstance(index, slice) else list(self._cells.values())[index]
+        return CellList(list(self)[index]) if isinstance(index, slice) else self._listed()[index]
 
     def extend(self, cells: Iterable[Cell]) -> CellList:
         """Add cells at the end."""

@@ -3,6 +3,7 @@
 import re
 import string
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -156,6 +157,12 @@ class EinsumGrad(Primitive):
     """The gradient of each of Einsum's operands."""
 
     equation: str
+
+    def _apply(self, inputs: tuple[Any, ...]) -> Any:
+        match inputs:
+            case operands, [dy]:  # MindSpore's own tests pass it in a tuple
+                inputs = operands, dy
+        return super()._apply(inputs)
 
     def compose(self, operands: Sequence[NumberTensor], dy: NumberTensor) -> tuple[Tensor, ...]:
         return pulled_back(lambda *operands: Einsum(self.equation)(operands), tuple(operands), dy)
