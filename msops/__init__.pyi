@@ -1,4 +1,4 @@
-# Written by `python tools/regenerate.py`. msops reads it too, to import each name on first use.
+# Written by `python tests/tools/regenerate.py`. msops reads it too, to import each name on first use.
 from .core.sparse.tensors import COOTensor as COOTensor
 from .core.sparse.tensors import CSRTensor as CSRTensor
 from .train.callbacks.base import Callback as Callback

@@ -1,4 +1,4 @@
-"""The stubs and the reference pages, which `tools/regenerate.py` writes."""
+"""The stubs and the reference pages, which `tests/tools/regenerate.py` writes."""
 
 import subprocess
 import sys
@@ -8,5 +8,7 @@ ROOT = Path(__file__).parents[1]
 
 
 def test_every_generated_file_is_current():
-    check = subprocess.run([sys.executable, ROOT / "tools/regenerate.py", "--check"], capture_output=True, text=True)
-    assert check.returncode == 0, f"{check.stdout}{check.stderr}Run: python tools/regenerate.py"
+    check = subprocess.run(
+        [sys.executable, ROOT / "tests/tools/regenerate.py", "--check"], capture_output=True, text=True
+    )
+    assert check.returncode == 0, f"{check.stdout}{check.stderr}Run: python tests/tools/regenerate.py"

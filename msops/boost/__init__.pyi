@@ -1,4 +1,4 @@
-# Written by `python tools/regenerate.py`. msops reads it too, to import each name on first use.
+# Written by `python tests/tools/regenerate.py`. msops reads it too, to import each name on first use.
 from .levels import AutoBoost as AutoBoost
 from .steps import BoostTrainOneStepCell as BoostTrainOneStepCell
 from .steps import BoostTrainOneStepWithLossScaleCell as BoostTrainOneStepWithLossScaleCell

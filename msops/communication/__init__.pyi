@@ -1,4 +1,4 @@
-# Written by `python tools/regenerate.py`. msops reads it too, to import each name on first use.
+# Written by `python tests/tools/regenerate.py`. msops reads it too, to import each name on first use.
 from .management import DEFAULT_BACKEND as DEFAULT_BACKEND
 from .management import DEFAULT_WORLD_COMM_GROUP as DEFAULT_WORLD_COMM_GROUP
 from .management import GlobalComm as GlobalComm

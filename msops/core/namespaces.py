@@ -83,7 +83,7 @@ def _is_a_module(owner: str, name: str) -> bool:
 
 
 def gather(owner: str, *sources: str) -> tuple[Namespace, Callable[[], list[str]]]:
-    """A module's `__getattr__` and `__dir__`. `tools/regenerate.py` writes its index from the `sources`.
+    """A module's `__getattr__` and `__dir__`. `tests/tools/regenerate.py` writes its index from the `sources`.
 
     ".cell" stands for that module's `__all__`, ".*" for that of each public module of the package, and ".: optim" or
     ".cell: Cell" for only the names, or patterns, after the colon. Of two sources with one name, the first counts.

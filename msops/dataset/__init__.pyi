@@ -1,4 +1,4 @@
-# Written by `python tools/regenerate.py`. msops reads it too, to import each name on first use.
+# Written by `python tests/tools/regenerate.py`. msops reads it too, to import each name on first use.
 from .sources.corpora import AGNewsDataset as AGNewsDataset
 from .sources.corpora import AmazonReviewDataset as AmazonReviewDataset
 from .kinds import AudioBaseDataset as AudioBaseDataset

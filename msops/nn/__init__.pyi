@@ -1,4 +1,4 @@
-# Written by `python tools/regenerate.py`. msops reads it too, to import each name on first use.
+# Written by `python tests/tools/regenerate.py`. msops reads it too, to import each name on first use.
 from .optim.momentum import ASGD as ASGD
 from .metrics.classification import Accuracy as Accuracy
 from .quantisation.activations import ActQuant as ActQuant

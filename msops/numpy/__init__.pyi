@@ -1,4 +1,4 @@
-# Written by `python tools/regenerate.py`. msops reads it too, to import each name on first use.
+# Written by `python tests/tools/regenerate.py`. msops reads it too, to import each name on first use.
 from .dtypes import NINF as NINF
 from .dtypes import PINF as PINF
 from .arithmetic import abs as abs

@@ -1,4 +1,4 @@
-# Written by `python tools/regenerate.py`. msops reads it too, to import each name on first use.
+# Written by `python tests/tools/regenerate.py`. msops reads it too, to import each name on first use.
 from .primitives.elementwise.trigonometry import ACos as ACos
 from .primitives.elementwise.gradients import ACosGrad as ACosGrad
 from .primitives.elementwise.elementary import Abs as Abs

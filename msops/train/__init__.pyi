@@ -1,4 +1,4 @@
-# Written by `python tools/regenerate.py`. msops reads it too, to import each name on first use.
+# Written by `python tests/tools/regenerate.py`. msops reads it too, to import each name on first use.
 from .callbacks.base import Callback as Callback
 from .callbacks.checkpointing import CheckpointConfig as CheckpointConfig
 from .second_order import ConvertModelUtils as ConvertModelUtils

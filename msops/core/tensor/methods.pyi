@@ -1,4 +1,4 @@
-# Written by `python tools/regenerate.py`.
+# Written by `python tests/tools/regenerate.py`.
 # mypy: disable-error-code="misc"
 from typing import Any
 

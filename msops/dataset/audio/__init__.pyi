@@ -1,4 +1,4 @@
-# Written by `python tools/regenerate.py`. msops reads it too, to import each name on first use.
+# Written by `python tests/tools/regenerate.py`. msops reads it too, to import each name on first use.
 from .filters import AllpassBiquad as AllpassBiquad
 from .levels import AmplitudeToDB as AmplitudeToDB
 from .spectra import Angle as Angle

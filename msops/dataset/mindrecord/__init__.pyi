@@ -1,4 +1,4 @@
-# Written by `python tools/regenerate.py`. msops reads it too, to import each name on first use.
+# Written by `python tests/tools/regenerate.py`. msops reads it too, to import each name on first use.
 from .converters import Cifar100ToMR as Cifar100ToMR
 from .converters import Cifar10ToMR as Cifar10ToMR
 from .converters import CsvToMR as CsvToMR

@@ -1,4 +1,4 @@
-# Written by `python tools/regenerate.py`. msops reads it too, to import each name on first use.
+# Written by `python tests/tools/regenerate.py`. msops reads it too, to import each name on first use.
 from .batching import BatchDataset as BatchDataset
 from .batching import BatchInfo as BatchInfo
 from .batching import BucketBatchByLengthDataset as BucketBatchByLengthDataset

@@ -1,4 +1,4 @@
-# Written by `python tools/regenerate.py`. msops reads it too, to import each name on first use.
+# Written by `python tests/tools/regenerate.py`. msops reads it too, to import each name on first use.
 from .tokenizers import BasicTokenizer as BasicTokenizer
 from .tokenizers import BertTokenizer as BertTokenizer
 from .normalization import CaseFold as CaseFold

@@ -1,4 +1,4 @@
-# Written by `python tools/regenerate.py`. msops reads it too, to import each name on first use.
+# Written by `python tests/tools/regenerate.py`. msops reads it too, to import each name on first use.
 from .composition import Compose as Compose
 from .columns import Concatenate as Concatenate
 from .columns import Duplicate as Duplicate

@@ -1,4 +1,4 @@
-# Written by `python tools/regenerate.py`. msops reads it too, to import each name on first use.
+# Written by `python tests/tools/regenerate.py`. msops reads it too, to import each name on first use.
 from .colour import AdjustBrightness as AdjustBrightness
 from .colour import AdjustContrast as AdjustContrast
 from .colour import AdjustGamma as AdjustGamma

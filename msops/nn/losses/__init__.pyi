@@ -1,4 +1,4 @@
-# Written by `python tools/regenerate.py`. msops reads it too, to import each name on first use.
+# Written by `python tests/tools/regenerate.py`. msops reads it too, to import each name on first use.
 from .cross_entropy import BCELoss as BCELoss
 from .cross_entropy import BCEWithLogitsLoss as BCEWithLogitsLoss
 from .regression import CosineEmbeddingLoss as CosineEmbeddingLoss

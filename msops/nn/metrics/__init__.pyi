@@ -1,4 +1,4 @@
-# Written by `python tools/regenerate.py`. msops reads it too, to import each name on first use.
+# Written by `python tests/tools/regenerate.py`. msops reads it too, to import each name on first use.
 from .classification import Accuracy as Accuracy
 from .errors import BleuScore as BleuScore
 from .confusion import ConfusionMatrix as ConfusionMatrix

@@ -1,4 +1,4 @@
-# Written by `python tools/regenerate.py`. msops reads it too, to import each name on first use.
+# Written by `python tests/tools/regenerate.py`. msops reads it too, to import each name on first use.
 from .momentum import ASGD as ASGD
 from .layerwise import AdaFactor as AdaFactor
 from .adam import AdaMax as AdaMax

@@ -1,4 +1,4 @@
-# Written by `python tools/regenerate.py`. msops reads it too, to import each name on first use.
+# Written by `python tests/tools/regenerate.py`. msops reads it too, to import each name on first use.
 from .activations import ActQuant as ActQuant
 from .layers import Conv2dBatchNormQuant as Conv2dBatchNormQuant
 from .layers import Conv2dBnFoldQuant as Conv2dBnFoldQuant

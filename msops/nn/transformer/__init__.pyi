@@ -1,4 +1,4 @@
-# Written by `python tools/regenerate.py`. msops reads it too, to import each name on first use.
+# Written by `python tests/tools/regenerate.py`. msops reads it too, to import each name on first use.
 from .attention import AttentionMask as AttentionMask
 from .tokens import CrossEntropyLoss as CrossEntropyLoss
 from .configs import EmbeddingOpParallelConfig as EmbeddingOpParallelConfig

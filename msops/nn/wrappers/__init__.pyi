@@ -1,4 +1,4 @@
-# Written by `python tools/regenerate.py`. msops reads it too, to import each name on first use.
+# Written by `python tests/tools/regenerate.py`. msops reads it too, to import each name on first use.
 from .feeding import DataWrapper as DataWrapper
 from .parallel import DistributedGradReducer as DistributedGradReducer
 from .loss_scale import DynamicLossScaleUpdateCell as DynamicLossScaleUpdateCell

@@ -1,4 +1,4 @@
-# Written by `python tools/regenerate.py`. msops reads it too, to import each name on first use.
+# Written by `python tests/tools/regenerate.py`. msops reads it too, to import each name on first use.
 from .gradients import GradOperation as GradOperation
 from .maps import HyperMap as HyperMap
 from .maps import Map as Map

@@ -1,4 +1,4 @@
-# Written by `python tools/regenerate.py`. msops reads it too, to import each name on first use.
+# Written by `python tests/tools/regenerate.py`. msops reads it too, to import each name on first use.
 from ..primitives import abs as abs
 from ..primitives import acos as acos
 from ..primitives import acosh as acosh

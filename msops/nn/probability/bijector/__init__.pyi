@@ -1,4 +1,4 @@
-# Written by `python tools/regenerate.py`. msops reads it too, to import each name on first use.
+# Written by `python tests/tools/regenerate.py`. msops reads it too, to import each name on first use.
 from .base import Bijector as Bijector
 from .elementwise import Exp as Exp
 from .elementwise import GumbelCDF as GumbelCDF

@@ -1,4 +1,4 @@
-# Written by `python tools/regenerate.py`. msops reads it too, to import each name on first use.
+# Written by `python tests/tools/regenerate.py`. msops reads it too, to import each name on first use.
 from .discrete import Bernoulli as Bernoulli
 from .positive import Beta as Beta
 from .discrete import Categorical as Categorical

@@ -15,7 +15,7 @@ import msops
 from msops.core import namespaces, registry
 from msops.core.namespaces import ABSENT, Namespace
 
-HEADER = "# Written by `python tools/regenerate.py`. msops reads it too, to import each name on first use.\n"
+HEADER = "# Written by `python tests/tools/regenerate.py`. msops reads it too, to import each name on first use.\n"
 PRIMITIVES = registry.families_package
 _indexes: dict[str, dict[str, str]] = {}
 

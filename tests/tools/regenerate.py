@@ -1,7 +1,7 @@
 """Write every generated file: the index of each package, and the reference pages.
 
-    python tools/regenerate.py            # after adding, moving or removing a public name, or changing its docstring
-    python tools/regenerate.py --check    # change nothing, and fail if a file is stale
+    python tests/tools/regenerate.py            # after changing a public name or its docstring
+    python tests/tools/regenerate.py --check    # change nothing, and fail if a file is stale
 
 The present files may be stale, or full of merge conflicts: only the source counts.
 """
@@ -10,10 +10,10 @@ import argparse
 import sys
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 sys.path[0] = str(ROOT)
 
-from tools import indexes  # noqa: E402
+from tests.tools import indexes  # noqa: E402
 
 
 def main() -> int:
@@ -22,7 +22,7 @@ def main() -> int:
     options = parser.parse_args()
 
     stubs = indexes.stubs()
-    from tools import pages  # only now can names be trusted
+    from tests.tools import pages  # only now can names be trusted
 
     files = {**stubs, **{ROOT / "docs" / name: text for name, text in pages.pages().items()}}
     stale = [path for path, text in files.items() if not path.exists() or path.read_text("utf-8") != text]
@@ -32,7 +32,7 @@ def main() -> int:
             path.parent.mkdir(exist_ok=True)
             path.write_text(files[path], "utf-8", newline="\n")
     if options.check and stale:
-        print("run: python tools/regenerate.py")
+        print("run: python tests/tools/regenerate.py")
         return 1
     return 0
 

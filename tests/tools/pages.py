@@ -13,7 +13,7 @@ from msops.cli import ops as operators
 from msops.cli.ops import first_paragraph
 from msops.core.namespaces import homes_in
 
-_GENERATED = "`help` tells more about each. `python tools/regenerate.py` writes this page from the source."
+_GENERATED = "`help` tells more about each. `python tests/tools/regenerate.py` writes this page from the source."
 
 
 def pages() -> dict[str, str]:
