@@ -1,12 +1,14 @@
 """Stand-ins for the files that a script reads before it builds its network."""
 
 import io
+import json
 import pickle
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from msops import Tensor, save_checkpoint
 
@@ -19,6 +21,8 @@ LOADERS = {
     "research/nlp/seq2seq": "src.utils.load_weights.load_infer_weights",
     "research/nlp/speech_transformer": "eval.load_weights",
 }
+#: A configuration, and the folder in it that a user has to fill in.
+PLACEHOLDERS = {"research/cv/pointpillars": ("configs/car_xyres16.yaml", "/path/to/kitti/")}
 
 
 def uniform(*shape: int) -> np.ndarray:
@@ -49,6 +53,11 @@ def checkpoint(weights: dict[str, np.ndarray]) -> bytes:
         return file.read_bytes()
 
 
+def photograph() -> bytes:
+    Image.fromarray((255 * uniform(100, 176, 3)).astype(np.uint8)).save(buffer := io.BytesIO(), "JPEG")
+    return buffer.getvalue()
+
+
 def knowledge_graph(folder: str) -> dict[str, str]:
     names = {f"{folder}/{kind}.dict": words(50, "{0}\tw{0}") for kind in ("entities", "relations")}
     return names | {f"{folder}/{part}.txt": words(50, "w{0}\tw{0}\tw0") for part in ("train", "valid", "test")}
@@ -74,8 +83,16 @@ FILES: dict[str, Callable[[], dict[str, str | bytes]]] = {
         for part in ("bounding_box_train", "query", "bounding_box_test")
         for person in (1, 2)
     },
+    "research/cv/pointpillars": lambda: {
+        "kitti_dbinfos_train.pkl": pickled({"Car": []}),
+        "kitti_infos_train.pkl": pickled([]),
+    },
     "research/cv/stgcn": lambda: dict.fromkeys(["adj_mat.csv", "vel.csv"], table(228, 228, delimiter=",")),
     "research/cv/tgcn": lambda: {"data/SZ-taxi/adj.csv": table(16, 16, delimiter=",")},
+    "research/cv/trn": lambda: (
+        {"categories.txt": words(27), "val_videofolder.txt": "1 9 0\n"}
+        | {f"20bn-jester-v1/1/{frame:05}.jpg": photograph() for frame in range(1, 10)}
+    ),
     "research/cv/wgan": lambda: {
         "generator.json": '{"imageSize": 64, "nz": 100, "nc": 3, "ngf": 64, "noBN": false, "n_extra_layers": 0}'
     },
@@ -86,6 +103,15 @@ FILES: dict[str, Callable[[], dict[str, str | bytes]]] = {
     },
     "research/nlp/atae_lstm": lambda: {"words.npz": npz(weight=uniform(5177, 300))},
     "research/nlp/hake": lambda: knowledge_graph("data/wn18rr"),
+    "research/nlp/luke": lambda: {
+        "pre_luke/luke_large/metadata.json": json.dumps(
+            {
+                "max_mention_length": 30,
+                "model_config": {"vocab_size": 50265, "entity_vocab_size": 2, "bert_model_name": "roberta-base"}
+                | {"max_position_embeddings": 514},
+            }
+        )
+    },
     "research/nlp/rotate": lambda: knowledge_graph("Data/wn18rr"),
     "research/nlp/skipgram": lambda: {"seeded.ckpt": checkpoint({"c_emb.embedding_table": uniform(20, 8)})},
     "research/nlp/transX": lambda: dict.fromkeys(["entity2id.txt", "relation2id.txt"], "20\n" + words(20, "w{0}\t{0}")),
@@ -100,6 +126,9 @@ FILES: dict[str, Callable[[], dict[str, str | bytes]]] = {
 
 
 def write_data(name: str, folder: Path) -> None:
+    if name in PLACEHOLDERS:
+        path, placeholder = PLACEHOLDERS[name]
+        (folder / path).write_text((folder / path).read_text().replace(placeholder, "./"))
     for path, content in {"seeded.ckpt": "", **FILES.get(name, dict)()}.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_bytes(content.encode() if isinstance(content, str) else content)

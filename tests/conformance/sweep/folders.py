@@ -2,6 +2,7 @@
 
 import argparse
 import functools
+import itertools
 import json
 import os
 import re
@@ -81,8 +82,10 @@ class Sweep:
         job = {"report": str(report), "stages": options.stages.split(","), "device": self.device}
         job |= {"project": str(scratch / project), "loader": LOADERS.get(name)}
         limits = ["prlimit", f"--cpu={options.seconds}:{options.seconds + 5}", f"--data={options.gigabytes << 30}"]
-        script = [HERE / "worker.py", json.dumps(job), *arguments().get(name, [])]
-        command = [*confined(scratch), *limits, "--core=0", *self.subject.command, *script]
+        words = arguments().get(name, [])
+        settings = list(itertools.takewhile(lambda word: not word.startswith("-"), words))  # NAME=value, as in a shell
+        script = [HERE / "worker.py", json.dumps(job), *words[len(settings) :]]
+        command = [*confined(scratch), *limits, "--core=0", "env", *settings, *self.subject.command, *script]
         variables = (
             self.subject.environment | ONE_THREAD | ONE_DEVICE | {"PYTHONHASHSEED": "0", "MSOPS_RELEASE": "1.10"}
         )

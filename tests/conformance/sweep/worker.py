@@ -65,7 +65,7 @@ def default_to_one_sample():
     add_argument = argparse.ArgumentParser.add_argument
 
     def add(parser, *names, **settings):
-        if re.fullmatch(r"--\w*batch_?size\w*", names[0]) and isinstance(settings.get("default"), int):
+        if re.fullmatch(r"--\w*batch[_-]?size\w*", names[0]) and isinstance(settings.get("default"), int):
             settings["default"] = 1
         return add_argument(parser, *names, **settings)
 
