@@ -29,6 +29,7 @@ class State(threading.local):
         self.remembers = True  # a graph keeps what it was compiled with; a tool that looks into a network stops that
         self.compiling = False  # a trial run, whose effects must not show
         self.on_read: Callable[[Any], None] | None = None  # told when Python takes values out of a tensor
+        self.on_compare: Callable[[Any], None] | None = None  # told of each value that a graph's own code compares
         self.transcript: Any = None  # told of whatever a run of a graph does besides calling primitives
         self.observers: tuple[Observer, ...] = ()
         self.saturated = False  # a float16 result was held at its limit: see `half.as_result`

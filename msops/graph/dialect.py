@@ -41,6 +41,12 @@ def power(a: Any, b: Any) -> Any:
     return int(int(a) ** int(b)) if _are_ints(a, b) else a**b
 
 
+def compared(value: Any) -> Any:
+    if state.on_compare:
+        state.on_compare(value)
+    return value
+
+
 def global_value(name: str, value: Any) -> Any:
     return state.graph.memory.global_value(sys._getframe(1).f_globals, name, value) if state.graph else value
 

@@ -1,6 +1,7 @@
 """Compiles a function's source again, with the constructs whose meaning differs in graph mode spelled out:
 
     a / b               dialect.divide(a, b), and likewise % and **
+    a < b               dialect.compared(a) < dialect.compared(b), for an export to see what a branch rests on
     f(x)                following.follow(f)(x)
     SIZE                dialect.global_value("SIZE", SIZE)
     owner.name          dialect.member(owner, "name")
@@ -42,6 +43,7 @@ from .syntax import (
 )
 
 _ARITHMETIC = {ast.Div: "divide", ast.Mod: "remainder", ast.Pow: "power"}
+_STEPWISE = {"min", "max", "int", "round", "floor", "ceil"}  # each hides a comparison
 _SHADOW, _MEMBER, _DEAD = "_in_graph", "_self_", "_needless"
 #: The objects that rewritten code uses. Each stands in it as a string, which is exchanged once that is compiled.
 _LINKED: dict[str, Any] = {}
@@ -227,6 +229,7 @@ class _Transformer(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         called = node.func
+        is_stepwise = getattr(called, "id", getattr(called, "attr", "")) in _STEPWISE
         self.required.add(called)
         if isinstance(called, ast.Attribute) and called.attr in MUTATORS and root(called.value)[0] not in self.locals:
             self.required.add(called.value)
@@ -234,6 +237,8 @@ class _Transformer(ast.NodeTransformer):
             self.generic_visit(node)
         else:
             called = self.generic_visit(node).func  # type: ignore[attr-defined]
+        if is_stepwise:
+            node.args = [x if isinstance(x, ast.Starred) else _helper("compared", x, at=x) for x in node.args]
         node.func = _helper("follow", called, at=called)
         return node
 
@@ -241,6 +246,11 @@ class _Transformer(ast.NodeTransformer):
         self.generic_visit(node)
         name = _ARITHMETIC.get(type(node.op))
         return _helper(name, node.left, node.right, at=node) if name else node
+
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        sides = [self.visit(side) for side in (node.left, *node.comparators)]
+        node.left, *node.comparators = [_helper("compared", side, at=node) for side in sides]
+        return node
 
     def visit_AugAssign(self, node: ast.AugAssign) -> list[ast.stmt]:
         current = copy.deepcopy(node.target)

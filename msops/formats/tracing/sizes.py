@@ -14,12 +14,13 @@ import pickle
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...core.settings import context
-from ...core.state import state
+from ...core.state import changed, state
 from ...core.tensor import Tensor, map_tensors, tensors_in
 from ...core.tensor.dynamic import UNKNOWN
 from ...core.weights.parameter import Parameter
@@ -60,8 +61,8 @@ def traced(
     for leaders in (ties := list(_ties(places))):
         sizes = _sizes(leaders)
         try:
-            first, second = (trace(Tracer(kind()), _examples(inputs, leaders, sizes, turn)) for turn in (0, 1))
-            last = trace(_Watching(kind(), first.shapes, second.shapes), _examples(inputs, leaders, sizes, 2))
+            first, second = (trace(_Noting(kind()), _examples(inputs, leaders, sizes, turn)) for turn in (0, 1))
+            last = trace(_Watching(kind(), first, second), _examples(inputs, leaders, sizes, 2))
             break
         except (ValueError, IndexError) as error:  # some of the sides must be equal
             if leaders is ties[-1]:
@@ -174,12 +175,34 @@ def _core(values: list[np.ndarray]) -> np.ndarray:
     raise Unsupported("a constant that changes")
 
 
-class _Watching(Tracer):
+class _Noting(Tracer):
+    """A trace that keeps the numbers that the network's code compared."""
+
+    def __init__(self, graph: Graph) -> None:
+        super().__init__(graph)
+        self.compared: list[Any] = []
+
+    def run(self, *call: Any) -> None:  # type: ignore[override]
+        with changed(on_compare=self.note_compared):
+            super().run(*call)
+
+    def note_compared(self, value: Any) -> None:
+        self.compared.append(value if isinstance(value, Real) else None)
+
+
+class _Watching(_Noting):
     """The last trace, in which each side that varies is a `Side`."""
 
-    def __init__(self, graph: Graph, *earlier: list[tuple[int, ...]]) -> None:
+    def __init__(self, graph: Graph, *earlier: _Noting) -> None:
         super().__init__(graph)
-        self._earlier = zip(*earlier)
+        self._earlier = zip(*[trace.shapes for trace in earlier])
+        self._compared_earlier = zip(*[trace.compared for trace in earlier])
+
+    def note_compared(self, value: Any) -> None:
+        """`0.5 * side` and `np.sqrt(side)` never ask the side. But their results differ from trace to trace."""
+        earlier = next(self._compared_earlier, ())
+        if isinstance(value, Real) and not isinstance(value, Side) and len({*map(repr, (value, *earlier))}) > 1:
+            self.faults.append(f"a comparison with a number that follows from a side that may vary, at {users_line()}")
 
     def shown(self, shape: tuple[int, ...]) -> tuple[int, ...]:
         earlier = next(self._earlier, ())
