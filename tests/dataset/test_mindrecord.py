@@ -101,6 +101,14 @@ def test_shuffling_by_file(real):
     assert column(ds.MindDataset(real, ["label"], shuffle=ds.Shuffle.FILES)) in ([*range(7)], [4, 5, 6, 0, 1, 2, 3])
 
 
+def test_shuffling_by_file_refuses_what_it_would_ignore(real):
+    rows = ds.MindDataset(real, ["label"], shuffle=ds.Shuffle.INFILE)
+    with pytest.raises(RuntimeError, match="cannot be combined"):
+        rows.use_sampler(ds.DistributedSampler(2, 0))
+    with pytest.raises(RuntimeError, match="cannot be combined"):
+        rows.map(np.abs).split([4, 3])
+
+
 def test_pages(real):
     pages = mr.MindPage(real)
     pages.category_field = "label"

@@ -89,7 +89,17 @@ def test_orders_under_a_seed_are_those_recorded_from_1_3_and_1_10():
     assert list(map(column, numbers().split([0.7, 0.3]))) == [[3, 0, 7, 2, 8, 4], [5, 1, 6]]
 
 
-@pytest.mark.parametrize("whole", [lambda: numbers(20, shuffle=True), lambda: numbers(20, shuffle=True).shuffle(5)])
+@pytest.mark.parametrize(
+    "whole",
+    [
+        lambda: numbers(20, shuffle=True),
+        lambda: numbers(20, shuffle=True).shuffle(5),
+        lambda: numbers(20, num_shards=1, shard_id=0),
+        lambda: numbers(20, num_shards=1, shard_id=0).map(np.abs),
+        lambda: numbers(20, sampler=ds.SubsetRandomSampler(range(20))),
+        lambda: numbers(20, sampler=ds.WeightedRandomSampler([1.0] * 20, replacement=False)),
+    ],
+)
 def test_parts_of_a_split_never_share_rows_even_without_a_seed(whole):
     ds.config.set_seed(5489)
     first, second = map(epochs, whole().split([15, 5]))

@@ -22,7 +22,16 @@ from ..base import Dataset
 from ..files import as_on_linux
 from ..rows import Row, listed
 from ..running import Run
-from ..samplers import BuiltinSampler, RandomSampler, SampleCount, SequentialSampler, select_sampler, within
+from ..samplers import (
+    BuiltinSampler,
+    RandomSampler,
+    SampleCount,
+    Sampler,
+    SequentialSampler,
+    SubsetSampler,
+    select_sampler,
+    within,
+)
 from ..shuffling import through_buffer
 from .cache import DatasetCache
 
@@ -141,6 +150,8 @@ class MappableDataset(SourceDataset):
 
     def fix_order(self, seed: int) -> None:
         self.sampler = _fixed(self.sampler, seed)
+        if self.knows_size() and _still_moves(self.sampler):
+            self.sampler = SubsetSampler(next(self.effective_sampler().orders(len(self.entries), self.labels)))
 
     def _part(self, start: int, count: int, seed: int | None) -> Dataset:
         if not self.knows_size():
@@ -165,6 +176,12 @@ def _fixed(sampler: BuiltinSampler, seed: int) -> BuiltinSampler:
     if isinstance(sampler, RandomSampler) and sampler.seed is None:
         sampler.seed, sampler.reshuffle_each_epoch = seed, False
     return sampler
+
+
+def _still_moves(sampler: BuiltinSampler) -> bool:
+    """Whether a sampler of ours in the chain shuffles, other than the one kind that `_fixed` holds still."""
+    moves = sampler.shuffle and not isinstance(sampler, (RandomSampler, Sampler))
+    return moves or bool(sampler.child_sampler and _still_moves(sampler.child_sampler))
 
 
 class StreamedDataset(SourceDataset):

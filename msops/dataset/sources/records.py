@@ -200,7 +200,16 @@ class MindDataset(MappableDataset, UnionBaseDataset):
     def labels(self, column: str) -> list[Any]:
         return self._reader.column(column)
 
+    def _refuse_if_shuffled_by_file(self) -> None:
+        if self._level:
+            raise RuntimeError(f"shuffle={self._level} cannot be combined with split or another sampler")
+
+    def _put_on_top(self, sampler: BuiltinSampler, child: BuiltinSampler | None) -> None:
+        self._refuse_if_shuffled_by_file()
+        super()._put_on_top(sampler, child)
+
     def fix_order(self, seed: int) -> None:
+        self._refuse_if_shuffled_by_file()
         super().fix_order(seed + 1)  # as its first pass would be
         self._is_part = False
 
@@ -212,8 +221,6 @@ class MindDataset(MappableDataset, UnionBaseDataset):
     def effective_sampler(self) -> BuiltinSampler:
         if self._level is None:
             return adapted(self.sampler, self._is_part)
-        if self.sampler.child_sampler:
-            raise RuntimeError(f"shuffle={self._level} cannot be combined with split or another sampler")
         seed = 0 if self.is_sharded() else config.draw_seed()
         by_file = ByFile(self._reader.starts.tolist(), self._level, seed)
         shard = RunOfRows(self.num_shards, self.shard_id, shuffle=False)
