@@ -67,6 +67,12 @@ CASES = {
     "pd.read_csv(io.StringIO('1  2\\n3 4 5'), delim_whitespace=True, error_bad_lines=False, header=None).shape": (
         "(1, 2)"
     ),
+    "(mixed := table.assign(s=['a', None, 'c'], o=table.k.astype(object))).fillna(mixed.mean()).v[1]": "1.25",
+    "list(mixed.std().index), mixed.sum(axis=1).tolist()": "(['k', 'v', 'o'], [1.5, 1.0, 4.0])",
+    "list(mixed.corr()), mixed.quantile(0.5).to_dict()": "(['k', 'v'], {'k': 1.0, 'v': 1.25})",
+    "mixed.mean(numeric_only=False)": "TypeError",
+    "list(mixed.groupby('k').sum()), mixed.groupby('k').mean().v.tolist()": "(['v'], [0.5, 2.0])",
+    "table[['k']].assign(s=list('abc')).groupby('k').sum().s.tolist()": "['ab', 'c']",
     "table.k.astype('Int64').dtype": "Int64Dtype()",
     "np.save(saved := io.BytesIO(), [[1], [2, 3]]), b'|O' in saved.getvalue()": "(None, True)",
     "display.set_matplotlib_formats('svg')": "None",

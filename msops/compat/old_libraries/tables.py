@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 import sys
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from .callers import is_library
+from .callers import is_library, replace_method
 from .patching import alias, repairs, supply, wrap
 
 
@@ -25,8 +26,17 @@ def _pandas(pandas: Any) -> None:
     wrap(pandas, "concat", _axis_by_position)
     wrap(pandas, "read_csv", _read_with_old_options)
     wrap(pandas, "read_table", _read_with_old_options)
-    if int(pandas.__version__.partition(".")[0]) >= 3:
-        wrap(pandas.core.groupby.DataFrameGroupBy, "apply", _apply_with_keys)
+    major, groups = int(pandas.__version__.partition(".")[0]), pandas.core.groupby.DataFrameGroupBy
+    if major >= 2:
+        for kind, names, old in [
+            (pandas.DataFrame, "mean median std var sem skew kurt kurtosis sum prod product min max", _all_if_possible),
+            (pandas.DataFrame, "corr corrwith cov quantile", _numbers_by_default),
+            (groups, "mean median std var sem sum prod quantile cumsum", _numbers_by_default),
+        ]:
+            for name in names.split():
+                replace_method(kind, name, functools.partial(old, getattr(kind, name)))
+    if major >= 3:
+        wrap(groups, "apply", _apply_with_keys)
         pandas.errors.ChainedAssignmentError.__init__ = _refuse_chained_assignment
 
 
@@ -82,6 +92,25 @@ def _read_with_old_options(read: Callable[..., Any], source: Any = None, *sep: A
         options["on_bad_lines"] = "warn" if warns else "skip"
     table = read(options.pop("filepath_or_buffer", source), **options)
     return table.squeeze("columns") if squeezes else table
+
+
+def _all_if_possible(reduce: Callable[..., Any], table: Any, *args: Any, **options: Any) -> Any:
+    """If a column could not be reduced, the text was left out. Down the columns, numbers held as objects stayed."""
+    try:
+        return reduce(table, *args, **options)
+    except TypeError:
+        if options.pop("numeric_only", None) is not None:
+            raise
+    is_across = (args[0] if args else options.get("axis")) in (1, "columns")
+    return reduce(table if is_across else table.infer_objects(), *args, **options, numeric_only=True)
+
+
+def _numbers_by_default(reduce: Callable[..., Any], table: Any, *args: Any, **options: Any) -> Any:
+    """Only columns of numbers counted, if there were any: `groupby(...).sum()` of text alone joined it."""
+    values = getattr(table, "_obj_with_exclusions", table)  # of groups, all but the keys
+    if any(dtype.kind in "biufc" for dtype in values.dtypes):
+        options.setdefault("numeric_only", True)
+    return reduce(table, *args, **options)
 
 
 def _apply_with_keys(apply: Callable[..., Any], groups: Any, *args: Any, **options: Any) -> Any:
