@@ -21,12 +21,15 @@ if TYPE_CHECKING:
 
 Self = TypeVar("Self", bound="Node")
 
+MOST_STEPS = 200  # in a chain. Each costs a few frames of Python's stack, of which MindSpore ran out sooner
+
 
 class Node(Recorded):
     """A subclass defines `rows`, and overrides the answers that it changes; the rest are its first child's."""
 
     run: Run
     dataset_size: int | None = None
+    _steps = 0  # from the farthest source
     _input_indexs: Any = ()
     _first_row: Row | None = None
     _dynamic_columns: dict[str, list[int | None]] | None = None
@@ -34,6 +37,12 @@ class Node(Recorded):
     def __init__(self, children: Any = None, num_parallel_workers: int | None = None, cache: Any = None) -> None:
         self.children: list[Any] = listed(children)
         self.num_parallel_workers, self.cache = num_parallel_workers, cache
+        self._steps = max((child._steps + 1 for child in self.children), default=0)
+        if self._steps > MOST_STEPS:
+            raise RuntimeError(
+                f"the pipeline is past the limit of {MOST_STEPS} steps in a chain; "
+                "give one map a list of operations, or a function of several columns"
+            )
 
     # Reading
 

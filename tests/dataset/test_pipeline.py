@@ -106,6 +106,23 @@ def test_parts_of_a_split_never_share_rows_even_without_a_seed(whole):
     assert sorted(first[0] + second[1]) == list(range(20))
 
 
+@pytest.mark.parametrize(
+    ("step", "expected"),
+    [
+        (lambda rows: rows.map(lambda x: x + 1), [200, 201]),
+        (lambda rows: rows.map(transforms.TypeCast(ms.int32)), [0, 1]),
+        (lambda rows: rows.take(2), [0, 1]),
+    ],
+)
+def test_a_chain_of_steps_runs_up_to_its_limit(step, expected):
+    rows = numbers(2)
+    for _ in range(200):
+        rows = step(rows)
+    assert (rows.get_dataset_size(), column(rows)) == (2, expected)
+    with pytest.raises(RuntimeError, match="limit of 200 steps"):
+        step(rows)
+
+
 def test_samplers():
     class Backwards(ds.Sampler):
         def __iter__(self):

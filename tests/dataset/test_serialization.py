@@ -17,7 +17,7 @@ def chain(steps):
 def test_a_pipeline_is_saved_up_to_the_stated_depth_and_refused_by_name_past_it(tmp_path):
     ds.serialize(chain(100), path := tmp_path / "steps.json")
     with pytest.raises(RuntimeError, match="steps.json.*deep"):
-        ds.serialize(chain(400), path)
+        ds.serialize(chain(200), path)
     assert sorted(column(ds.deserialize(json_filepath=path))) == [1, 2]
 
 
