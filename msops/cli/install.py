@@ -55,11 +55,12 @@ def main(options: argparse.Namespace) -> int:
 
 def _lines_for(word: str) -> list[str]:
     path = Path(word).resolve()
-    if word.endswith((".txt", ".in")):
+    if word.endswith((".txt", ".in", ".yml", ".yaml")):
         return list(lines_in(Path(word)))
     if not path.is_dir():
         return [word]
-    if lists := [file for file in Disk(path).pin_files(path) if file.suffix == ".txt" and file.parent == path]:
+    own = [file for file in Disk(path).pin_files(path) if file.parent == path]
+    if lists := [file for file in own if file.suffix == ".txt"] or [file for file in own if file.suffix[:2] == ".y"]:
         plain = [file for file in lists if file.name.lower() in ("requirements.txt", "requirement.txt")] or lists
         if plain[1:]:
             raise ValueError(f"choose among the lists with -r: {', '.join(file.name for file in plain)}")
@@ -67,7 +68,7 @@ def _lines_for(word: str) -> list[str]:
     if any((path / name).exists() for name in ("setup.py", "pyproject.toml")):
         return [str(path)]
     raise FileNotFoundError(
-        f"{word} has no requirements.txt, setup.py or pyproject.toml; `msops check` lists its needs"
+        f"{word} has no list of requirements, setup.py or pyproject.toml; `msops check` lists its needs"
     )
 
 

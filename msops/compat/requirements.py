@@ -149,13 +149,32 @@ def lines_in(file: Path, seen: tuple[Path, ...] = ()) -> Iterator[str]:
     """The lines of a list of requirements, with those of the lists that it includes."""
     if not file.is_file():
         raise FileNotFoundError(f"no such list of requirements: {file}")
-    for line in re.sub(r"\\\n", " ", "\n".join(lines_of(file))).splitlines() if file.resolve() not in seen else ():
+    lines = re.sub(r"\\\n", " ", "\n".join(lines_of(file))).splitlines() if file.resolve() not in seen else []
+    for line in _in_environment(lines) if "dependencies:" in map(str.strip, lines) else lines:
         if included := _INCLUDE.fullmatch(line := line.strip()):
             yield from lines_in(file.parent / included[1], (*seen, file.resolve()))
         elif line:
             line = re.sub(r"^(-e|--editable)[\s=]+", "", line)
             is_path = line.startswith(".") or line.endswith(".whl") and (file.parent / line).exists()
             yield str((file.parent / line).resolve()) if is_path else line
+
+
+def _in_environment(lines: list[str]) -> Iterator[str]:
+    """Of conda's environment file, the list for pip, and those of its own packages that pip knows by that name."""
+    known, section, pip_depth = {*map(canonicalize_name, KNOWN.values())} - {"setuptools"}, "", None
+    for line in filter(str.strip, lines):
+        depth, item = len(line) - len(line.lstrip()), line.strip().removeprefix("- ").strip(" '\"")
+        if not line.lstrip().startswith("-"):
+            section, pip_depth = item, None
+        elif section != "dependencies:":
+            continue
+        elif pip_depth is not None and depth > pip_depth:
+            yield item
+        else:
+            pip_depth, item = depth if item == "pip:" else None, item.rpartition("::")[2]
+            name = canonicalize_name(re.split(r"[\s=<>!~]", item)[0])
+            if name in known or re.fullmatch(DISTRIBUTION, name):
+                yield item
 
 
 def options_among(lines: Iterable[str]) -> tuple[list[str], list[str]]:

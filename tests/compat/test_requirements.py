@@ -66,6 +66,20 @@ def test_a_local_package_is_not_looked_for_in_the_index(tmp_path):
     assert options_among([f'-f "{folder}"']) == (["-f", str(folder)], [])
 
 
+@pytest.mark.parametrize("name", ["environment.yml", "requirements.txt"])
+def test_a_conda_environment_gives_its_list_for_pip_and_its_well_known_packages(tmp_path, name):
+    own = [
+        "libgomp=11.2.0=h1_1",
+        "python=3.7",
+        "conda-forge::tqdm>=4",
+        "pip:\r\n    - kit==0.2\r\n    - 'plain'",
+        "pandas",
+    ]
+    items = "".join(f"  - {item}\r\n" for item in own)
+    (tmp_path / name).write_text(f"name: old\r\nchannels:\r\n- six\r\ndependencies:\r\n{items}prefix: /old", newline="")
+    assert list(lines_in(tmp_path / name)) == ["tqdm>=4", "kit==0.2", "plain", "pandas"]
+
+
 def test_a_list_is_read_with_those_that_it_includes(tmp_path):
     (tmp_path / "a.txt").write_bytes("-f wheels\r\nkit \\\r\n >=0.1  # why\r\n\r\n-r b.txt\r\n".encode("utf-16"))
     (tmp_path / "b.txt").write_text("-r a.txt\n-e .")

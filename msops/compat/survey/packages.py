@@ -12,18 +12,20 @@ from .pins import lines_of
 _KNOWN = """
     Bio:biopython Crypto:pycryptodome Cython IPython:ipython Levenshtein OpenSSL:pyOpenSSL PIL:pillow Polygon:Polygon3
     SimpleITK absl:absl-py addict albumentations attr:attrs bs4:beautifulsoup4 click cloudpickle colorama colorlog
-    cv2:opencv-python-headless dask dateutil:python-dateutil decorator decord dill docx:python-docx dotenv:python-dotenv
-    easydict editdistance einops faiss:faiss-cpu fire flask ftfy future gdown gensim gin:gin-config git:GitPython
-    google:protobuf gym h5py imageio imagesize imblearn:imbalanced-learn imgaug inflect ipywidgets jieba jiwer joblib
-    kaldi_io librosa lmdb loguru lxml lz4 matplotlib medpy:MedPy ml_collections mmcv motmetrics mpi4py
-    mpl_toolkits:matplotlib msgpack munch munkres mxnet natsort netCDF4 networkx nibabel nltk numba omegaconf onnx
-    onnxruntime open3d openpyxl osgeo:GDAL paddle:paddlepaddle pandas pathlib2 pkg_resources:setuptools plotly plyfile
-    prettytable psutil pyarrow pyclipper pycocotools pydicom pylab:matplotlib pypinyin pytest python_speech_features
-    pytz pywt:PyWavelets rawpy rdflib rdkit regex requests rich ruamel:ruamel.yaml sacrebleu sacremoses safetensors
-    seaborn sentencepiece seqeval setuptools shapely simplejson six skimage:scikit-image sklearn:scikit-learn soundfile
-    spacy subword_nmt:subword-nmt sympy tabulate tensorboard tensorboardX tensorflow termcolor terminaltables tifffile
-    timm tokenizers toolz torch torchaudio torchvision tqdm transformers trimesh typing_extensions ujson
-    unidecode:Unidecode wandb wget xlrd xmltodict yacs yaml:pyyaml zmq:pyzmq
+    cv2:opencv-python-headless cvxopt cvxpy dask dateutil:python-dateutil decorator decord dill docx:python-docx
+    dotenv:python-dotenv easydict editdistance einops faiss:faiss-cpu fire flask ftfy future fvcore gdown gensim
+    gin:gin-config git:GitPython google:protobuf gym gymnasium h5py hyperpyyaml:HyperPyYAML imageio imagesize
+    imblearn:imbalanced-learn imgaug inflect iopath ipywidgets jieba jiwer joblib kaldi_io librosa lightgbm lmdb loguru
+    lxml lz4 matplotlib medpy:MedPy mir_eval ml_collections mmcv motmetrics mpi4py mpl_toolkits:matplotlib msgpack munch
+    munkres mxnet natsort netCDF4 networkx nibabel nltk numba omegaconf onnx onnxruntime open3d openpyxl
+    ordered_set:ordered-set osgeo:GDAL paddle:paddlepaddle pandas pathlib2 pesq pkg_resources:setuptools plotly plyfile
+    prettytable psutil pyarrow pyclipper pycocotools pydicom pygame pylab:matplotlib pyod pypinyin pystoi pytest
+    python_speech_features pytz pywt:PyWavelets rawpy rdflib rdkit regex requests rich rouge ruamel:ruamel.yaml
+    sacrebleu sacremoses safetensors seaborn sentencepiece seqeval setuptools shapely simplejson six
+    skimage:scikit-image sklearn:scikit-learn soundfile spacy statsmodels subword_nmt:subword-nmt sympy tabulate
+    tensorboard tensorboardX tensorflow termcolor terminaltables texttable tifffile timm tokenizers toolz torch
+    torchaudio torchvision tqdm transformers trimesh typing_extensions ujson unidecode:Unidecode wandb wget xgboost xlrd
+    xmltodict yacs yaml:pyyaml zmq:pyzmq
 """
 KNOWN = {word.partition(":")[0]: word.rpartition(":")[2] for word in _KNOWN.split()}
 # They came with Huawei's devices and cloud, and no index has them.
