@@ -21,7 +21,11 @@ from packaging.utils import canonicalize_name, parse_wheel_filename
 from .survey.packages import HUAWEI, KNOWN
 from .survey.pins import DISTRIBUTION, lines_of
 
-_OURS = "numpy>=2" if os.name == "nt" else "numpy>=1.26", "scipy>=1.11", "packaging>=22"  # what msops itself needs
+# What msops itself needs, as in setup.cfg. A project's pin must not take one of these back.
+_OURS = (
+    *("cloudpickle>=3", "numpy>=1.26", 'numpy>=2; sys_platform == "win32"'),
+    *("packaging>=22", "scipy>=1.11", "threadpoolctl>=3.5"),
+)
 _NO_MINDSPORE = "mindspore<0", "mindspore-gpu<0", "mindspore-ascend<0"
 _MISNAMED = "cv2", "PIL", "skimage", "sklearn", "yaml"  # modules that lists name in place of their packages
 _SOURCES = re.compile(r"(-i|-f|--(extra-)?index-url|--find-links|--trusted-host|--no-index|--pre)\b.*")

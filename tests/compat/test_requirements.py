@@ -1,10 +1,13 @@
 """What `msops install` plans, against an index that is a table."""
 
+import configparser
+from pathlib import Path
+
 import pytest
 from packaging.requirements import Requirement
 
 from msops.cli import main
-from msops.compat.requirements import Found, Plan, lines_in, options_among
+from msops.compat.requirements import Found, Pip, Plan, lines_in, options_among
 
 # Each package's versions, the latest first, with what they need. Those in SOURCES have no wheel.
 INDEX = {
@@ -52,6 +55,13 @@ def test_only_the_pins_that_cannot_be_met_give_way():
     plan = planned("plain==1.0", "stuck==1.0", "plots=1.0=py37_0", "absent==1", "fast; python_version < '3'")
     assert (list(plan.whole), list(plan.loosened)) == (["plain==1.0", "plots==1.0", "stuck"], ["stuck==1.0"])
     assert list(plan.failed) == ["absent==1"]
+
+
+def test_pip_is_held_to_all_that_msops_itself_needs(tmp_path):
+    setup = configparser.ConfigParser()
+    setup.read(Path(__file__).parents[2] / "setup.cfg", "utf-8")
+    needs = setup["options"]["install_requires"].strip().splitlines()
+    assert set(needs) <= set(Pip([], tmp_path).limits.read_text().splitlines())
 
 
 def test_what_no_index_should_be_asked_for_is_left_out():
