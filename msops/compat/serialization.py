@@ -8,7 +8,7 @@ from typing import Any
 
 from ..core.tensor import dtype as mstype
 from ..core.weights.parameter import Parameter
-from ..formats.protobuf import bytes_field, fields, int_field, read_varint
+from ..formats.protobuf import bytes_field, fields, int_field, ints
 from ..train import checkpoints
 
 __all__ = """
@@ -79,13 +79,8 @@ def _entry(data: bytes, span: Any) -> _Entry:
     parts: Any = dict(fields(data, span))
     stored = _Stored()
     for number, item in fields(data, parts[2]):
-        if isinstance(item, int):
-            stored.dims.append(item)
-        elif number == 1:  # packed sides
-            position = item.start
-            while position < item.stop:
-                side, position = read_varint(data, position, item.stop)
-                stored.dims.append(side)
+        if isinstance(item, int) or number == 1:
+            stored.dims += ints(data, item)
         elif number == 2:
             stored.tensor_type = data[item].decode()
         else:

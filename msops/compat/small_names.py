@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import enum
 from typing import Any
 
 import numpy as np
@@ -12,15 +11,10 @@ from ..boost.levels import AutoBoost as AutoAcc  # noqa: F401  (its name in 1.3)
 from ..dataset.base import Dataset
 from ..dataset.serialization import deserialize
 from ..dataset.sources.python import NumpySlicesDataset
+from ..dataset.transforms.seams import Implementation
 from ..train.exporting import export, load
 
 __all__ = ["DeserializedDataset", "Implementation", "RangeDataset"]
-
-
-class Implementation(enum.IntEnum):
-    """Whether MindSpore ran a transform in C++ or in Python."""
-
-    C, PY = range(2)
 
 
 def DeserializedDataset(input_obj: Any) -> Dataset:

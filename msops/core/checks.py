@@ -29,6 +29,11 @@ class Must:
         return f"Must({self.be!r})"
 
 
+def between(low: float, high: float) -> Must:
+    """From `low` to `high`, both included."""
+    return Must(f"from {low} to {high}", lambda value: low <= value <= high)
+
+
 def one_of(*options: str) -> Must:
     """One of these words, in either case."""
     lower_case = [option.lower() for option in options]

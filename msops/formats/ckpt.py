@@ -22,7 +22,7 @@ import numpy as np
 
 from ..core.tensor import dtype as mstype
 from .atomic import replacing
-from .protobuf import Truncated, WireError, bytes_field, fields, int_field, read_varint
+from .protobuf import Truncated, WireError, bytes_field, fields, int_field, ints
 
 Path = str | os.PathLike[str]
 Values = dict[str, Any]  # arrays, and strings
@@ -168,7 +168,7 @@ class _Record:
         if 3 in value:
             raise CheckpointError(f"from MindSpore 2.x, and holds {self.name} as a MapParameter, which msops lacks")
         tensor = _few(fields(data, _span(value.get(2))))
-        self.dims = _few(side for number, item in tensor if number == 1 for side in _sides(data, item))
+        self.dims = _few(side for number, item in tensor if number == 1 for side in ints(data, item))
         check_limits(axes=len(self.dims))
         self.type_name = _text(data, dict(tensor).get(2))
         self.content = _span(dict(tensor).get(3))
@@ -201,17 +201,6 @@ def _span(item: int | slice | None) -> slice:
     if not isinstance(item, slice):
         raise WireError("a record lacks its name, its type or its content")
     return item
-
-
-def _sides(data: _FileBytes, item: int | slice) -> Iterator[int]:
-    """Dims are written one by one, but a reader of protocol buffers must also take them packed."""
-    if isinstance(item, int):
-        yield item
-    else:
-        position = item.start
-        while position < item.stop:
-            side, position = read_varint(data, position, item.stop)
-            yield side
 
 
 def _value(file: Any, slices: list[_Record]) -> Any:

@@ -47,6 +47,17 @@ def fields(data: Any, span: slice | None = None) -> Iterator[tuple[int, int | sl
             yield number, slice(start, position)
 
 
+def ints(data: Any, item: int | slice) -> Iterator[int]:
+    """The numbers in one item of a repeated field, which holds one or has several packed."""
+    if isinstance(item, int):
+        yield item
+    else:
+        position = item.start
+        while position < item.stop:
+            number, position = read_varint(data, position, item.stop)
+            yield number
+
+
 def varint(value: int) -> bytes:
     value &= (1 << 64) - 1
     encoded = bytearray()

@@ -16,7 +16,7 @@ from ..core.tape import recording
 from ..core.tensor import Tensor, tensors_in, wrap
 from ..core.weights.parameter import Parameter
 from ..ops.custom import PrimitiveWithInfer, get_bprop_fn
-from .source import layout_of, literal
+from .reproduction import layout_of, literal
 from .worker import flattened, is_float, map_arrays
 
 __all__ = ["Call", "Case", "Draw"]

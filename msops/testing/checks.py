@@ -16,8 +16,8 @@ from .cases import Case, LegacyCase
 from .cells import CellCase
 from .closeness import Difference, Expectation, Results
 from .custom import is_built_in
+from .reproduction import Program, literal
 from .results import REFUSALS, backward, forward, gradient_sources
-from .source import Program, literal
 from .worker import flattened, incoming_gradient, is_float, map_arrays
 
 MISUSES = 10  # the calls that are also tried with wrong inputs and attributes, which depend little on the call

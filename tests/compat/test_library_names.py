@@ -160,6 +160,8 @@ def test_a_user_adds_a_body_to_one_of_the_update_rules():
 def test_a_transform_that_defines_only_execute_py(mindspore):
     from mindspore.dataset.text.transforms import Implementation, TextTensorOperation
 
+    assert Implementation is mindspore.dataset.Implementation
+
     class Doubled(TextTensorOperation):
         implementation = Implementation.PY
 

@@ -4,18 +4,14 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from ...core.checks import Must
+from ...core.checks import Must, between
 from ...core.random.engines import Twister
 from ..transforms.base import TensorOperation
 
 __all__ = ["AudioTensorOperation"]
 
 Rate = Annotated[int, Must("other than 0", lambda n: n != 0)]
-Percentage = Annotated[float, Must("from 0 to 100", lambda x: 0 <= x <= 100)]
-
-
-def within(low: float, high: float) -> Must:
-    return Must(f"from {low} to {high}", lambda x: low <= x <= high)
+Percentage = Annotated[float, between(0, 100)]
 
 
 class AudioTensorOperation(TensorOperation):

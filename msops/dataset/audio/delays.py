@@ -6,9 +6,9 @@ from typing import Annotated
 import numpy as np
 from scipy import signal, special
 
-from ...core.checks import Must, Positive, PositiveInt, Probability
+from ...core.checks import Must, Positive, PositiveInt, Probability, between
 from ...core.primitive import attributes
-from .base import AudioTensorOperation, Percentage, within
+from .base import AudioTensorOperation, Percentage
 from .utils import Interpolation, Modulation, ResampleMethod
 
 __all__ = ["Flanger", "Phaser", "Resample"]
@@ -28,10 +28,10 @@ class Phaser(AudioTensorOperation):
 
     sample_rate: int
     gain_in: Probability = 0.4
-    gain_out: Annotated[float, within(0, 1e9)] = 0.74
-    delay_ms: Annotated[float, within(0, 5)] = 3.0
-    decay: Annotated[float, within(0, 0.99)] = 0.4
-    mod_speed: Annotated[float, within(0.1, 2)] = 0.5
+    gain_out: Annotated[float, between(0, 1e9)] = 0.74
+    delay_ms: Annotated[float, between(0, 5)] = 3.0
+    decay: Annotated[float, between(0, 0.99)] = 0.4
+    mod_speed: Annotated[float, between(0.1, 2)] = 0.5
     sinusoidal: bool = True
 
     def process(self, x: np.ndarray) -> np.ndarray:
@@ -58,11 +58,11 @@ class Flanger(AudioTensorOperation):
     axes = ("channel", "time")
 
     sample_rate: PositiveInt
-    delay: Annotated[float, within(0, 30)] = 0.0
-    depth: Annotated[float, within(0, 10)] = 2.0
-    regen: Annotated[float, within(-95, 95)] = 0.0
+    delay: Annotated[float, between(0, 30)] = 0.0
+    depth: Annotated[float, between(0, 10)] = 2.0
+    regen: Annotated[float, between(-95, 95)] = 0.0
     width: Percentage = 71.0
-    speed: Annotated[float, within(0.1, 10)] = 0.5
+    speed: Annotated[float, between(0.1, 10)] = 0.5
     phase: Percentage = 25.0
     modulation: Modulation = Modulation.SINUSOIDAL
     interpolation: Interpolation = Interpolation.LINEAR

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 import numpy as np
 from scipy import signal
 
-from ...core.checks import NonNegative, NonNegativeInt, Positive, PositiveInt, checked, requirement
+from ...core.checks import NonNegative, NonNegativeInt, Positive, PositiveInt, between, checked, requirement
 from ...core.primitive import attributes
-from .base import AudioTensorOperation, Percentage, within
+from .base import AudioTensorOperation, Percentage
 from .utils import DensityFunction, FadeShape, GainType, ScaleType
 
 __all__ = [
@@ -86,7 +86,7 @@ class Contrast(AudioTensorOperation):
 class DCShift(AudioTensorOperation):
     """Adds `shift` and clips to ±1. With `limiter_gain`, the peaks on the side of the shift are flattened first."""
 
-    shift: Annotated[float, within(-2, 2)]
+    shift: Annotated[float, between(-2, 2)]
     limiter_gain: float | None = None
 
     def process(self, x: np.ndarray) -> np.ndarray:

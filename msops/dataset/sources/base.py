@@ -256,10 +256,10 @@ class StreamedDataset(SourceDataset):
             # Every shard must see the files in the same order.
             Twister(self._seed if self.num_shards == 1 else self._passes).shuffle(files)
         readers = (itertools.islice(self.records(path), start, stop) for path, start, stop in self.share(files))
-        workers = self.num_parallel_workers or config.get_num_parallel_workers()
-        records = itertools.islice(self.run.watched(_interleaved(readers, workers)), self.num_samples or None)
+        records = self.run.watched(_interleaved(readers, self.worker_count()))
+        records = itertools.islice(records, self.num_samples or None)
         if self.shuffle_level in (Shuffle.GLOBAL, Shuffle.INFILE):
-            records = through_buffer(records, self._buffer_size(), self._words)  # type: ignore[assignment]
+            records = through_buffer(records, self._buffer_size(), self._words)
         is_empty = True
         for record in records:
             is_empty = False
@@ -294,8 +294,7 @@ class _Numbered(MappableDataset):
     def load(self) -> list[int]:
         source = self.source
         if self.cache not in source._cached:
-            workers = source.num_parallel_workers or config.get_num_parallel_workers()
-            records = _interleaved(map(source.records, source.dataset_files), workers)
+            records = _interleaved(map(source.records, source.dataset_files), source.worker_count())
             source._cached[self.cache] = [self.cache.put(source.parse(record)) for record in records]
         return source._cached[self.cache]
 

@@ -9,7 +9,7 @@ __all__: list[str] = []
 
 
 class Implementation(enum.IntEnum):
-    """Where a transform runs."""
+    """Whether MindSpore ran a transform in C++ or in Python."""
 
     C, PY = 0, 1
 

@@ -3,13 +3,9 @@
 from collections.abc import Sequence
 from typing import Annotated, Any
 
-from ...core.checks import Must, NonNegative, NonNegativeInt, Positive
+from ...core.checks import Must, NonNegative, NonNegativeInt, Positive, between
 
 LARGEST = 2**24  # float32 holds every whole number up to this
-
-
-def between(low: float, high: float) -> Must:
-    return Must(f"from {low} to {high}", lambda value: low <= value <= high)
 
 
 _IN_ORDER = Must("in the order (low, high)", lambda ends: all(a <= b for a, b in zip(ends[::2], ends[1::2])))

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from ...core.checks import Must, Probability, checked
+from ...core.checks import Must, Probability, between, checked
 from ..rows import listed
 from . import opencv, pillow
 from .arguments import (
@@ -24,7 +24,6 @@ from .arguments import (
     Length,
     Number,
     Thresholds,
-    between,
     interval,
     pair,
 )

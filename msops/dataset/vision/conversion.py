@@ -8,12 +8,12 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from ...core.checks import Must, checked, describe
+from ...core.checks import Must, between, checked, describe
 from ...core.tuning import buffers
 from ..transforms.base import PyTensorOperation, TensorOperation, Transform
 from ..transforms.columns import TypeCast
 from . import opencv, pillow
-from .arguments import Number, between
+from .arguments import Number
 from .base import ImageTensorOperation
 from .decoding import decode
 from .utils import ConvertMode, get_image_num_channels, get_image_size

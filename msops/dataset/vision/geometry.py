@@ -9,9 +9,9 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from ...core.checks import NonNegativeInt, Probability, checked
+from ...core.checks import NonNegativeInt, Probability, between, checked
 from . import opencv, pillow
-from .arguments import LARGEST, Byte, Fill, Length, Padding, Ratios, Scales, Size, between, pair
+from .arguments import LARGEST, Byte, Fill, Length, Padding, Ratios, Scales, Size, pair
 from .base import ImageTensorOperation, PicturesOnly
 from .conversion import Decoding
 from .decoding import decode
