@@ -31,6 +31,7 @@ class State(threading.local):
         self.on_read: Callable[[Any], None] | None = None  # told when Python takes values out of a tensor
         self.on_compare: Callable[[Any], None] | None = None  # told of each value that a graph's own code compares
         self.transcript: Any = None  # told of whatever a run of a graph does besides calling primitives
+        self.last_recorded: int | None = None  # the id of a cell: see `graph/reuse.py`
         self.observers: tuple[Observer, ...] = ()
         self.saturated = False  # a float16 result was held at its limit: see `half.as_result`
         self.running = False  # inside a cell, a gradient or a primitive: see `quietly`

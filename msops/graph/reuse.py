@@ -8,9 +8,10 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Hashable, Iterator
-from types import FunctionType, MethodType, ModuleType
+from types import CellType, FunctionType, MethodType, ModuleType
 from typing import Any
 
+from ..core.settings import differences
 from ..core.state import state
 from ..core.tape import Step, recording
 from ..core.tape.gradients import linked, nodes_of
@@ -45,6 +46,8 @@ def remember(cell: Any, forward: Callable[..., Any], args: tuple[Any, ...], kwar
     with recording() as steps:
         output = forward(*args, **kwargs)
     _passes_of(cell)[key] = Pass(steps, inputs, output)
+    if state.graph is None:
+        state.last_recorded = id(cell)
     return output
 
 
@@ -55,6 +58,10 @@ def recall(cell: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Pass | N
         return None
     if state.tape is not None:
         state.tape += found.steps
+    elif state.graph is None and differences.LATER_PASS_HIDES_EARLIER:
+        if state.last_recorded not in (None, id(cell)):  # so a GAN's generator sees the critic after its update
+            return None
+        state.last_recorded = None
     return found
 
 
@@ -109,7 +116,7 @@ def _within(value: Any) -> Iterator[Any]:
 def _named_by(function: FunctionType) -> Iterator[Any]:
     names = names_in(function.__code__)
     pending = [function.__globals__[name] for name in names & function.__globals__.keys()]
-    pending += [cell.cell_contents for cell in function.__closure__ or () if cell != type(cell)()]
+    pending += [cell.cell_contents for cell in function.__closure__ or () if cell != CellType()]
     modules = set()
     for value in pending:
         if not isinstance(value, ModuleType):

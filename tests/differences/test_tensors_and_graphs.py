@@ -35,6 +35,29 @@ def test_a_function_s_variable_that_changes():
     return scaled(tensor([1]))
 
 
+@sides(rows.LATER_PASS_HIDES_EARLIER, then=["abab", "ab"], otherwise=["ab", "ab"])
+def test_gradients_of_two_recorded_cells():
+    """The runs are those of 1.5.2 and 1.10.0, and otherwise of 1.3.0."""
+    ms.set_context(mode=ms.PYNATIVE_MODE)
+
+    def runs(order):
+        log, x = [], tensor([1])
+
+        class Logging(nn.Cell):
+            def construct(self, x):
+                log.append(self.letter)
+                return x * x
+
+        cells = {letter: Logging().add_flags(letter=letter).set_grad() for letter in "ab"}
+        for cell in cells.values():
+            cell(x)
+        for letter in order:
+            ops.GradOperation()(cells[letter])(x)
+        return "".join(log)
+
+    return [runs("ab"), runs("ba")]
+
+
 @sides(rows.UNUSED_WORK_IS_DROPPED, then=[0], otherwise=[1])
 def test_an_update_whose_result_is_never_read():
     count = weight([0])

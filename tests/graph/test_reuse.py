@@ -59,6 +59,17 @@ def test_pynative_reuses_only_after_set_grad(pynative, set_grad, runs):
     assert int(net.runs) == runs
 
 
+def test_in_pynative_a_generator_learns_from_the_updated_critic(pynative):
+    """As in 1.5.2 and 1.10.0. The loss is x · g² · c², whose slope in g is 4 c²."""
+    generator, critic, x = Counting(), Counting(), tensor(1)
+    c_loss, g_loss = (Around(critic, lambda net, x: net(generator(x))).set_grad() for _ in range(2))
+    gradient = ops.GradOperation(get_by_list=True)
+    c_loss(x), g_loss(x)
+    nn.SGD([critic.w], 1 / 16)(gradient(c_loss, [critic.w])(x))
+    assert_close(critic.w, 1)
+    assert_close(gradient(g_loss, [generator.w])(x)[0], 4)
+
+
 def test_a_reused_pass_can_be_differentiated_twice():
     def second(net, x):
         penalty = Around(net, lambda net, x: net(x) + of_weight(net, x))

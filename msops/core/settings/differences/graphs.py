@@ -35,6 +35,13 @@ FUNCTIONS_ARE_NOT_KEPT = Difference(
     otherwise="The function; the `GradOperation`",
     names="ms_function GradOperation",
 )
+LATER_PASS_HIDES_EARLIER = Difference(
+    "`a(x)`, `b(x)` and then `grad(a)(x)` in PyNative mode, if both have `set_grad`",
+    When(since="1.5"),
+    then="Runs `a` again, as `grad(b)` then does `b`",
+    otherwise="Uses the first run",
+    names=".set_grad",
+)
 UNUSED_WORK_IS_DROPPED = Difference(
     "`y = f(x)` in a graph that never reads `y`", When(until="1.1"), then="Does not run", otherwise="Runs", names="Cell"
 )
