@@ -54,6 +54,14 @@ def test_early_releases_draw_their_weights_from_numpy():
     assert values("uniform", 2).tolist() == np.float32(np.random.RandomState(3).uniform(-0.07, 0.07, 2)).tolist()
 
 
+def test_a_seed_that_is_assigned_to_normal_gives_the_values_of_1_5_2():
+    target.choose_release("1.5")
+    normal = init.Normal(1.0)
+    normal.seed = 5
+    for _ in range(2):
+        np.testing.assert_allclose(values(normal, 3), [0.0332045, 0.0492624, 0.23960225], rtol=1e-5)
+
+
 @pytest.mark.parametrize("how, shape, error", [("nomal", 2, ValueError), (None, 2, TypeError), ("ones", 0, ValueError)])
 def test_bad_requests(how, shape, error):
     with pytest.raises(error):

@@ -37,7 +37,7 @@ class Initializer:
 
     @property
     def seed(self) -> tuple[int, int]:
-        """The next pair of seeds, for a subclass that draws with an operator."""
+        """The next pair of seeds, from the one that was assigned here or else from the global one."""
         if self._seed is not None:
             return self._seed + 1, 0
         return (0, 0) if get_seed() is None else next_seeds("init", get_seed())
@@ -152,10 +152,9 @@ class Normal(Initializer):
         if differences.NORMAL_WEIGHTS_START_ALIKE:
             word = int(np.random.get_state()[1][0])  # type: ignore[index]
             return functools.partial(philox.chained_normal, word, word, *arguments)
-        if get_seed() is None:  # MindSpore read the clock, so there are no numbers to match
+        if get_seed() is None and self._seed is None:  # MindSpore read the clock, so there are no numbers to match
             return functools.partial(_quick_normal, int(stream("Normal initializer").integers(2**63)), *arguments)
-        key, part = next_seeds("init", get_seed())
-        return functools.partial(philox.chained_normal, key, part, *arguments)
+        return functools.partial(philox.chained_normal, *self.seed, *arguments)
 
 
 class TruncatedNormal(Initializer):
