@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from msops import ParameterTuple, RowTensor, nn, ops
+from msops.core.settings.target import choose_release
 from tests.helpers import assert_close, randn, tensor
 
 TABLE = np.array([[3, 4], [-1, 0], [0, -2]], np.float32)
@@ -25,6 +26,11 @@ def test_embedding(use_one_hot):
     assert_close(layer(ints([[0, 1, -1]])), [[[3, 4], [0, 0], [0, 0 if use_one_hot else -2]]])
     assert_close(table_gradient(layer, ints([1, 1, 2])), [[0, 0], [2, 2], [1, 1]])
     assert_close(table, TABLE)
+
+
+def test_a_one_hot_embedding_gives_zeros_where_gather_would_refuse():
+    choose_release("1.5")
+    assert_close(nn.Embedding(3, 2, True, tensor(TABLE))(ints([-1, 2, 3])), [[0, 0], [0, -2], [0, 0]])
 
 
 @pytest.mark.parametrize(("target", "sparse"), [("CPU", True), ("DEVICE", True), ("DEVICE", False)])

@@ -40,9 +40,11 @@ class _Embedding(Cell):
         self.gather = op.Gather()
 
     def construct(self, ids: Tensor) -> Tensor:
-        if self.use_one_hot and isinstance(ids, Tensor):  # a product with one-hot rows gave zeros for a negative id
-            ids = op.select(ids < 0, self.vocab_size, ids)
-        return self.gather(self.embedding_table, ids, 0)
+        if not (self.use_one_hot and isinstance(ids, Tensor)):
+            return self.gather(self.embedding_table, ids, 0)
+        is_known = op.logical_and(ids >= 0, ids < self.vocab_size)  # the one-hot row of any other id was all zeros
+        rows = self.gather(self.embedding_table, op.select(is_known, ids, 0), 0)
+        return rows * op.expand_dims(op.cast(is_known, rows.dtype), -1)
 
     def extend_repr(self) -> str:
         names = ("vocab_size", "embedding_size", "use_one_hot", "embedding_table", "dtype", "padding_idx")
