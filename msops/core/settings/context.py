@@ -74,6 +74,7 @@ general = Settings(
         "check_bprop": False,
         # The rest tuned the compiler, the hardware or their logs. docs/compatibility.md lists those that did more.
         "max_call_depth": 1000,
+        "op_timeout": 600,
         "runtime_num_threads": 30,
         "save_graphs_path": ".",
         **_all(True, "reserve_class_name_in_scope enable_reduce_precision enable_task_sink enable_loop_sink"),
@@ -83,14 +84,13 @@ general = Settings(
         **_all(False, "save_compile_cache load_compile_cache disable_format_transform enable_hccl save_ms_model"),
         **_all("", "save_dump_path profiling_options variable_memory_max_size max_device_memory print_file_path"),
         **_all("", "env_config_path auto_tune_mode graph_kernel_flags compile_cache_path mempool_block_size"),
-        **_all("", "save_ms_model_path memory_optimize_level op_timeout"),
+        **_all("", "save_ms_model_path memory_optimize_level"),
     },
     {
         "mode": Annotated[int, Must("GRAPH_MODE or PYNATIVE_MODE", lambda mode: mode in (0, 1))],
         "device_target": Literal["CPU", "GPU", "Ascend", "Davinci"],
         "device_id": NonNegativeInt,
         "max_call_depth": PositiveInt,
-        "op_timeout": int,
     },
 )
 
