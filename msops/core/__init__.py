@@ -1,1 +1,1 @@
-"""Values, the one call path and the tape. Nothing here knows a particular operator."""
+"""Values, the one call path and the tape. Operators are declared in `ops`, and reached from here by name."""

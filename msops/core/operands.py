@@ -54,7 +54,6 @@ Bools = Annotated[np.ndarray, BOOL]
 NumberTensor = Annotated[Tensor, NUMBER]
 FloatTensor = Annotated[Tensor, FLOAT]
 IntTensor = Annotated[Tensor, INT]
-BoolTensor = Annotated[Tensor, BOOL]
 
 
 def _whole(number: Any) -> int:

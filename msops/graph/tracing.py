@@ -25,7 +25,9 @@ _DROPOUTS = ("Dropout", "Dropout2D", "Dropout3D")
 _STATISTICS = ("mean", "variance")
 
 
-class Call(NamedTuple):
+class Flow(NamedTuple):
+    """What went into one call of a primitive, and what came out."""
+
     inputs: list[Node]
     outputs: list[Node]
     has_effect: bool
@@ -37,14 +39,14 @@ class Trace:
     def __init__(self, arguments: Any) -> None:
         self.mattered = False
         self._is_partial = False  # values flowed where no operator shows it, so that nothing is known to be dead
-        self._calls: list[Call] = []
+        self._calls: list[Flow] = []
         #: Tensors have one number if the same operators made them from the same sources.
         self._numbers: dict[Node, int] = {}
         self._recipes: dict[Hashable, int] = {}
         self._merged: dict[Hashable, Any] = {}
         self._varying = {x.node for x in tensors_in(arguments)}
         self._droppable: set[Node] = set()
-        self._normalisations: list[tuple[Call, Callable[[], Any]]] = []
+        self._normalisations: list[tuple[Flow, Callable[[], Any]]] = []
         self._statistics: dict[Tensor, Any] = {}  # as they were at the start
 
     def __call__(self, primitive: Primitive, inputs: tuple[Any, ...], proceed: Callable[[], Any]) -> Any:
@@ -61,9 +63,9 @@ class Trace:
         output = proceed()
         nodes = [x.node for x in tensors_in(output)]
         if nodes and {*nodes} <= {x.node for x in tensors}:  # as from Depend, which keeps its other input alive
-            self._calls.append(Call([x.node for x in tensors], nodes, has_effect=False))
+            self._calls.append(Flow([x.node for x in tensors], nodes, has_effect=False))
             return output
-        self._calls.append(Call([x.node for x in tensors], nodes, not nodes or (bool(written) and not normalises)))
+        self._calls.append(Flow([x.node for x in tensors], nodes, not nodes or (bool(written) and not normalises)))
         if normalises:
             self._normalisations.append((self._calls[-1], proceed))
         if primitive.random or not all(map(self.is_constant, tensors)):
@@ -85,9 +87,8 @@ class Trace:
         if isinstance(value, Tensor):
             if value.node not in self._numbers:
                 if self._normalisations and not (value.stored or value.node in self._varying):
-                    self._is_partial |= bool(
-                        ((value.array != 0) & (value.array != 1)).any()
-                    )  # not a seed of a gradient
+                    may_seed_a_gradient = ((value.array == 0) | (value.array == 1)).all()
+                    self._is_partial |= not may_seed_a_gradient
                 is_literal = value.array.size == 1 and self.is_constant(value)
                 self._numbers[value.node] = self._number(repr(value.array) if is_literal else object())
             return self._numbers[value.node]

@@ -6,8 +6,8 @@ from typing import Any
 
 from ..core.checks import NonNegativeInt, checked
 from ..core.tensor.dynamic import require_as_declared
+from .legacy_attributes import add_legacy_attributes
 from .seams import Seams
-from .spares import add_spares
 
 
 class CompilerHints(Seams):
@@ -19,7 +19,7 @@ class CompilerHints(Seams):
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         if cls.__module__.startswith("msops.nn."):
-            add_spares(cls)
+            add_legacy_attributes(cls)
 
     def _accepting(self, *advice: Any, **named_advice: Any) -> Any:
         """Advice for the compiler or the devices, which changes no number."""

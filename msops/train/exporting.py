@@ -25,7 +25,7 @@ def export(net: Cell, *inputs: Any, file_name: str | os.PathLike, file_format: s
         raise NotImplementedError(f'only Ascend\'s compiler writes {file_format}; pass file_format="MINDIR" or "ONNX"')
     if file_format not in ("MINDIR", "ONNX"):
         raise ValueError(f"For 'export', 'file_format' must be 'MINDIR' or 'ONNX', but got {file_format!r}")
-    if options and options.get("quant_mode", "") != "NONQUANT" or options.keys() - {"quant_mode", "mean", "std_dev"}:
+    if options and (options.get("quant_mode") != "NONQUANT" or options.keys() - {"quant_mode", "mean", "std_dev"}):
         raise NotImplementedError(f"For 'export', msops neither quantises nor encrypts: drop {', '.join(options)}")
     if any(hasattr(x, "create_dict_iterator") for x in inputs):
         raise NotImplementedError("For 'export', msops stores no pipeline in a file; pass a batch of tensors instead")

@@ -63,5 +63,5 @@ class Seams:
         """These served a device's queue, a cache of embeddings, or recovery after a node had failed."""
 
     _check_reuse_dataset = _flush_from_cache = _check_for_graph_cell = _check_methods_for_custom_callbacks = _needless
-    _check_enable_recovery = _check_need_load_ckpt = _load_checkpoint_for_recovery = _needless
+    _check_enable_recovery = _check_need_load_ckpt = _needless
     _reset_training_step_for_abnormal_process = _reset_training_step_for_normal_process = _needless

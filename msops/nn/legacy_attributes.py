@@ -84,10 +84,10 @@ def _operator(entry: str, _layer: Any) -> Any:
     return getattr(op, usual)(keep_dims=True) if kind == "keep" else getattr(op, kind or usual)()
 
 
-def add_spares(cls: type) -> None:
+def add_legacy_attributes(cls: type) -> None:
     entries = _OPERATORS.get(cls.__name__, "").split()
     makers = {entry.partition(":")[0]: functools.partial(_operator, entry) for entry in entries}
     for name, make in {**makers, **_VALUES.get(cls.__name__, {})}.items():
-        spare = functools.cached_property(make)
-        spare.__set_name__(cls, name)
-        setattr(cls, name, spare)
+        attribute = functools.cached_property(make)
+        attribute.__set_name__(cls, name)
+        setattr(cls, name, attribute)
