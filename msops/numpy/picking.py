@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from ..core.checks import checked
-from ..core.operands import require_min_rank, require_rank, require_shape
+from ..core.operands import require_min_rank, require_rank
 from ..core.registry import op
 from ..core.tensor import Tensor
 from ..core.tensor import dtype as mstype
@@ -88,10 +88,7 @@ def searchsorted(a: Any, v: Any, side: Literal["left", "right"] = "left", sorter
     """The places at which the values v would keep the vector `a` sorted. `sorter` is the order that sorts it."""
     a, v = promoted(a, v)
     require_rank("a", a, 1)
-    if sorter is not None:
-        require_shape("sorter", as_tensor(sorter), a.shape)
-        a = op.gather(a, as_tensor(sorter), 0)
-    return op.reshape(op.SearchSorted(out_int32=True, right=side == "right")(a, v.ravel()), v.shape)
+    return a.searchsorted(v, side, None if sorter is None else integers("sorter", sorter))
 
 
 def digitize(x: Any, bins: Any, right: bool = False) -> Tensor:

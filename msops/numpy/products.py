@@ -4,7 +4,7 @@ import functools
 from typing import Any, Literal
 
 from ..core.checks import NonNegativeInt, checked
-from ..core.operands import require_min_rank, require_rank
+from ..core.operands import require_rank, require_square
 from ..core.registry import op
 from ..core.tensor import Tensor
 from ..ops.functional import products
@@ -70,9 +70,7 @@ def cross(a: Any, b: Any, axisa: int = -1, axisb: int = -1, axisc: int = -1, axi
 def matrix_power(a: Any, n: NonNegativeInt) -> Tensor:
     """The product of n copies of a square matrix, by repeated squaring."""
     a = as_tensor(a)
-    require_min_rank("a", a, 2)
-    if a.shape[-1] != a.shape[-2]:
-        raise ValueError(f"For 'matrix_power', the matrices must be square, but the shape is {a.shape}")
+    require_square("a", a)
     if n < 2:
         return a if n else broadcast_to(eye(a.shape[-1], dtype=a.dtype), a.shape)
     even = matrix_power(matmul(a, a), n // 2)

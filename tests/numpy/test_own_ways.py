@@ -73,6 +73,7 @@ def test_results(compute, expected, dtype):
         (lambda: mnp.select([INTS], [INTS, INTS]), ValueError, "1 conditions for 2"),
         (lambda: mnp.choose(MATRIX, [1, 2]), ValueError, "integers"),
         (lambda: mnp.ravel_multi_index([[5]], 3, "raise"), ValueError, "outside"),
+        (lambda: mnp.searchsorted([2, 3, 1], 2, sorter=[2, 0, 7]), IndexError, "from -3 to 2"),
         (lambda: mnp.pad(INTS, 1, "mirror"), ValueError, "'mode' must be"),
         (lambda: mnp.pad(INTS, (1, 2, 3)), ValueError, "'pad_width' must be"),
         (lambda: mnp.pad(INTS, 1, constant_value=2), TypeError, "constant_value"),
