@@ -368,7 +368,7 @@ from .primitives.layers.rectifiers import HSigmoid as HSigmoid
 from .primitives.layers.rectifiers import HSigmoidGrad as HSigmoidGrad
 from .primitives.layers.rectifiers import HSwish as HSwish
 from .primitives.layers.rectifiers import HSwishGrad as HSwishGrad
-from .primitives.arrays.ranges import HammingWindow as HammingWindow
+from .primitives.linalg.spectral import HammingWindow as HammingWindow
 from .primitives.elementwise.arithmetic import Heaviside as Heaviside
 from .primitives.reductions.statistics import Histogram as Histogram
 from .primitives.reductions.statistics import HistogramFixedWidth as HistogramFixedWidth
@@ -915,7 +915,7 @@ from .primitives import check_bprop as check_bprop
 from .functional.clipping import clip_by_global_norm as clip_by_global_norm
 from .functional.clipping import clip_by_value as clip_by_value
 from .primitives import coalesce as coalesce
-from .functional.planes import col2im as col2im
+from .functional.images import col2im as col2im
 from . import composite as composite
 from .functional.arrays import concat as concat
 from .custom import constexpr as constexpr
@@ -1165,7 +1165,7 @@ from .functional.aggregates import renorm as renorm
 from .functional.arrays import repeat_elements as repeat_elements
 from .primitives import reshape as reshape
 from .functional.arrays import reverse_sequence as reverse_sequence
-from .functional.planes import rot90 as rot90
+from .functional.arrays import rot90 as rot90
 from .primitives import round as round
 from .functional.sparse import row_tensor_add as row_tensor_add
 from .functional.sparse import row_tensor_get_dense_shape as row_tensor_get_dense_shape
@@ -1291,7 +1291,7 @@ from .functional.language import tuple_setitem as tuple_setitem
 from .primitives import tuple_to_array as tuple_to_array
 from .functional.language import typeof as typeof
 from .functional.sampling import uniform as uniform
-from .functional.losses import uniform_candidate_sampler as uniform_candidate_sampler
+from .functional.sampling import uniform_candidate_sampler as uniform_candidate_sampler
 from .functional.arrays import unique as unique
 from .functional.arrays import unique_consecutive as unique_consecutive
 from .primitives import unique_with_pad as unique_with_pad

@@ -73,7 +73,7 @@ from ..primitives import check_bprop as check_bprop
 from .clipping import clip_by_global_norm as clip_by_global_norm
 from .clipping import clip_by_value as clip_by_value
 from ..primitives import coalesce as coalesce
-from .planes import col2im as col2im
+from .images import col2im as col2im
 from .arrays import concat as concat
 from ..primitives import control_depend as control_depend
 from .images import conv2d as conv2d
@@ -305,7 +305,7 @@ from .aggregates import renorm as renorm
 from .arrays import repeat_elements as repeat_elements
 from ..primitives import reshape as reshape
 from .arrays import reverse_sequence as reverse_sequence
-from .planes import rot90 as rot90
+from .arrays import rot90 as rot90
 from ..primitives import round as round
 from .sparse import row_tensor_add as row_tensor_add
 from .sparse import row_tensor_get_dense_shape as row_tensor_get_dense_shape
@@ -430,7 +430,7 @@ from .language import tuple_setitem as tuple_setitem
 from ..primitives import tuple_to_array as tuple_to_array
 from .language import typeof as typeof
 from .sampling import uniform as uniform
-from .losses import uniform_candidate_sampler as uniform_candidate_sampler
+from .sampling import uniform_candidate_sampler as uniform_candidate_sampler
 from .arrays import unique as unique
 from .arrays import unique_consecutive as unique_consecutive
 from ..primitives import unique_with_pad as unique_with_pad

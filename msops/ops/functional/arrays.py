@@ -1,4 +1,4 @@
-"""Array operators as functions, for those whose primitive has attributes."""
+"""Array operators as functions, for those that are more than a ready-made primitive."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...core.checks import PositiveInt, checked
-from ...core.operands import normal_axis
+from ...core.operands import normal_axes, normal_axis
 from ...core.registry import op
 from ...core.tensor import Tensor
 from ...core.tensor import dtype as mstype
@@ -15,7 +15,7 @@ from ..primitives.arrays.padding import as_pairs
 __all__ = """
     arange argmax argmin batch_to_space_nd broadcast_to concat intopk masked_fill matrix_diag matrix_diag_part
     matrix_set_diag max meshgrid min mirror_pad narrow one_hot pack pad padding repeat_elements reverse_sequence
-    sequence_mask space_to_batch_nd split squeeze stack top_k unique unique_consecutive unstack
+    rot90 sequence_mask space_to_batch_nd split squeeze stack top_k unique unique_consecutive unstack
 """.split()  # noqa: SIM905
 
 
@@ -72,6 +72,18 @@ def repeat_elements(x: Tensor, rep: PositiveInt, axis: int = 0) -> Tensor:
     copies = [1] * (x.ndim + 1)
     copies[axis + 1] = rep
     return op.reshape(op.tile(op.expand_dims(x, axis + 1), copies), shape)
+
+
+@checked
+def rot90(x: Tensor, k: int, dims: Sequence[int]) -> Tensor:
+    """x after k quarter turns from the first of two axes towards the second."""
+    axes = normal_axes(dims, x.ndim)
+    if len(axes) != 2 or axes[0] == axes[1]:
+        error = RuntimeError if len(axes) == 2 else ValueError
+        raise error(f"For 'rot90', 'dims' must be two different axes, but got {dims}")
+    for _ in range(k % 4):
+        x = op.ReverseV2(axes[1:])(x).swapaxes(*axes)
+    return x
 
 
 def reverse_sequence(x: Tensor, seq_lengths: Tensor, seq_dim: int, batch_dim: int = 0) -> Tensor:

@@ -18,6 +18,7 @@ __all__ = [
     "affine_grid",
     "avg_pool2d",
     "batch_norm",
+    "col2im",
     "conv2d",
     "conv3d_transpose",
     "deformable_conv2d",
@@ -79,6 +80,13 @@ def deformable_conv2d(
     taps = op.DeformableOffsets(strides, padding, kernel_size, dilations, "NCHW", deformable_groups, modulated)
     y = op.Conv2D(len(weight), kernel_size, stride=kernel_size, group=groups)(taps(x, offsets), weight)
     return y if bias is None else op.bias_add(y, bias)
+
+
+def col2im(
+    input_x: Tensor, output_size: Tensor, kernel_size: Any, dilation: Any, padding_value: Any, stride: Any
+) -> Tensor:
+    """Add each window's column back into its place in an image of `output_size`."""
+    return op.Col2Im(kernel_size, dilation, padding_value, stride)(input_x, output_size)
 
 
 def avg_pool2d(

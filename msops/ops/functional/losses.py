@@ -19,7 +19,6 @@ __all__ = [
     "kl_div",
     "nll_loss",
     "smooth_l1_loss",
-    "uniform_candidate_sampler",
 ]
 
 Reduction = Literal["mean", "sum", "none"]
@@ -141,17 +140,3 @@ def ctc_loss(
 def ctc_greedy_decoder(inputs: Tensor, sequence_length: Tensor, merge_repeated: bool = True) -> tuple[Tensor, ...]:
     """The likeliest class at each step, without blanks, in the sparse form of `CTCGreedyDecoder`."""
     return op.CTCGreedyDecoder(merge_repeated)(inputs, sequence_length)
-
-
-def uniform_candidate_sampler(
-    true_classes: Tensor,
-    num_true: int,
-    num_sampled: int,
-    unique: bool,
-    range_max: int,
-    seed: int = 0,
-    remove_accidental_hits: bool = False,
-) -> tuple[Tensor, ...]:
-    """Classes drawn evenly from below `range_max`, and the expected counts of the true and the drawn ones."""
-    sampler = op.UniformCandidateSampler(num_true, num_sampled, unique, range_max, seed, remove_accidental_hits)
-    return sampler(true_classes)

@@ -27,6 +27,7 @@ __all__ = [
     "standard_laplace",
     "standard_normal",
     "uniform",
+    "uniform_candidate_sampler",
 ]
 
 Seed = NonNegativeInt | None
@@ -139,3 +140,17 @@ def random_poisson(shape: Any, rate: Tensor, seed: Seed = None, dtype: DType = m
 def random_shuffle(x: Tensor, seed: int = 0, seed2: int = 0) -> Tensor:
     """The slices along the first axis, in a random order."""
     return _shared(op.RandomShuffle(seed, seed2))(x)
+
+
+def uniform_candidate_sampler(
+    true_classes: Tensor,
+    num_true: int,
+    num_sampled: int,
+    unique: bool,
+    range_max: int,
+    seed: int = 0,
+    remove_accidental_hits: bool = False,
+) -> tuple[Tensor, ...]:
+    """Classes drawn evenly from below `range_max`, and the expected counts of the true and the drawn ones."""
+    sampler = op.UniformCandidateSampler(num_true, num_sampled, unique, range_max, seed, remove_accidental_hits)
+    return _shared(sampler)(true_classes)

@@ -137,6 +137,13 @@ def test_a_seed_repeats_the_sequence_and_not_each_call():
     assert first != second and two_draws() == [first, second]
 
 
+@pytest.mark.parametrize(("device", "repeats"), [("CPU", True), ("GPU", False)])
+def test_a_seeded_candidate_sampler_repeats_on_the_cpu_alone(device, repeats):
+    ms.set_context(device_target=device)
+    first, second = (ops.uniform_candidate_sampler(ms.Tensor([[1]]), 1, 8, False, 1000, seed=3)[0] for _ in range(2))
+    assert np.array_equal(first.asnumpy(), second.asnumpy()) is repeats
+
+
 def test_truncated_normal_takes_both_orders_of_arguments():
     for primitive in ops.TruncatedNormal(5, ms.float16), ops.TruncatedNormal(ms.float16, 5):
         assert (primitive.seed, primitive((2,)).dtype) == (5, ms.float16)
