@@ -358,7 +358,7 @@ from .primitives.layers.rectifiers import HSigmoid as HSigmoid
 from .primitives.layers.rectifiers import HSigmoidGrad as HSigmoidGrad
 from .primitives.layers.rectifiers import HSwish as HSwish
 from .primitives.layers.rectifiers import HSwishGrad as HSwishGrad
-from .primitives.arrays.ranges import HammingWindow as HammingWindow
+from .primitives.linalg.spectral import HammingWindow as HammingWindow
 from .primitives.elementwise.arithmetic import Heaviside as Heaviside
 from .primitives.reductions.statistics import Histogram as Histogram
 from .primitives.reductions.statistics import HistogramFixedWidth as HistogramFixedWidth

@@ -32,11 +32,11 @@ class TensorMethods:
     def bitwise_or(self, y: Any) -> Any: """The bits that are set in x or y."""
     def bitwise_xor(self, y: Any) -> Any: """The bits in which x and y differ."""
     from ...ops.functional.products import bmm as bmm
-    from ...ops.methods.shaping import broadcast_to as broadcast_to
+    from ...ops.functional.arrays import broadcast_to as broadcast_to
     def ceil(self) -> Any: """The smallest whole number that is not below x."""
     from ...ops.methods.picking import choose as choose
     from ...ops.methods.picking import clip as clip
-    from ...ops.functional.planes import col2im as col2im
+    from ...ops.functional.images import col2im as col2im
     from ...ops.methods.shaping import copy as copy
     def cos(self) -> Any: """The cosine."""
     def cosh(self) -> Any: """The hyperbolic cosine."""

@@ -28,11 +28,11 @@ from ..primitives import bitwise_and as bitwise_and
 from ..primitives import bitwise_or as bitwise_or
 from ..primitives import bitwise_xor as bitwise_xor
 from ..functional.products import bmm as bmm
-from .shaping import broadcast_to as broadcast_to
+from ..functional.arrays import broadcast_to as broadcast_to
 from ..primitives import ceil as ceil
 from .picking import choose as choose
 from .picking import clip as clip
-from ..functional.planes import col2im as col2im
+from ..functional.images import col2im as col2im
 from .shaping import copy as copy
 from ..primitives import cos as cos
 from ..primitives import cosh as cosh

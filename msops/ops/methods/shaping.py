@@ -13,8 +13,8 @@ from ...core.tensor import Tensor, wrap
 from ...core.tensor import dtype as mstype
 
 __all__ = """
-    astype broadcast_to copy data_sync dim expand_as flatten flush_from_cache init_check ndimension ravel repeat
-    reshape resize squeeze swapaxes transpose value view
+    astype copy data_sync dim expand_as flatten flush_from_cache init_check ndimension ravel repeat reshape resize
+    squeeze swapaxes transpose value view
 """.split()  # noqa: SIM905
 
 
@@ -135,11 +135,6 @@ def swapaxes(x: Tensor, axis1: int, axis2: int) -> Tensor:
     return op.transpose(x, order)
 
 
-def broadcast_to(x: Tensor, shape: Sequence[int]) -> Tensor:
-    """Repeat along new axes and those of length 1, to fill `shape`."""
-    return op.BroadcastTo(shape)(x)
-
-
 def expand_as(tensor: Tensor, x: Tensor) -> Tensor:
     """Broadcast to the shape of x."""
-    return broadcast_to(tensor, x.shape)
+    return op.BroadcastTo(x.shape)(tensor)

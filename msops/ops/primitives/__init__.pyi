@@ -338,7 +338,7 @@ from .layers.rectifiers import HSigmoid as HSigmoid
 from .layers.rectifiers import HSigmoidGrad as HSigmoidGrad
 from .layers.rectifiers import HSwish as HSwish
 from .layers.rectifiers import HSwishGrad as HSwishGrad
-from .arrays.ranges import HammingWindow as HammingWindow
+from .linalg.spectral import HammingWindow as HammingWindow
 from .elementwise.arithmetic import Heaviside as Heaviside
 from .reductions.statistics import Histogram as Histogram
 from .reductions.statistics import HistogramFixedWidth as HistogramFixedWidth

@@ -40,6 +40,7 @@ _STEADY_MODULES = {
 steady.update(
     f"msops.ops.primitives.{family}.{name}" for family, names in _STEADY_MODULES.items() for name in names.split()
 )
-steady.update(["Identity", "Gather", "StopGradient", "MaskedFill", "UnsortedSegmentSum", "FloatStatus"])
+steady.update(["Identity", "StopGradient", "MaskedFill", "UnsortedSegmentSum", "FloatStatus"])
 steady.update(["Dropout", "DropoutGrad", "StandardNormal", "UniformReal"])
+steady.add("Gather")  # by name too, for the subclass that reads an optimizer's list of learning rates
 threaded_by_blas.update(["msops.ops.primitives.linalg.contractions", "msops.ops.primitives.optimizers.layerwise"])

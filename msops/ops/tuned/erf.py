@@ -5,7 +5,7 @@ import numpy as np
 from ...core.operands import Array
 from ...core.tuning.attaching import instead_of
 from ...core.tuning.blocks import BLOCK, in_blocks
-from ..primitives.elementwise.special import Erf, Special
+from ..primitives.elementwise.special import Special
 
 #: erf(x) = tanh(x · p(x²)) for this polynomial p, to float32's last two bits. It was fitted from 0 to 4, by least
 #: squares that were reweighted towards the largest relative error. From 5 on, both sides are 1.
@@ -27,6 +27,6 @@ def _erf(x: Array, out: Array) -> None:
 
 @instead_of(_formula := Special.kernel)
 def _special(self: Special, x: Array) -> Array:
-    if isinstance(self, Erf) and x.dtype == np.float32 and x.size > BLOCK // 16:
+    if self.scipy_name == "erf" and x.dtype == np.float32 and x.size > BLOCK // 16:
         return in_blocks(_erf, x, most=BLOCK // 2)
     return _formula(self, x)

@@ -158,28 +158,6 @@ class UnravelIndex(Primitive):
 
 
 @attributes
-class HammingWindow(Primitive):
-    """alpha - beta · cos(2πn / (N - 1)) for n below `length`. N is `length`, or one more if the window is periodic."""
-
-    blocks_gradient = own_dtype = True
-
-    periodic: bool = True
-    alpha: float = 0.54
-    beta: float = 0.46
-    dtype: DType = mstype.float32
-
-    def kernel(self, length: NonNegativeInt) -> Array:
-        if length <= 1:
-            return np.ones(length, self.dtype.numpy)
-        angles = np.linspace(0, 2 * np.pi, length, endpoint=not self.periodic)
-        return (self.alpha - self.beta * np.cos(angles)).astype(self.dtype.numpy)
-
-    @classmethod
-    def sample(cls, draw: Draw) -> Call:
-        return Call(np.array([draw.integer(2, 6)], np.int32), periodic=draw.boolean())
-
-
-@attributes
 class RaggedRange(Primitive):
     """Several ranges, end to end: where each starts and the last ends, as `Tsplits`, and then their values."""
 

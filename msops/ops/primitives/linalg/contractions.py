@@ -160,7 +160,7 @@ class EinsumGrad(Primitive):
 
     def _apply(self, inputs: tuple[Any, ...]) -> Any:
         match inputs:
-            case operands, [dy]:  # MindSpore's own tests pass it in a tuple
+            case operands, [dy]:  # MindSpore took it in a tuple too
                 inputs = operands, dy
         return super()._apply(inputs)
 

@@ -178,7 +178,10 @@ class CholeskySolve(FromCholesky):
 
 @attributes
 class LuUnpack(OnSquares):
-    """The matrices P, L and U of a factorisation P · L · U that is packed as LAPACK packs it."""
+    """The matrices P, L and U of a factorisation P · L · U that is packed as LAPACK packs it.
+
+    It gives all three, whatever the attributes say. It is `ops.lu_unpack` that leaves some out.
+    """
 
     outputs = ("p", "lower", "upper")
 

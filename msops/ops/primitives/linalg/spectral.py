@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ....core.checks import Must, PositiveInt
+from ....core.checks import Must, NonNegativeInt, PositiveInt
 from ....core.operands import Array, Inexact, Ints, require_min_rank, require_rank, require_shape
 from ....core.primitive import Primitive, attributes
 from ....core.sampling import Call, Draw
@@ -48,6 +48,28 @@ class BlackmanWindow(Window):
     """0.42 - 0.5 cos(2πt) + 0.08 cos(4πt), for t from 0 to 1."""
 
     numpy_name = "blackman"
+
+
+@attributes
+class HammingWindow(Primitive):
+    """alpha - beta · cos(2πn / (N - 1)) for n below `length`. N is `length`, or one more if the window is periodic."""
+
+    blocks_gradient = own_dtype = True
+
+    periodic: bool = True
+    alpha: float = 0.54
+    beta: float = 0.46
+    dtype: DType = mstype.float32
+
+    def kernel(self, length: NonNegativeInt) -> Array:
+        if length <= 1:
+            return np.ones(length, self.dtype.numpy)
+        angles = np.linspace(0, 2 * np.pi, length, endpoint=not self.periodic)
+        return (self.alpha - self.beta * np.cos(angles)).astype(self.dtype.numpy)
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        return Call(np.array([draw.integer(2, 6)], np.int32), periodic=draw.boolean())
 
 
 @attributes

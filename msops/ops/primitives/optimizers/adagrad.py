@@ -101,12 +101,12 @@ class ApplyProximalAdagrad(LockingUpdate):
 class SparseApplyProximalAdagrad(LockingUpdate):
     """ApplyProximalAdagrad on the rows at `indices`."""
 
-    widens = fused = False
+    widens = merges = False
 
     def kernel(
         self, var: Written, accum: Squares, lr: Number, l1: Number, l2: Number, grad: Floats, indices: Ints
     ) -> tuple[Array, ...]:
-        for arrays in rows(indices, grad, merged=self.fused, var=var, accum=accum):
+        for arrays in rows(indices, grad, merged=self.merges, var=var, accum=accum):
             _proximal_adagrad(arrays, lr, l1, l2)
         return var, accum
 
@@ -114,7 +114,7 @@ class SparseApplyProximalAdagrad(LockingUpdate):
 class FusedSparseProximalAdagrad(SparseApplyProximalAdagrad):
     """SparseApplyProximalAdagrad that first adds up the gradients of a repeated index."""
 
-    fused = True
+    merges = True
 
 
 def _dual_average(arrays: Sequence[Array], lr: float, l1: float, l2: float) -> None:
@@ -206,7 +206,7 @@ class ApplyFtrl(LockingUpdate):
 class SparseApplyFtrl(Update):
     """ApplyFtrl on the rows at `indices`."""
 
-    widens = fused = False
+    widens = merges = False
     l2_shrinkage = 0.0
 
     lr: Positive
@@ -216,7 +216,7 @@ class SparseApplyFtrl(Update):
     use_locking: bool = False
 
     def kernel(self, var: Written, accum: Squares, linear: Written, grad: Floats, indices: Ints) -> tuple[Array, ...]:
-        for arrays in rows(indices, grad, merged=self.fused, var=var, accum=accum, linear=linear):
+        for arrays in rows(indices, grad, merged=self.merges, var=var, accum=accum, linear=linear):
             _follow_the_leader(arrays, self.lr, self.l1, self.l2, self.lr_power, self.l2_shrinkage)
         return var, accum, linear
 
@@ -224,7 +224,7 @@ class SparseApplyFtrl(Update):
 class FusedSparseFtrl(SparseApplyFtrl):
     """SparseApplyFtrl that first adds up the gradients of a repeated index."""
 
-    fused = True
+    merges = True
 
 
 class SparseApplyFtrlV2(SparseApplyFtrl):

@@ -15,7 +15,7 @@ from ....core.primitive import Primitive
 from ....core.sampling import Call, Draw
 from ....core.tensor import Tensor
 from ....core.tensor import dtype as mstype
-from .distributions import Random
+from ._base import Random
 
 Shapes = Sequence[Sequence[PositiveInt]]
 

@@ -18,12 +18,6 @@ Parts = tuple[Tensor, ...]
 PARTS = ("y_indices", "y_values", "y_shape")
 
 
-class OnOne(Primitive, family=True):
-    @classmethod
-    def sample(cls, draw: Draw) -> Call:
-        return Call(*sample_coo(draw))
-
-
 class SparseReorder(Primitive):
     """The indices and the values, in row-major order."""
 
@@ -79,11 +73,15 @@ class SparseToDenseV2(Primitive):
         return Call(indices, shape, values, draw.floats(()))
 
 
-class SparseSoftmax(OnOne):
+class SparseSoftmax(Primitive):
     """The softmax along the last axis of the listed values alone, in row-major order."""
 
     def compose(self, indices: IntTensor, values: NumberTensor, shape: Shape) -> Tensor:
         return Entries.from_coo(indices, values, shape).ordered().softmax().values
+
+    @classmethod
+    def sample(cls, draw: Draw) -> Call:
+        return Call(*sample_coo(draw))
 
 
 class SparseSlice(Primitive):
