@@ -154,7 +154,8 @@ class Normal(Initializer):
             return functools.partial(philox.chained_normal, word, word, *arguments)
         if get_seed() is None and self._seed is None:  # MindSpore read the clock, so there are no numbers to match
             return functools.partial(_quick_normal, int(stream("Normal initializer").integers(2**63)), *arguments)
-        return functools.partial(philox.chained_normal, *self.seed, *arguments)
+        key, part = self.seed
+        return functools.partial(philox.chained_normal, key, part, *arguments)
 
 
 class TruncatedNormal(Initializer):
