@@ -119,6 +119,22 @@ def test_old_code_gives_what_it_gave(outcomes, code, expected):
     assert outcomes[code] in (expected if isinstance(expected, tuple) else [expected])
 
 
+def test_pictures_get_the_scores_of_scikit_image_0_17():
+    pytest.importorskip("skimage")
+    program = """
+import numpy as np
+from skimage import filters, measure, transform
+from skimage.metrics import structural_similarity as ssim
+a = np.linspace(0, 1, 243).reshape(9, 9, 3)
+b = a**2
+print(ssim(a[..., 0], b[..., 0]), ssim(a, b, win_size=3, multichannel=True), measure.compare_psnr(a, b, 2))
+print(measure.compare_ssim((a * 255).astype("u1"), (b * 255).astype("u1"), 3, multichannel=True))
+print(measure.compare_mse(a, b), filters.gaussian(a, 1).std(), *transform.rescale(a, 2, multichannel=True).shape)
+"""
+    recorded = [0.84605969, 0.70608697, 20.8097215, 0.69252446, 0.03319616, 0.27411286, 18, 18, 3]
+    assert [*map(float, run("-c", program).split())] == pytest.approx(recorded)
+
+
 def test_the_switch_imports_no_library():
     assert run("-c", "import sys; print({'numpy', 'scipy', 'PIL', 'yaml'} & set(sys.modules))") == "set()\n"
 

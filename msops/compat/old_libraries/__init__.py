@@ -9,10 +9,10 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
-from . import arrays, libraries, standard, tables
+from . import arrays, images, libraries, standard, tables
 from .patching import REPAIRS
 
-__all__ = ["REMOVED_MODULES", "arrays", "libraries", "restore", "standard", "tables"]
+__all__ = ["REMOVED_MODULES", "arrays", "images", "libraries", "restore", "standard", "tables"]
 
 REMOVED_MODULES = standard.REMOVED_MODULES | arrays.REMOVED_MODULES
 

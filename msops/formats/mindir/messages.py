@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..ckpt import CheckpointError
-from ..protobuf import WireError, bytes_field, fields, int_field, read_varint, varint
+from ..protobuf import WireError, bytes_field, fields, int_field, ints, varint
 
 
 def _numbered(text: str) -> dict[str, int]:
@@ -65,13 +65,7 @@ class Message:
         return ["", *self.texts(name)][-1]
 
     def ints(self, name: str) -> list[int]:
-        numbers = []
-        for value in self._found.get(self.schema[name], []):
-            position, end = (0, 0) if isinstance(value, int) else (value.start, value.stop)
-            numbers += [value] * isinstance(value, int)
-            while position < end:
-                number, position = read_varint(self.data, position, end)
-                numbers.append(number)
+        numbers = (number for item in self._found.get(self.schema[name], []) for number in ints(self.data, item))
         return [(number + 2**63) % 2**64 - 2**63 for number in numbers]
 
     def number(self, name: str) -> int:

@@ -15,7 +15,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -27,6 +27,7 @@ from ...core.weights.parameter import Parameter
 from .graph import ExportError, Graph, Unsupported, are_equal
 from .tracer import PACKAGE, Tracer, users_line
 
+AnyTracer = TypeVar("AnyTracer", bound=Tracer)
 Place = tuple[int, int]  # an input's number, and an axis of it
 _BATCHES = [(2, 3, 5), (3, 7, 4), (5, 4, 7), (7, 2, 3)]
 _LENGTHS = [(32, 37, 43), (41, 34, 47), (37, 45, 38), (44, 31, 41)]
@@ -45,7 +46,7 @@ def traced(
 ) -> Any:
     """The graph of `function` at inputs of these shapes and dtypes."""
 
-    def trace(tracer: Tracer, examples: Any) -> Tracer:
+    def trace(tracer: AnyTracer, examples: Any) -> AnyTracer:
         tracer.run(function, examples, parameters)
         require_none(tracer.faults, name)
         return tracer
