@@ -5,7 +5,7 @@ Importing this patches nothing and loads next to nothing: each name is fetched w
 
 from .core import namespaces, registry
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 registry.families_package = "msops.ops.primitives"
 registry.methods_package = "msops.ops.methods"

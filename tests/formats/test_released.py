@@ -1,12 +1,14 @@
 """Files that a release of msops wrote must open for good.
 
 To add a release, run this module under it: `python tests/formats/test_released.py tests/formats/released/NAME.zip`.
-Beside that, `NAME.mindir` comes from the same run. `NAME-parts.txt` has a line for each module of `dataset`, with its
-pipeline classes and enums.
+That also writes `NAME.mindir`, and `NAME-parts.txt`, which has a line for each module of `dataset` with its pipeline
+classes and enums.
 """
 
+import enum
 import importlib
 import os
+import pkgutil
 import sys
 import tempfile
 import zipfile
@@ -18,6 +20,7 @@ import pytest
 import msops as ms
 import msops.dataset as ds
 from msops.dataset import mindrecord as mr
+from msops.dataset.recorded import Recorded
 
 ARCHIVES = sorted(Path(__file__).with_name("released").glob("*.zip"))
 GRAPHS = sorted(Path(__file__).with_name("released").glob("*.mindir"))
@@ -72,6 +75,14 @@ def write_graph(name):
     ms.export(Scores(), ms.Tensor([[0.0, 0]] * 2), ms.Tensor([0, 0]), file_name=name, file_format="MINDIR")
 
 
+def parts():
+    for found in pkgutil.walk_packages(ds.__path__, "msops.dataset."):
+        classes = [each for each in vars(importlib.import_module(found.name)).values() if isinstance(each, type)]
+        own = [each for each in classes if each.__module__ == found.name and issubclass(each, (Recorded, enum.Enum))]
+        if names := dict.fromkeys(each.__name__ for each in own):
+            yield " ".join([found.name.removeprefix("msops.dataset."), *names]) + "\n"
+
+
 @pytest.fixture(params=ARCHIVES, ids=lambda path: path.stem)
 def unpacked(request, tmp_path, monkeypatch):
     with zipfile.ZipFile(request.param) as archive:
@@ -121,6 +132,7 @@ def test_each_class_that_a_serialized_pipeline_may_name_is_still_found_there(arc
 
 if __name__ == "__main__":
     write_graph(sys.argv[1].removesuffix(".zip"))
+    Path(sys.argv[1].removesuffix(".zip") + "-parts.txt").write_text("".join(parts()))
     with zipfile.ZipFile(sys.argv[1], "x", zipfile.ZIP_DEFLATED) as archive, tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         write()
