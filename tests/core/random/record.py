@@ -18,11 +18,13 @@ import numpy as np
 from mindspore import Parameter, Tensor, context, nn
 from mindspore.common import initializer as init
 from mindspore.ops import composite, operations
+from mindspore.train.callback import Callback
 
 CALLS = """
 weights(init.Normal(0.5))
 weights(init.Normal(0.5), shape=(3, 5))
 weights(init.Normal(0.5), shape=(300, 231))
+newest(weights)(init.Normal(0.5), shape=(1201, 877))
 weights(init.Normal(0.5, 2.0))
 weights(init.Normal(0.5), seed=0)
 weights(init.Uniform(0.3))
@@ -107,6 +109,7 @@ mapped(c.RandomCrop((20, 30), pad_if_needed=True))
 newest(mapped)(c.RandomCrop(8), workers=2, count=5)
 newest(mapped)([c.RandomCrop(14), lambda image: image, c.RandomCrop(8)], workers=2, count=5)
 mapped([c.RandomCrop(14), c.RandomVerticalFlip(0.3), c.RandomHorizontalFlip()])
+newest(mapped)([c.RandomCrop(11), c.RandomHorizontalFlip()], mask=True)
 mapped(c.RandomResizedCrop(8, (0.5, 1.5), max_attempts=2))
 mapped(c.RandomResize((9, 13)))
 mapped(c.RandomRotation((10, 80)))
@@ -135,10 +138,12 @@ mapped(c.RandomCropWithBBox(16), boxes=True)
 mapped(c.RandomResizedCropWithBBox(9, (0.5, 1)), boxes=True)
 mapped(c.RandomResizeWithBBox(9), boxes=True)
 mapped(c.RandomVerticalFlipWithBBox(), boxes=True)
+mapped(c.RandomHorizontalFlipWithBBox(), boxes=True)
 mapped(c.BoundingBoxAugment(c.RandomRotation(90), 0.6), boxes=True)
 mixed(c.MixUpBatch(0.4))
 mixed(c.MixUpBatch(2.0))
 mixed(c.CutMixBatch(c.ImageBatchFormat.NHWC, 1.0, 0.7))
+twice_mixed(py.MixUp(3, 0.7))
 called(c.RandomCrop(9))
 called(c.CutOut(9))
 called(v.RandomCrop(9))
@@ -164,6 +169,8 @@ pictured(pt.RandomOrder([py.RandomCrop(18), py.RandomRotation(40), py.Invert()])
 mapped([v.RandomCrop(18), v.ToPIL(), v.RandomCrop(14), v.RandomAffine(20), v.ToNumpy()])
 mapped([v.ToPIL(), t.RandomApply([v.RandomCrop(9)]), t.RandomChoice([v.RandomRotation(40), v.Invert()]), v.ToNumpy()])
 mapped(t.Compose([t.RandomApply([v.RandomCrop(9)]), v.UniformAugment([v.Invert(), v.RandomRotation(40)], 1)]))
+trained(c.RandomCrop((20, 24), 3), c.RandomHorizontalFlip(), c.Resize((6, 6)))
+trained(c.RandomResizedCrop(6, (0.3, 1)), buffer=5)
 """
 
 PICTURE = np.stack([*np.mgrid[:20, :24] * 10, np.random.RandomState(0).randint(40, 200, (20, 24))], -1).astype(np.uint8)
@@ -240,8 +247,9 @@ def rows(data):
     return [np.array([row[0] for row in epoch]) for epoch in epochs(data, 3)]
 
 
-def mapped(operations, workers=1, count=4, boxes=False):
+def mapped(operations, workers=1, count=4, boxes=False, mask=False):
     columns = {"image": [PICTURE] * count, **({"boxes": [BOXES] * count} if boxes else {})}
+    columns.update({"mask": [255 - PICTURE] * count} if mask else {})
     data = ds.NumpySlicesDataset({name: np.stack(column) for name, column in columns.items()}, shuffle=False)
     data = data.map(operations=operations, input_columns=list(columns), num_parallel_workers=workers)
     return [column for epoch in epochs(data, 2) for row in epoch for column in row]
@@ -256,6 +264,30 @@ def mixed(operation):
     data = ds.NumpySlicesDataset({"image": images, "label": np.tile(np.eye(4, dtype=np.int32), (3, 1))}, shuffle=False)
     data = data.batch(4).map(operations=operation, input_columns=["image", "label"], num_parallel_workers=1)
     return [column for row in epochs(data, 1)[0] for column in row]
+
+
+def twice_mixed(operation):
+    images = np.stack([PICTURE, PICTURE[::-1], PICTURE // 3]).astype(np.float32)
+    return [column for _ in range(2) for column in operation(images, np.eye(3, dtype=np.float32))]
+
+
+class Losses(Callback, list):
+    def step_end(self, run_context):
+        self.append(run_context.original_args().net_outputs.asnumpy().copy())
+
+
+def trained(*augmentations, buffer=None):
+    """The loss at each step of a whole run, in which the seed decides the weights, the order and the augmentation."""
+    context.set_context(mode=context.GRAPH_MODE)
+    c, labels = NAMES["c"], np.arange(12, dtype=np.int32) % 3
+    images = np.stack([np.roll(PICTURE, (n, label), (0, 2)) for n, label in enumerate(labels)])
+    data = ds.NumpySlicesDataset({"image": images, "label": labels}, shuffle=not buffer)
+    data = data.map([*augmentations, c.Rescale(0.05, -5), c.HWC2CHW()], "image", num_parallel_workers=1)
+    net = nn.SequentialCell([nn.Conv2d(3, 5, 2), nn.BatchNorm2d(5), nn.Tanh(), nn.Flatten(), nn.Dense(180, 3)])
+    loss, losses = nn.SoftmaxCrossEntropyWithLogits(sparse=True, reduction="mean"), Losses()
+    model = ms.Model(net, loss, nn.Momentum(net.trainable_params(), 0.005, 0.8))
+    model.train(2, (data.shuffle(buffer) if buffer else data).batch(4), [losses], dataset_sink_mode=False)
+    return losses
 
 
 def called(operation):

@@ -22,7 +22,9 @@ def tolerance(call):
     """For an image this is in levels of its mean. One other draw moves that by several."""
     if "Perspective" in call:
         return 0.3  # a pixel that lies exactly on the edge falls to either side
-    return 0.05 if "Augment" in call else 1e-4 if "Gumbel" in call else 1e-6  # saturation may be a level off
+    if "Augment" in call:
+        return 0.05  # saturation may be a level off
+    return 1e-4 if "Gumbel" in call or "trained" in call else 1e-6
 
 
 @pytest.mark.parametrize("release", RECORDED)

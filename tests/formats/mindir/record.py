@@ -31,6 +31,26 @@ class Picture(nn.Cell):
         return y[:, 1:, ::2] * 0.5, (y > 0, ops.cast(y * 9, ms.int32))
 
 
+class Reading(nn.Cell):
+    """The layers of a text model, with attention, and the head of a classifier."""
+
+    def __init__(self):
+        super().__init__()
+        self.words = nn.Embedding(7, 6, embedding_table=Tensor(floats(11, 7, 6)))
+        self.norm = nn.LayerNorm((6,), gamma_init=Tensor(floats(12, 6)))
+        self.query = nn.Dense(6, 6, Tensor(floats(13, 6, 6)), Tensor(floats(14, 6)), activation="gelu")
+        self.softmax, self.pool, self.flatten = nn.Softmax(), nn.MaxPool2d(2, 2), nn.Flatten()
+        self.dropout, self.relu = nn.Dropout(0.7), nn.ReLU()
+
+    def construct(self, ids):
+        x = self.norm(self.words(ids))
+        shares = self.softmax(ops.BatchMatMul(transpose_b=True)(self.query(x), x) / 2)
+        mixed = ops.Transpose()(ops.BatchMatMul()(shares, x), (0, 2, 1))
+        pooled = self.dropout(self.flatten(self.pool(ops.ExpandDims()(mixed, 1))))
+        scores = ops.Concat(1)((pooled, self.relu(ops.ReduceMean()(x - 0.1, 1))))
+        return scores, ops.Argmax(1)(scores)
+
+
 class Counting(nn.Cell):
     """A loop of as many passes as its input says, around a branch."""
 
@@ -71,6 +91,7 @@ class Accumulating(nn.Cell):
 
 CALLS = {
     Picture: [[floats(seed, 2, 2, 3, 3)] for seed in (5, 6)],
+    Reading: [[np.random.RandomState(seed).randint(7, size=(3, 4), dtype=np.int32)] for seed in (15, 16)],
     Counting: [[floats(7, 3), np.array(passes, np.int32)] for passes in (2, 0, 1500)],
     Choosing: [[floats(8, 2, 3), np.array(which, np.int32)] for which in (0, 1)],
     Accumulating: [[floats(seed, 3)] for seed in (9, 10)],
