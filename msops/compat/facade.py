@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import importlib
 import sys
 from collections.abc import Collection, Sequence
@@ -86,10 +87,16 @@ def _had_imports(path: str) -> bool:
     return path == "mindspore.ops" or {*children(path)} <= {"context", "typing"}
 
 
+@functools.cache
+def _unimported(path: str) -> Facade:
+    """One for each path, so that a walk through `ops.ops.ops` comes to an end."""
+    return Facade(path)
+
+
 def _incidental(path: str, name: str) -> Any:
     if module := INCIDENTAL_MODULES.get(name):
         is_switched_off = module in SOURCES and not isinstance(sys.modules.get("mindspore"), Facade)
-        return Facade(module) if is_switched_off else importlib.import_module(module)
+        return _unimported(module) if is_switched_off else importlib.import_module(module)
     return ABSENT if INCIDENTAL_NAMES[name] == path else from_sources(INCIDENTAL_NAMES[name], name)
 
 

@@ -63,6 +63,26 @@ def test_a_star_import_brings_no_helper_and_no_submodule(mindspore, path, absent
     assert len(names) > 10 and not names.keys() & absent.split()
 
 
+@pytest.mark.parametrize(
+    "path, present",
+    [
+        ("train.callback", "Callback CheckpointConfig LossMonitor"),
+        ("dataset.vision.c_transforms", "Border CutOut Decode HWC2CHW Inter Normalize RandomCropDecodeResize Rescale"),
+        ("dataset.vision.py_transforms", "Grayscale Inter RandomErasing RandomPerspective ToPIL ToTensor"),
+    ],
+)
+def test_a_star_import_brings_the_classes_and_no_library(mindspore, path, present):
+    names = {}
+    exec(f"from mindspore.{path} import *", names)
+    assert names.keys() >= set(present.split()) and not names.keys() & {"np", "os", "math", "annotations", "Any"}
+
+
+def test_a_module_that_outlives_its_import_leads_to_no_endless_chain_of_modules():
+    with importing_mindspore() as mindspore:
+        ops = mindspore.ops
+    assert ops.ops is ops.ops.ops
+
+
 def test_helpers_are_not_there_by_name_either(mindspore):
     assert not any([hasattr(mindspore, "wrap"), hasattr(mindspore.context, "Any"), hasattr(mindspore.ops, "GetItem")])
 
