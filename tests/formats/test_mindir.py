@@ -1,4 +1,5 @@
 import random
+import runpy
 import zipfile
 from contextlib import suppress
 from pathlib import Path
@@ -9,7 +10,21 @@ import pytest
 import msops as ms
 from msops import cli, nn, ops
 from msops.formats.mindir import MindIRError, writer
-from msops.formats.mindir.messages import ATTRIBUTE, EXTERNAL, GRAPH, MODEL, NODE, TENSOR, TUPLE, VALUE_INFO, encoded
+from msops.formats.mindir.messages import (
+    ATTRIBUTE,
+    EXTERNAL,
+    GRAPH,
+    MODEL,
+    NODE,
+    PRIMITIVE,
+    TENSOR,
+    TUPLE,
+    VALUE_INFO,
+    Message,
+    encoded,
+)
+from msops.formats.mindir.values import decoded
+from tests.compat.hook import importing_mindspore
 from tests.formats.exported import arrays, assert_agree, exported, onnx_runner
 from tests.helpers import assert_close, randn, tensor
 
@@ -43,6 +58,41 @@ def test_the_files_of_real_releases_run(release, name, written):
     net = nn.GraphCell(ms.load(written / release / name))
     for inputs, expected in calls_of(written / release / name):
         assert_agree(arrays(net(*inputs)), expected)
+
+
+def declarations(path):
+    """A file's versions, and each operator with the type and the value of its attributes."""
+    model = Message(MODEL, path.read_bytes())
+    versions = model.text("ir_version"), model.ints("mind_ir_version"), model.ints("little_endian")
+    return versions, [
+        (
+            entry.text("op_type"),
+            {x.text("name"): (x.number("type"), decoded(x)) for x in entry.children("attribute", ATTRIBUTE)},
+        )
+        for entry in model.children("primitives", PRIMITIVE)
+    ]
+
+
+@pytest.mark.parametrize(
+    "name, ours_alone", [("Picture", {"Conv2DBackpropInput", "StridedSlice"}), ("Reading", {"Flatten"})]
+)
+def test_we_declare_operators_as_1_10_did_for_the_same_network(name, ours_alone, written, tmp_path):
+    """Its kernels need these attributes, which our own reader could do without. A few steps are spelled otherwise."""
+    with importing_mindspore():
+        network = runpy.run_path(str(Path(__file__).with_name("mindir") / "record.py"))[name]()
+    real = written / "1.10.0" / f"{name}.mindir"
+    (example, _), (inputs, expected) = calls_of(real)
+    assert_agree(exported(network, example, tmp_path, "MINDIR")(*inputs), expected)
+    (versions, ours), (real_versions, theirs) = declarations(tmp_path / "net.mindir"), declarations(real)
+
+    def is_theirs(operator, attributes):
+        needed = [
+            {k: v for k, v in each.items() if not k.endswith("put_names")} for op, each in theirs if op == operator
+        ]
+        return any(each.items() <= attributes.items() for each in needed)
+
+    assert versions == real_versions
+    assert {operator for operator, attributes in ours if not is_theirs(operator, attributes)} == ours_alone
 
 
 def test_a_loaded_cell_has_its_parameters_and_their_gradients(written, both_modes):
@@ -156,3 +206,12 @@ def test_a_damaged_file_loads_or_gives_our_error(release, tmp_path):
         except MindIRError as error:
             refused += "damaged.mindir is" in str(error)
     assert refused > 20
+
+
+@pytest.mark.parametrize("release", ARCHIVES)
+def test_a_download_that_broke_off_is_refused(release, tmp_path):
+    whole = ARCHIVES[release].read("Reading.mindir")
+    for length in 0, 40, len(whole) // 2, len(whole) - 30:
+        (tmp_path / "cut.mindir").write_bytes(whole[:length])
+        with pytest.raises(MindIRError, match="cut.mindir is"):
+            ms.load(tmp_path / "cut.mindir")

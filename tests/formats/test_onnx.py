@@ -88,6 +88,21 @@ def test_integers_divide_as_in_the_network(tmp_path):
     assert floor.tolist()[:2] == [3, -4]
 
 
+@pytest.mark.parametrize(
+    "operator, x, expected",
+    [
+        (ops.Argmax(), np.array([[False, True], [True, True]]), np.int32([1, 0])),
+        (ops.ReduceSum(), np.uint8([[9, 30], [200, 1]]), np.uint8(240)),
+        (ops.Floor(), np.int32([-7, 2**24 + 1]), np.int32([-7, 2**24 + 1])),
+    ],
+    ids=["bool", "uint8", "int32"],
+)
+def test_a_dtype_that_onnx_lacks_for_an_operator_still_gives_a_valid_file(operator, x, expected, tmp_path):
+    run = exported(operator, [ms.Tensor(np.zeros_like(x))], tmp_path, "ONNX")
+    onnx.checker.check_model(str(tmp_path / "net.onnx"), full_check=True)
+    assert_agree(run(ms.Tensor(x)), [expected])
+
+
 def test_float16_saturates_as_on_ascend(tmp_path):
     ms.set_context(device_target="Ascend")
     run = exported(lambda x: x * x, [tensor([1, 1], np.float16)], tmp_path, "ONNX")
