@@ -224,6 +224,12 @@ def comparing_checkpoints(size):
     return lambda: command(["ckpt", "diff", "a.ckpt", "b.ckpt"])
 
 
+@at(1000)
+def decoding_ids(size):
+    vocab = ds.text.Vocab.from_list([f"{n:x}" for n in range(size)])
+    return lambda: [*map(vocab.ids_to_tokens, range(size))]
+
+
 def seconds(workload, size):
     with tempfile.TemporaryDirectory() as folder, redirect_stdout(io.StringIO()):
         home = os.getcwd()

@@ -79,6 +79,12 @@ def test_accumulated_batches_train_as_one(way):
     np.testing.assert_allclose(parts.a.weight.asnumpy(), whole.a.weight.asnumpy(), atol=1e-6)
 
 
+def test_the_boosted_step_without_a_method_is_plain_descent():
+    net = nn.Dense(1, 1, 3, has_bias=False)
+    step = boost.BoostTrainOneStepCell(nn.WithLossCell(net, nn.MSELoss()), nn.SGD(net.trainable_params(), 0.125))
+    assert [float(step(Tensor([[1.0]]), Tensor([[1.0]]))) for _ in range(2)] == [2**2, (2 - 0.125 * 4) ** 2]
+
+
 def test_lars_is_built_again_around_a_new_optimizer():
     weights = Net().trainable_params()
     process = boost.OptimizerProcess(nn.LARS(nn.Momentum(weights, 0.1, 0.5), use_clip=True))

@@ -1,4 +1,5 @@
 import json
+import re
 import sys
 from textwrap import dedent
 
@@ -112,6 +113,18 @@ def test_the_differences_that_the_project_meets_are_listed_for_its_own_release_o
     printed = check(source, files={"requirements.txt": "numpy\nmindspore-gpu==1.2.1\n"})[1]
     assert "following MindSpore 1.2.1, since requirements.txt:2" in printed
     assert "train.py:2: `Tensor(0.5)`, `Tensor([0.5])`: float64" in printed and "LSTM" not in printed
+
+
+def test_no_older_release_is_named_without_evidence(check):
+    source = "from mindspore import Model, context, nn\ncontext.set_context(mode=0)\n"
+    status, printed = check(source + "Model(net, nn.L1Loss(), nn.Lamb(weights, 1)).train(3, rows)\nnn.BatchNorm2d(1)")
+    assert (status, set(re.findall(r"\b[01]\.\d+", printed)) - {"1.10"}) == (0, set())
+
+
+def test_a_package_of_the_project_above_a_script_is_not_left_to_pip(check):
+    files = {"kit/models/__init__.py": "", "kit/scripts/export.py": "import sys\nsys.path += ['..']\nimport models"}
+    assert check("", "--json", files=files, path="kit/scripts/export.py")[1]["packages"] == []
+    assert "pip install" not in check("", path="kit/scripts/export.py")[1]
 
 
 def test_a_script_that_run_would_stop_is_named_until_a_release_is(check):

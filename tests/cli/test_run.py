@@ -110,6 +110,21 @@ def test_a_command_without_the_dashes_is_not_taken_for_a_script(as_on_windows, m
     assert f"msops run -- {python} train.py" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize(
+    "name, text, cause",
+    [
+        ("requirements.txt", "mindspore==2.3.1", "requirements.txt"),
+        ("job.py", "import mindspore as ms\nprint('began')\ndef later(f):\n    return ms.jit(f)", "jit"),
+    ],
+)
+def test_a_project_for_mindspore_2_is_not_started(as_on_windows, tmp_path, capfd, name, text, cause):
+    for file, content in {"job.py": REPORT, name: text}.items():
+        (tmp_path / file).write_text(content)
+    assert main(["run", str(tmp_path / "job.py")]) == 2
+    printed, said = capfd.readouterr()
+    assert not printed and cause in said and "--release" in said
+
+
 def test_what_the_evidence_rules_out_reaches_the_program(run):
     program = "from msops.core.settings.target import *\n"
     program += "print(Difference('', When(until='1.2'), then='', otherwise='', names='').may_have_held())"
@@ -123,6 +138,21 @@ def test_a_notebook_runs_in_its_folder_as_its_pin_says_until_a_choice_comes_too_
     done = run("a/b.ipynb", files={"a/b.ipynb": notebook, "a/beside.py": "", "a/requirements.txt": "mindspore==1.2.1"})
     assert (done.returncode, done.stdout) == (1, "1.2.1\nenv: MSOPS_RELEASE=1.5\n")
     assert done.stderr.count("following MindSpore 1.2.1") == 1 and "chosen too late" in done.stderr
+
+
+def test_a_notebook_runs_its_code_and_magics_as_the_option_says_whatever_its_pin(run, tmp_path, monkeypatch):
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "profile"))
+    code = [
+        "%load_ext msops\nimport mindspore",
+        "!echo shell",
+        "%%capture\nn = 6 * 7",
+        "print(n, mindspore.__version__)",
+    ]
+    cells = [{"cell_type": "markdown", "source": "1 / 0"}, *({"cell_type": "code", "source": x} for x in code)]
+    files = {"a.ipynb": json.dumps({"cells": cells}), "requirements.txt": "mindspore==2.1.0"}
+    done = run("--release", "1.5", "a.ipynb", files=files)
+    assert (done.returncode, done.stdout.split()[-3:]) == (0, ["shell", "42", "1.5.0"])
+    assert (tmp_path / "a.ipynb").read_text() == files["a.ipynb"]
 
 
 def test_the_kernel_loads_msops_with_its_release(tmp_path, monkeypatch):

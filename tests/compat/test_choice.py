@@ -38,6 +38,9 @@ def release(tmp_path, monkeypatch):
         ("requirements.txt", "mindspore>=2.0", STOP),
         ("requirements/gpu.txt", "mindspore-gpu==1.7.0", "1.7.0"),
         ("environment.yml", "dependencies:\n  - mindspore-cpu=1.5.0=py37_0", "1.5.0"),
+        ("environment.yml", "dependencies:\n- pip\n- pip:\n  - mindspore-gpu==1.8.0", "1.8.0"),
+        ("requirements.txt", "../dist/mindspore_ascend-1.0.1-cp37-cp37m-linux_aarch64.whl", "1.0.1"),
+        ("setup.py", "import setuptools\nsetuptools.setup(install_requires=['tqdm', 'mindspore==1.6.1'])", "1.6.1"),
         ("pyproject.toml", '[tool.poetry.dependencies]\nmindspore = "~1.3"', "1.3"),
         ("setup.cfg", "[options]\ninstall_requires =\n  mindspore<=1.8.1", "1.8.1"),
         ("Dockerfile", "FROM mindspore/mindspore-gpu:1.2.1", "1.2.1"),
@@ -66,6 +69,18 @@ def test_pins(release, name, text, expected):
 )
 def test_names(release, files, expected):
     assert release(files) == expected
+
+
+@pytest.mark.parametrize(
+    "names, count, expected",
+    [("is_grad=False", "cfg.epochs", "0.5"), ("is_grad=False", "1", "0.7"), ("", "cfg.epochs", None)],
+)
+def test_a_repeat_for_each_epoch_tells_0_5_from_the_other_early_releases(release, names, count, expected):
+    script = f"""from mindspore import Model, nn
+def load(path, passes):
+    return read(path).repeat(passes)
+Model(net, nn.SoftmaxCrossEntropyWithLogits({names})).train(cfg.epochs, load("data", {count}))"""
+    assert release({"train.py": script}) == expected
 
 
 def test_the_nearest_pin_above_a_script_holds(release):

@@ -28,6 +28,7 @@ def test_a_url_leads_to_the_folder_of_its_longest_entry():
     "source, target, error",
     [
         ("data", "obs://other/x", "--bucket obs://other=FOLDER"),
+        ("obs://other/x", "out", "--bucket obs://other=FOLDER"),
         ("data", "obs://b/../x", "out of its bucket"),
         ("gone", "out/x", "gone"),
         ("", "out/x", "''"),
@@ -37,6 +38,17 @@ def test_a_copy_that_cannot_be_made_leaves_nothing(source, target, error):
     with pytest.raises((RuntimeError, ValueError, FileNotFoundError), match=error):
         files.copy_parallel(source, target)
     assert os.listdir() == ["data"]
+
+
+def test_a_copy_joins_what_the_target_already_holds():
+    for _ in range(2):
+        files.make_dirs("results/train")
+    with files.File("results/train/log", "w") as log:
+        log.write("so far")
+    files.copy_parallel(src_url="data", dst_url="results")
+    files.copy("results/train/log", "results/log copy")
+    assert files.list_directory("results/train") == ["a.txt", "empty", "log"]
+    assert (files.read("results/log copy"), files.exists("results/train/a.txt")) == ("so far", True)
 
 
 def test_a_folder_may_be_copied_onto_itself_or_into_itself():

@@ -5,11 +5,11 @@ import pytest
 
 import msops as ms
 from msops import nn, ops
-from msops.compat import compiler, data_helpers, initializers, layers, reinforcement, serialization, training
+from msops.compat import compiler, data_helpers, initializers, layers, reinforcement, training
 from msops.compat.checkparam import Rel, Validator, args_type_check
 from msops.compat.paths import SOURCES
 from tests.compat.hook import importing_mindspore
-from tests.helpers import tensor, weight
+from tests.helpers import assert_close, tensor, weight
 
 
 @pytest.fixture
@@ -32,8 +32,11 @@ def test_an_inner_module_has_what_it_had_imported_but_a_package_does_not(mindspo
 
 def test_a_name_for_a_device_imports_and_raises_when_used(mindspore):
     from mindspore._c_dataengine import InterpolationMode
+    from mindspore.dataset.engine.offload import GetModelFromJson2Col, get_col_idxs
     from mindspore.ops.operations._rl_inner_ops import EnvStep
     from mindspore.train.summary.writer import BaseWriter
+
+    assert callable(get_col_idxs) and callable(GetModelFromJson2Col)
 
     class Writer(BaseWriter):
         pass
@@ -52,6 +55,7 @@ def test_the_classes_of_dtypes(mindspore):
     kinds = [typing.Int, typing.UInt, typing.Float, typing.Bool, typing.Complex]
     assert [[isinstance(dtype, kind) for dtype in dtypes] for kind in kinds] == np.eye(5).tolist()
     assert all(isinstance(dtype, typing.Number) for dtype in dtypes) and typing.Float(16) is ms.float16
+    assert mindspore.Int is typing.Int and [isinstance(x, typing.Type) for x in (ms.int8, np.int8)] == [True, False]
 
 
 def test_a_users_initializer_can_be_named(monkeypatch):
@@ -66,14 +70,18 @@ def test_a_users_initializer_can_be_named(monkeypatch):
     assert ms.initializer.initializer("counting", (1, 2, 3)).asnumpy().max() == 6
 
 
-def test_random_normal_gives_what_normal_draws_from_those_seeds():
-    ms.core.settings.target.choose_release("1.5")
-    ms.set_seed(3)
-    expected = ms.initializer.initializer(ms.initializer.Normal(1), (2, 3)).asnumpy()
-    ms.set_seed(3)
-    filled = tensor(np.zeros((2, 3)))
-    initializers.random_normal((2, 3), *ms.initializer.Initializer().seed, filled)
-    np.testing.assert_array_equal(filled.asnumpy(), expected)
+def test_random_normal_gives_the_values_recorded_from_1_5():
+    filled = tensor(np.zeros((2, 2)))
+    initializers.random_normal((2, 2), 11, 4, filled)
+    assert_close(filled, [[0.4957745, -1.4048659], [0.1705783, 0.5400048]])
+
+
+def test_the_gains_and_fans_of_kaiming_initializers(mindspore):
+    from mindspore.common.initializer import _calculate_correct_fan, _calculate_gain
+
+    gains = _calculate_gain("conv2d"), _calculate_gain("tanh"), _calculate_gain("leaky_relu", 7)
+    assert gains == pytest.approx((1, 5 / 3, (2 / (1 + 7**2)) ** 0.5))
+    assert (_calculate_correct_fan((5, 3, 2, 7), "fan_in"), _calculate_correct_fan((5, 3, 2, 7), "fan_out")) == (42, 70)
 
 
 def test_a_recurrent_step_and_a_layer_with_lengths():
@@ -92,15 +100,19 @@ def test_cudnn_gru_reads_matrices_and_then_biases():
         np.testing.assert_allclose(found.asnumpy(), expected.asnumpy(), atol=1e-6)
 
 
-def test_a_return_starts_afresh_where_an_episode_ends():
-    returns = reinforcement.DiscountedReturn(0.5)(tensor([2, 4, 6]), ms.Tensor([True, False, False]), tensor([8]))
-    assert returns.asnumpy().tolist() == [2, 9, 10]
+def test_a_return_starts_afresh_where_an_episode_ends(mindspore):
+    from mindspore.ops.operations._rl_inner_ops import DiscountedReturn
+
+    returns = DiscountedReturn(0.5)(tensor([2, 4, 6]), ms.Tensor([True, False, False]), tensor([8]))
+    assert returns.asnumpy().tolist() == [2, 9, 10] and issubclass(DiscountedReturn, ops.Primitive)
 
 
-def test_a_checkpoint_as_a_message(tmp_path):
+def test_a_checkpoint_as_a_message(mindspore, tmp_path):
+    from mindspore.train.checkpoint_pb2 import Checkpoint
+
     path = tmp_path / "w.ckpt"
     ms.save_checkpoint([{"name": "w", "data": tensor([[1, 2]])}], str(path))
-    message = serialization.Checkpoint()
+    message = Checkpoint()
     message.ParseFromString(path.read_bytes())
     stored = message.value[0].tensor
     assert (stored.dims, stored.tensor_type, stored.tensor_content) == ([1, 2], "Float32", np.float32([1, 2]).tobytes())
@@ -170,3 +182,56 @@ def test_a_transform_that_defines_only_execute_py(mindspore):
 
     rows = ms.dataset.NumpySlicesDataset([1, 2], shuffle=False).map(Doubled())
     assert [row[0].asnumpy() for row in rows] == [2, 4]
+
+
+def test_the_cache_of_primitives_keeps_their_attributes_apart(mindspore, both_modes):
+    from mindspore.ops._primitive_cache import _get_cache_prim
+
+    class Joined(nn.Cell):
+        def construct(self, x):
+            return _get_cache_prim(ops.Concat)(0)((x, x)), _get_cache_prim(ops.Concat)(axis=1)((x, -x))
+
+    assert [y.asnumpy().tolist() for y in Joined()(tensor([[3]]))] == [[[3], [3]], [[3, -3]]]
+
+
+def test_what_a_summary_operator_saw_is_taken_once(mindspore):
+    from mindspore.train.summary.summary_record import _get_summary_tensor_data
+
+    _get_summary_tensor_data()
+    ms.ms_function(lambda x: (ops.TensorSummary()("squares", x * x), x)[1])(tensor([3, 4]))
+    ((tag, value),) = _get_summary_tensor_data().items()
+    assert (tag, value.asnumpy().tolist(), _get_summary_tensor_data()) == ("squares[:Tensor]", [9, 16], {})
+
+
+def test_the_levels_and_the_loss_wrapper_of_mixed_precision(mindspore):
+    from mindspore.train.amp import _add_loss_network, _config_level
+
+    keys = "cast_model_type", "keep_batchnorm_fp32", "loss_scale_manager"
+    plain, kept, half = ([_config_level[level][key] for key in keys] for level in ("O0", "O2", "O3"))
+    assert (plain, kept[:2], half) == ([ms.float32, False, None], [ms.float16, True], [ms.float16, False, None])
+    for dtype in ms.float32, ms.float16:
+        assert_close(_add_loss_network(nn.ReLU().to_float(dtype), nn.MSELoss(), dtype)(tensor([3]), tensor([1])), 4)
+
+
+@pytest.mark.parametrize(
+    "maximize, expected", [(False, [[[0, 2, 3, -1]], [[2, 1, 0, -1]]]), (True, [[[0, 1, 3, -1]], [[1, 0, 2, -1]]])]
+)
+def test_an_assignment_among_the_first_columns_is_that_of_1_10(mindspore, maximize, expected):
+    from mindspore.scipy.optimize.linear_sum_assignment import _linear_sum_assignment
+
+    costs = tensor([[4, 9, 1, 0], [8, 3, 7, 0], [6, 2, 5, 0], [1, 8, 8, 0]])
+    assert [x.asnumpy().tolist() for x in _linear_sum_assignment(costs, ms.Tensor(maximize), ms.Tensor(3))] == expected
+
+
+def test_single_names_without_which_a_library_does_not_import(mindspore):
+    from mindspore.dataset.vision.py_transforms_util import is_numpy
+    from mindspore.default_config import __device_target__, __package_name__
+    from mindspore.nn.layer.activation import _activation
+    from mindspore.train._utils import check_value_type
+
+    assert is_numpy(np.ones(1)) and not is_numpy(tensor([1]))
+    assert (__package_name__, __device_target__) == ("mindspore", "cpu")
+    assert (_activation["hswish"], _activation["logsoftmax"]) == (nn.HSwish, nn.LogSoftmax)
+    check_value_type("rate", None, [float, type(None)])
+    with pytest.raises(TypeError, match="count"):
+        check_value_type("count", False, int)

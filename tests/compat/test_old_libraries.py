@@ -45,6 +45,8 @@ CASES = {
         "('float32', 'uint8', False)"
     ),
     "numpy.lib.shape_base.expand_dims([1], 0).shape, np.lib.arraysetops.in1d([1], [1])[0]": "((1, 1), True)",
+    "__import__('numpy.lib.function_base').lib.function_base.average([1, 4], weights=[2, 1])": "2.0",
+    "[np.obj2sctype(x).__name__ for x in (np.integer, np.ones(1, 'i2'), 'f2')]": "['integer', 'int16', 'float16']",
     "numpy.core.numeric.Inf, numpy.core.fromnumeric.product([2, 3])": "(inf, 6)",
     "np.asarray([[1], [2, 3]]).shape, np.array([-1, 256], np.uint8).tolist()": "((2,), [255, 0])",
     "np.vstack(map(abs, [-1, 2])).tolist(), np.stack(x for x in [1, 2]).tolist()": "([[1], [2]], [1, 2])",

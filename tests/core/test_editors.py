@@ -2,7 +2,7 @@ import inspect
 
 import pytest
 
-from msops import dataset, nn, ops
+from msops import Tensor, context, dataset, nn, ops
 
 
 @pytest.mark.parametrize(
@@ -18,3 +18,19 @@ from msops import dataset, nn, ops
 )
 def test_a_signature_shows_the_real_parameters(function, start):
     assert str(inspect.signature(function)).startswith(start)
+
+
+def public(owner, is_wanted):
+    names = [name for name in getattr(owner, "__all__", dir(owner)) if not name.startswith("_")]
+    return [(name, value) for name in names if is_wanted(value := getattr(owner, name))]
+
+
+@pytest.mark.parametrize("owner, base", [(nn, nn.Cell), (ops, ops.Primitive)], ids=["nn", "ops"])
+def test_no_signature_shows_an_address_in_memory(owner, base):
+    classes = public(owner, lambda value: isinstance(value, type) and issubclass(value, base))
+    assert [name for name, cls in classes if " at 0x" in str(inspect.signature(cls))] == []
+
+
+@pytest.mark.parametrize("owner", [Tensor, context, ops], ids=["Tensor", "context", "ops"])
+def test_every_function_has_help(owner):
+    assert [name for name, function in public(owner, inspect.isroutine) if not inspect.getdoc(function)] == []

@@ -101,7 +101,8 @@ def test_a_container_s_quota(tmp_path, monkeypatch, membership, files, expected)
     monkeypatch.setattr(cores, "_CONTROL_GROUPS", tmp_path)
     monkeypatch.setattr(cores, "_quotas", cores._quotas.__wrapped__)
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(8), raising=False)
-    assert cores.usable_cores() == expected
+    monkeypatch.setattr(blas.one_blas_thread, "limit", lambda: 8)
+    assert cores.usable_cores() == threads.team.size == expected
 
 
 @pytest.fixture

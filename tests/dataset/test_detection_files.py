@@ -57,6 +57,7 @@ def test_loose_xml_reads_as_clean(voc, xml, warned):
         (root("<a></b>" + thing()), "does not close"),
         (root(thing("")), "needs a name"),
         (root(thing(box=(3, 4, 3, 6))), "xmin < xmax"),
+        (root(thing(box=(9, 6, 3, 4)) + thing()), "xmin < xmax"),
         (root(thing(box=(3, 4, "nan", 6))), "xmin < xmax"),
         (root(thing(box=("3,5", 4, 9, 6))), "3,5"),
         (root(thing(more="<difficult>-1</difficult>")), "'difficult' must be from 0"),
@@ -103,7 +104,7 @@ def coco(write):
 
 def test_coco_with_what_converters_leave_out(coco):
     assert coco() == [[[[1, 2, 3, 4]], [[7]], [[0]]]] * 2
-    assert coco("Stuff", segmentation=None) == [[[[5, 6]], [[0]]]]
+    assert coco("Stuff", segmentation=None) == coco("Stuff", segmentation=[]) == [[[[5, 6]], [[0]]]]
 
 
 def test_a_coco_file_listed_twice_has_all_its_boxes(coco, warned):

@@ -4,6 +4,7 @@ import gzip
 import json
 import os
 import struct
+import zlib
 
 import cv2
 import numpy as np
@@ -26,6 +27,13 @@ def test_clutter_is_no_class_and_no_image(write, warned):
     root = write({"a/1.png": RED_PNG, "a/.2.png": RED_PNG, "b/1.dcm": "scan", **clutter})
     assert [label for _, label in in_order(ds.ImageFolderDataset, root)] == [0, 0, 1]
     assert ["__MACOSX" in warned[0], "Thumbs.db" in warned[1]] == [True, True]
+
+
+def test_a_hidden_folder_that_mindspore_counted_as_a_class_is_named(write, warned):
+    root = write({"a/1.png": RED_PNG, "b/1.png": RED_PNG})
+    (root / ".thumbnails").mkdir()
+    assert [label for _, label in in_order(ds.ImageFolderDataset, root)] == [0, 1]
+    assert ".thumbnails" in warned[0]
 
 
 def test_folders_of_notes_are_data(write):
@@ -170,6 +178,13 @@ def test_a_jpeg_that_is_cut_short(warned):
         decode(content[:300])
 
 
+def test_an_image_that_claims_too_many_pixels_is_named(write):
+    header = b"IHDR" + struct.pack(">2I", 40000, 40000) + RED_PNG[24:29]
+    content = RED_PNG[:12] + header + struct.pack(">I", zlib.crc32(header)) + RED_PNG[33:]
+    with pytest.raises(RuntimeError, match="vast.png: it is past the limit"):
+        table(ds.ImageFolderDataset(write({"a/vast.png": content}), decode=True))
+
+
 def test_changing_folder_changes_nothing(write, monkeypatch):
     monkeypatch.chdir(write({"a/1.png": RED_PNG, "m": entry("x", source="a/1.png"), "b/m": "another"}))
     sources = ds.ImageFolderDataset(".", extensions=[".png"]), ds.ManifestDataset("m"), ds.TextFileDataset("m")
@@ -190,6 +205,8 @@ def test_limits(write, monkeypatch):
         files.whole(root / "packed.gz", 2**20)
     with pytest.raises(RuntimeError, match="deep: it is nested too deeply"):
         ds.Schema(root / "deep")
+    with pytest.raises(RuntimeError, match="deep: it is nested too deeply"):
+        table(ds.CocoDataset(root, root / "deep"))
 
 
 def test_files_come_in_the_same_order_on_every_system(tmp_path):

@@ -323,3 +323,21 @@ def test_csv_cells_are_typed_as_pandas_types_them(tmp_path):
     (tmp_path / "b.csv").write_text(f"id\n1\n{2**64 + 1}\n")
     mr.CsvToMR(tmp_path / "b.csv", tmp_path / "b").run()
     assert read(tmp_path / "b") == [{"id": "1"}, {"id": str(2**64 + 1)}]
+
+
+@pytest.mark.parametrize("rows_before", [0, 1])
+def test_a_relative_path_keeps_its_file_when_the_folder_changes(tmp_path, monkeypatch, rows_before):
+    for name, start in ("first", 0), ("second", 1000):
+        (tmp_path / name).mkdir()
+        written(tmp_path / name / "a", [{"n": start + n} for n in range(150)], {"n": {"type": "int32"}})
+    monkeypatch.chdir(tmp_path / "first")
+    data = ds.MindDataset("a", shuffle=False)
+    rows = iter(data) if rows_before else data
+    seen = [next(rows) for _ in range(rows_before)]
+    monkeypatch.chdir(tmp_path / "second")
+    assert [int(n) for (n,) in (*seen, *rows)] == list(range(150))
+
+
+def test_a_folder_in_place_of_a_file_is_called_a_folder(tmp_path):
+    with pytest.raises(ValueError, match="is a folder"):
+        ds.MindDataset(tmp_path)

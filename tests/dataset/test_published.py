@@ -123,6 +123,12 @@ def test_a_bad_file_is_named(name, file, content, tmp_path):
         rows(getattr(ds, f"{name}Dataset")(written(tmp_path, files | {file: content}), **arguments))
 
 
+def test_qmnist_gives_only_the_digit_by_default(tmp_path):
+    labels = struct.pack(">11I", 0xC02, 1, 8, 6, *range(40, 47))
+    written(tmp_path, {"qmnist-test-images-idx3-ubyte": IDX, "qmnist-test-labels-idx2-int": labels})
+    assert rows(ds.QMnistDataset(tmp_path, "test")) == [[BLACK, 6]]
+
+
 def test_the_axes_and_labels_of_packed_colour_images(tmp_path):
     image = np.random.default_rng(0).integers(0, 256, (96, 96, 3), np.uint8)
     written(tmp_path, {"train_X.bin": image.T.tobytes(), "train_y.bin": b"\3", "unlabeled_X.bin": image.T.tobytes()})

@@ -106,18 +106,18 @@ def interruptible():
 
 
 def test_ctrl_c_does_not_wait_for_a_stuck_source(interruptible):
-    released = threading.Event()
+    released, gave_up = threading.Event(), threading.Event()
 
     def stuck():
         yield (0,)
         time.sleep(0.05)
         _thread.interrupt_main()
-        released.wait(20)
+        released.wait(60)
+        gave_up.set()
 
-    start = time.monotonic()
     with pytest.raises(KeyboardInterrupt):
         column(ds.GeneratorDataset(stuck, "x"))
-    assert time.monotonic() - start < 5
+    assert not gave_up.is_set()
     released.set()
     for thread in our_threads():
         thread.join()

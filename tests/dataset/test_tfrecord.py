@@ -117,6 +117,7 @@ def one_feature(path, kind, values, **described):
 def test_rank_zero_is_a_scalar_only_for_one_value(tmp_path):
     assert one_feature(tmp_path / "t", 3, [varint(5)], type="int32", rank=0) == 5
     assert one_feature(tmp_path / "t", 1, [b"a", b"b"], type="string", rank=0) == ["a", "b"]
+    assert one_feature(tmp_path / "t", 1, [b"\xff\xd8\0"], type="uint8", rank=0) == [255, 216, 0]
     assert one_feature(tmp_path / "t", 3, [varint(-1)], type="uint64", rank=0) == 2**64 - 1
 
 

@@ -176,6 +176,12 @@ def test_a_region_of_zeros():
     return aligned([0, 0, 0, 0], row=[1] * 5)
 
 
+def test_regions_of_zeros_that_pad_a_batch_add_no_gradient():
+    regions = tensor([[0, 0, 0, 0, 0], [0, 1, 1, 3, 3], [0, 0, 0, 0, 0]])
+    spread = gradients(ops.ROIAlign(1, 3, 1.0, 2), tensor(np.ones((1, 1, 6, 6))), regions)[0].asnumpy()
+    assert (spread.sum(), spread[0, 0, 0, 0]) == (pytest.approx(3), 0)  # each bin shares out a gradient of 1
+
+
 @sides(rows.REGION_SAMPLES_ROUND_UP, then=(1.375 + 2.25) / 2, otherwise=1.75)
 def test_the_samples_of_a_bin():
     return aligned([0, 0, 1.5, 1], samples=0, end_mode=0)

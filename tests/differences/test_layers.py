@@ -127,6 +127,14 @@ def test_assigning_to_default_input():
     return w
 
 
+def test_assigning_to_default_input_without_a_release_says_what_it_does(monkeypatch):
+    monkeypatch.setattr(rows.DEFAULT_INPUT_SETS_THE_WEIGHT, "_has_warned", False)
+    monkeypatch.setattr("msops.core.settings.log.warning", (warned := []).append)
+    w = weight([1])
+    w.default_input = tensor([5])
+    assert float(w) == 5 and "`default_input` sets the weight" in warned[0]
+
+
 @sides(rows.CONSTANT_FILLS_A_TENSOR, then=[5], otherwise=[1])
 def test_a_constant_initializer_called_on_a_weight():
     w = weight([1])

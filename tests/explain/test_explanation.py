@@ -125,6 +125,16 @@ def test_a_long_loop_takes_no_more_room_than_a_short_one():
     assert loops_in(page_data(long)["root"]) == [50]
 
 
+def test_the_page_of_a_loop_grows_only_as_its_steps_do():
+    def page_length(steps):
+        def stacked(h):
+            return ops.stack([h := ops.sin(h) + 1 for _ in range(steps)])
+
+        return len(json.dumps(page_data(msops.explain(stacked, tensor([1, 2, 3])))))
+
+    assert page_length(120) < 7 * page_length(20)
+
+
 def test_nested_loops_and_those_of_a_backward_pass_are_folded():
     def nested(x):
         for _ in range(3):

@@ -14,9 +14,10 @@ from IPython.core.interactiveshell import InteractiveShell
 shell = InteractiveShell.instance()
 for cell in [
     "%load_ext msops",
+    "import os; os.environ['MSOPS_RELEASE'] = '1.7'",
     "import mindspore as ms\\nfrom mindspore import nn",
     "%time x = ms.Tensor(1.0)\\nclass Net(nn.Cell):\\n    def construct(self, x):\\n        return x * (7 / 2)",
-    "print('graph', Net()(x))",
+    "print(ms.__version__, 'graph', Net()(x))",
     "ms.set_context(mode=ms.PYNATIVE_MODE); print('pynative', Net()(x))",
     "import msops; shown = msops.explain(Net(), x)",
 ]:
@@ -61,7 +62,7 @@ subprocess.run([sys.executable, "-c", "import mindspore"], check=True)
 def test_the_extension_in_a_real_ipython(python):
     done = python(CELLS)
     assert done.stdout.splitlines()[-3:] == [
-        "graph 3.0",
+        "1.7.0 graph 3.0",
         "pynative 3.5",
         "['image/svg+xml', 'text/html', 'text/plain'] True",
     ], done.stderr

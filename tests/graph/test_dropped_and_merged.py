@@ -157,6 +157,7 @@ def test_equal_dropouts_share_a_mask(body, are_equal):
     net = Net(body)
     (a, b), (later, its_twin) = [[y.asnumpy() > 0 for y in net(tensor(np.ones(64)))] for _ in range(2)]
     assert [np.array_equal(a, b), np.array_equal(later, its_twin)] == [are_equal] * 2
+    assert not np.array_equal(a, later)
 
 
 def test_under_a_seed_two_layers_have_masks_of_their_own():

@@ -25,3 +25,10 @@ def test_a_description_lists_what_it_was_told():
     assert info["dtype_format"] == [(("float16", "NC1HWC0"), ("uint8", "DefaultFormat"))]
     with pytest.raises(ValueError, match="2 inputs and outputs"):
         builder.dtype_format(ops.DataType.F32_Default)
+
+
+def test_a_python_function_runs_with_its_description():
+    half = ops.DataType.F16_Default
+    info = ops.CustomRegOp().input(0, "x").output(0, "y").dtype_format(half, half).target("CPU").get_op_info()
+    cube = ops.Custom(lambda x: x**3, lambda shape: shape, lambda dtype: dtype, func_type="pyfunc", reg_info=info)
+    assert cube(Tensor(np.float16([2, -3]))).asnumpy().tolist() == [8, -27]

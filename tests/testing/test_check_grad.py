@@ -87,6 +87,12 @@ def test_a_kink_does_not_hide_a_fault():
         check_grad(with_rule(ops.Abs(), ops.ZerosLike()), np.zeros(3))
 
 
+@pytest.mark.parametrize("count", [1, 4])
+def test_equal_inputs_do_not_pass_for_a_kink(count):
+    with pytest.raises(AssertionError, match="is 0, but differences give 1"):
+        check_grad(lambda x: ops.ReLU()(x) - ops.ReLU()(-x), np.zeros(count), order=1)
+
+
 def test_other_inputs_pass_through_and_large_values_keep_their_precision():
     def function(pair, indices, axis):
         return ops.Gather()(pair[0] * pair[1], indices, axis)

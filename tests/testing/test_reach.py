@@ -9,6 +9,18 @@ from msops.testing import Call, calls, check_backend, check_grad, check_op
 from tests.testing import faults
 
 WORKSPACE = np.empty(10**5, np.float32)
+
+
+def whole_tiles(a, b, transpose_a, transpose_b):
+    a, b = (x.T if is_turned else x for x, is_turned in [(a, transpose_a), (b, transpose_b)])
+    kept = len(b) // 8 * 8 or len(b)
+    return a[:, :kept] @ b[:kept]
+
+
+def over(axis):
+    return tuple(np.ravel(axis).astype(int)) or None
+
+
 WRONG = {
     "log(1 + x)": ("Log1p", lambda x: np.log(1 + x)),
     "tanh by exponentials": ("Tanh", lambda x: np.sinh(x) / np.cosh(x)),
@@ -20,12 +32,28 @@ WRONG = {
     "a guarded division": ("RealDiv", lambda x, y: ops.DivNoNan()(Tensor(x), Tensor(y))),
     "rank 5": ("Neg", lambda x: x if x.ndim == 5 else -x),
     "negative strides": ("Neg", lambda x: -(np.flip(x) if min(x.strides, default=0) < 0 else x)),
+    "a hidden ceiling": ("ReLU", lambda x: np.minimum(np.maximum(x, np.zeros_like(x)), x.dtype.type(6))),
     "a workspace": ("Neg", lambda x: np.negative(x, out=WORKSPACE.view(x.dtype)[: x.size].reshape(x.shape))),
 }
 
 
+# Each is right but for large values, long sums or no values at all, so only one dtype is tried.
+WRONG_AT_THE_ENDS = {
+    "Softmax": ("float32", lambda x, axis: np.exp(x) / np.exp(x).sum(axis, keepdims=True)),
+    "Sub": ("int64", lambda x, y: np.asarray(np.subtract(x, y)).astype(np.int32).astype(np.int64)),
+    "MatMul": ("float64", whole_tiles),
+    "ReduceMean": ("float16", lambda x, axis, keep_dims: mean_of_a_half_sum(x, over(axis), keep_dims)),
+    "ReduceSum": ("int32", lambda x, axis, keep_dims: x.sum(over(axis), x.dtype, keepdims=keep_dims) + 0 * x.max()),
+}
+
+
+def mean_of_a_half_sum(x, axes, keep_dims):
+    total, mean = (reduce(x, axes, float, keepdims=keep_dims) for reduce in (np.sum, np.mean))
+    return np.where(np.isinf(np.float16(total)), np.float16(total), np.float16(mean))
+
+
 def backwards_sum(x, axis, keep_dims):
-    return np.flip(np.flip(x).copy().sum(tuple(np.ravel(axis).astype(int)) or None, keepdims=keep_dims))
+    return np.flip(np.flip(x).copy().sum(over(axis), keepdims=keep_dims))
 
 
 RIGHT = {
@@ -40,6 +68,14 @@ RIGHT = {
 def test_a_wrong_kernel_is_found(name, function):
     with pytest.raises(AssertionError, match=name):
         check_op(name, function)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("name", WRONG_AT_THE_ENDS)
+def test_a_kernel_that_is_right_on_ordinary_inputs_is_found(name):
+    dtype, function = WRONG_AT_THE_ENDS[name]
+    with pytest.raises(AssertionError, match=name):
+        check_op(name, function, dtypes=[dtype], non_finite=False)
 
 
 @pytest.mark.parametrize("name", RIGHT)
@@ -75,6 +111,18 @@ def test_shares_at_a_tie_must_add_up():
         check_grad(larger, np.ones(1), np.ones(1))
 
 
+def test_the_search_finds_a_tie_by_itself():
+    class Smaller(faults.Scale):
+        def kernel(self, x, factor):
+            return np.minimum(x, factor)
+
+        def grad(self, dout, x, factor):
+            return dout * ops.Cast()(x < factor, dout.dtype), dout * ops.Cast()(factor < x, dout.dtype)
+
+    with pytest.raises(AssertionError, match="equal values move together"):
+        check_op(Smaller)
+
+
 class Foreign(nn.Cell):
     """It wraps a float32 routine."""
 
@@ -105,6 +153,8 @@ def test_a_gradient_must_survive_float16():
 
     with pytest.raises(AssertionError, match="but nan in float16"):
         check_op(Guarded, call=Call(np.float16([0, 1])), order=1)
+    with pytest.raises(AssertionError, match="nan in float16"):
+        check_op(Guarded, order=1)
 
 
 class Product(ops.PrimitiveWithInfer):

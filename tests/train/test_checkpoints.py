@@ -1,11 +1,14 @@
 import subprocess
 import sys
+import threading
 
 import numpy as np
 import pytest
 
 import msops as ms
 from msops import nn
+from msops.formats import ckpt
+from msops.train.checkpoints import async_ckpt_thread_status
 from tests.helpers import assert_close, weight
 
 
@@ -74,6 +77,20 @@ def test_a_failure_in_the_background_is_raised_and_costs_no_later_save(tmp_path)
     with pytest.raises(FileNotFoundError, match="absent"):
         ms.save_checkpoint(dense(1), tmp_path / "net")
     assert_close(ms.load_checkpoint(tmp_path / "net.ckpt")["bias"], [1, 1])
+
+
+def test_a_background_save_counts_as_running_while_another_thread_waits_for_it(tmp_path, monkeypatch):
+    ms.save_checkpoint(dense(1), tmp_path / "old")
+    may_write, write = threading.Event(), ckpt.write
+    monkeypatch.setattr(ckpt, "write", lambda *arguments: (may_write.wait(60), write(*arguments)))
+    ms.save_checkpoint(dense(2), tmp_path / "new", async_save=True)
+    (loading := threading.Thread(target=ms.load_checkpoint, args=[tmp_path / "old.ckpt"])).start()
+    loading.join(0.1)
+    was_running = async_ckpt_thread_status()
+    may_write.set()
+    loading.join()
+    assert_close(ms.load_checkpoint(tmp_path / "new.ckpt")["bias"], [2, 2])
+    assert (was_running, async_ckpt_thread_status()) == (True, False)
 
 
 def test_a_background_save_during_the_exit_is_written(tmp_path):

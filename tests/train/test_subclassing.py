@@ -31,6 +31,44 @@ def test_a_loss_scale_that_a_subclass_sets_later_is_used():
     assert net.weight.asnumpy() == 2 - 0.125 * 2 * 4  # the optimizer was not told of the scale
 
 
+def test_a_model_that_starts_with_only_its_network():
+    net = line()
+    model, settings = ms.Model(net), {"loss_scale_manager": ms.FixedLossScaleManager(4.0, False)}
+    model._check_kwargs(settings)
+    model._process_amp_args(settings)
+    model._loss_fn, model._optimizer = nn.MSELoss(), nn.SGD(net.trainable_params(), 0.125, loss_scale=4.0)
+    model._train_network = model._build_train_network()
+    model._build_predict_network()
+    model.train(1, rows())
+    assert model.predict(tensor([[2]])).asnumpy() == 2 * (2 - 0.125 * 4)
+
+
+@pytest.mark.parametrize("is_scaled", [False, True])
+def test_an_own_training_step_is_built_after_the_settings_were_stored(is_scaled):
+    class Ascending(ms.Model):
+        def _build_train_network(self):
+            self.seen = self._keep_bn_fp32, self._loss_scale_manager_set
+            return nn.TrainOneStepCell(nn.WithLossCell(self._network, self._loss_fn), self._optimizer, sens=-1.0)
+
+    net, settings = line(), {"loss_scale_manager": ms.FixedLossScaleManager(1.0, False)} if is_scaled else {}
+    model = model_of(Ascending, net, keep_batchnorm_fp32=not is_scaled, **settings)
+    model.train(1, rows())
+    assert (model.seen, net.weight.asnumpy()) == ((not is_scaled, is_scaled), 2 + 0.125 * 4)
+
+
+def test_an_own_loop_with_the_private_calls_of_1_5():
+    class Twice(ms.Model):
+        def _train_process(self, epoch, train_dataset, list_callback=None, cb_params=None):
+            helper, step = self._exec_preprocess(is_train=True, dataset=train_dataset, dataset_sink_mode=False)
+            for inputs in [*helper] * 2:
+                step(*inputs)
+                self._flush_from_cache(cb_params)
+
+    target.choose_release("1.5")
+    model_of(Twice, net := line()).train(1, rows(), dataset_sink_mode=False)
+    assert net.weight.asnumpy() == 2 * 0.75**2
+
+
 @pytest.mark.parametrize("release, kept", [("1.5", False), ("1.10", None)])
 def test_what_level_0_leaves_for_batch_norm(release, kept):
     target.choose_release(release)
@@ -129,6 +167,7 @@ def test_a_slice_knows_where_it_was_cut():
 
 def test_a_primitive_that_is_only_a_name():
     assert ops.Primitive("tuple_len")((4, 5)) == 2 and ops.Primitive("MakeTuple")(4, 5) == (4, 5)
+    assert ops.Primitive("make_list")(4, 5) == [4, 5]
     total = ops.Primitive("ReduceSum").add_prim_attr("keep_dims", True)
     assert total(tensor([1, 2]), 0).asnumpy().tolist() == [3]
     with pytest.raises(NotImplementedError, match="no operator called Nothing"):

@@ -32,6 +32,8 @@ def test_a_sequence_runs_its_cell_list_and_no_other_child():
         (lambda net: net.append(times(5)), 30),
         (lambda net: net.__setitem__(0, times(5)), 15),
         (lambda net: net.__delitem__(0), 3),
+        (lambda net: net.cell_list.__setitem__(1, times(7)), 14),
+        (lambda net: (net.insert_child_to_cell("0", times(7)), setattr(net, "cell_list", [*net.cells()])), 21),
     ],
 )
 def test_editing_an_item_changes_what_runs(edit, product):

@@ -23,3 +23,10 @@ def test_a_fixed_size_is_filled_up_and_never_passed():
         array.write(2, tensor(1))
     with pytest.raises(RuntimeError, match="none at 1"):
         array.read(1)
+
+
+def test_a_python_number_takes_the_dtype_of_the_array():
+    array = nn.TensorArray(ms.int32, ())
+    for place, number in enumerate([9, -2]):
+        array.write(place, number)
+    assert_close(array.stack(), [9, -2], "int32")

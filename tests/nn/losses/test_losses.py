@@ -97,6 +97,11 @@ def test_labels_that_no_path_can_spell():
         ops.CTCLoss()(*inputs, ints([1]))
 
 
+def test_in_early_releases_a_target_may_be_a_number():
+    target.choose_release("1.1")
+    assert_close(nn.MSELoss()(tensor([0, 5]), 2), (4 + 9) / 2)
+
+
 def test_samplers_follow_their_distributions():
     sampled, _, _ = ops.LogUniformCandidateSampler(1, 9000, False, 3)(ints([[0]]))
     np.testing.assert_allclose(np.bincount(sampled.asnumpy()) / 9000, np.diff(np.log2([1, 2, 3, 4])) / 2, atol=0.02)
