@@ -187,7 +187,7 @@ def test_a_mistake_on_the_command_line(command, words, tmp_path, capsys, monkeyp
 
 def test_a_missing_extra_comes_with_the_command_that_installs_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "hypothesis.strategies", None)
-    with pytest.raises(ModuleNotFoundError, match=re.escape('pip install ".[testing]"')):
+    with pytest.raises(ModuleNotFoundError, match=r'pip install hypothesis`.*pip install "\.\[testing\]"'):
         calls("ReLU")
 
 

@@ -81,6 +81,4 @@ def _find_launcher() -> Path:
                 return Path(file.locate()).resolve()
     if on_path := shutil.which(_LAUNCHER):
         return Path(on_path).resolve()
-    raise ModuleNotFoundError(
-        'ranks from a shell loop need MPICH; in the msops folder, run: pip install ".[mpi]" mpich'
-    )
+    raise ModuleNotFoundError("ranks from a shell loop need MPICH; run: pip install mpi4py mpich")

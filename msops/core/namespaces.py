@@ -97,5 +97,9 @@ def optional(module: str, extra: str) -> Any:
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
-        advice = f'this needs {error.name}; in the msops folder, run: pip install ".[{extra}]"'
+        library = module.partition(".")[0]
+        package = {"cv2": "opencv-python-headless", "PIL": "pillow", "traitlets": "ipython"}.get(library, library)
+        advice = (
+            f'this needs {error.name}. Run `pip install {package}`, or in the msops folder `pip install ".[{extra}]"`'
+        )
         raise ModuleNotFoundError(advice, name=error.name) from None
