@@ -114,6 +114,7 @@ FILES: dict[str, Callable[[], dict[str, str | bytes]]] = {
     },
     "research/nlp/rotate": lambda: knowledge_graph("Data/wn18rr"),
     "research/nlp/skipgram": lambda: {"seeded.ckpt": checkpoint({"c_emb.embedding_table": uniform(20, 8)})},
+    "research/nlp/textrcnn": lambda: {"preprocess/weight.txt": table(20, 300)},
     "research/nlp/transX": lambda: dict.fromkeys(["entity2id.txt", "relation2id.txt"], "20\n" + words(20, "w{0}\t{0}")),
     "research/nlp/lstm_crf": lambda: {
         "test.txt": words(8, "w{0} - w0") + "\n",
