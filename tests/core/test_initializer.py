@@ -39,6 +39,20 @@ def test_structured_initializers():
     assert values("identity", (1, 2)).tolist() == [[1, 0]]
 
 
+@pytest.mark.parametrize("kind", [init.HeNormal, init.HeUniform, init.Sparse, init.Dirac])
+def test_a_weight_in_place_of_a_setting_is_refused_only_when_values_are_drawn(kind):
+    weight = ms.Parameter(ms.Tensor([[1.0, 2.0]]))
+    mistaken = kind(weight)
+    assert weight.asnumpy().tolist() == [[1, 2]]
+    with pytest.raises(TypeError, match="must be"):
+        values(mistaken)
+
+
+def test_only_leaky_relu_reads_the_slope():
+    how = init.HeNormal(ms.Tensor([1.0, 2.0]), mode="fan_out", nonlinearity="relu")
+    assert values(how).std() == pytest.approx(math.sqrt(2 / 800), rel=0.02)
+
+
 def test_a_users_initializer_fills_the_array():
     class Ramp(init.Initializer):
         def _initialize(self, arr):

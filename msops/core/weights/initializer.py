@@ -6,11 +6,11 @@ import functools
 import math
 import numbers
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 
-from ..checks import Positive, PositiveInt, Probability, checked, describe, one_of
+from ..checks import Positive, PositiveInt, Probability, checked, describe, requirement
 from ..random import philox
 from ..random.seed import get_seed, next_seeds, stream
 from ..settings import differences
@@ -107,7 +107,8 @@ def _calculate_correct_fan(shape: Sequence[int], mode: str) -> int:
 
 
 def _calculate_gain(nonlinearity: str, param: float | None = None) -> float:
-    slope = 0.01 if param is None else param
+    slope = 0.01 if param is None or nonlinearity != "leaky_relu" else param
+    requirement(float).enforce("negative_slope", slope)
     gains = {"linear": 1, "sigmoid": 1, "tanh": 5 / 3, "relu": 2**0.5, "leaky_relu": (2 / (1 + slope**2)) ** 0.5}
     name = "linear" if nonlinearity.startswith("conv") else nonlinearity
     if name not in gains:
@@ -189,13 +190,8 @@ class XavierUniform(Initializer):
 class _He(Initializer):
     """Variance gain² / fan, with the gain that suits the activation to come."""
 
-    @checked
-    def __init__(
-        self,
-        negative_slope: float | None = 0,
-        mode: Annotated[str, one_of("fan_in", "fan_out")] = "fan_in",
-        nonlinearity: str = "leaky_relu",
-    ) -> None:
+    def __init__(self, negative_slope: Any = 0, mode: str = "fan_in", nonlinearity: str = "leaky_relu") -> None:
+        # Nothing is checked before it is used: ports from PyTorch write `HeNormal(weight)`, which did nothing.
         self.negative_slope, self.mode, self.nonlinearity = negative_slope, mode, nonlinearity
 
     def sigma(self, shape: tuple[int, ...]) -> float:
@@ -256,11 +252,11 @@ class Orthogonal(Initializer):
 class Sparse(Initializer):
     """Normal, with the fraction `sparsity` of each column zero."""
 
-    @checked
-    def __init__(self, sparsity: Probability, sigma: float = 0.01) -> None:
+    def __init__(self, sparsity: float, sigma: float = 0.01) -> None:
         self.sparsity, self.sigma = sparsity, sigma
 
     def values(self, shape: tuple[int, ...]) -> Any:
+        requirement(Probability).enforce("sparsity", self.sparsity)
         if len(shape) != 2:
             raise ValueError(f"Sparse needs a matrix, but the shape is {shape}")
         matrix = _now(_normal(self.sigma, shape), shape)
@@ -272,11 +268,11 @@ class Sparse(Initializer):
 class Dirac(Initializer):
     """The convolution that passes on as many channels of each group as it can."""
 
-    @checked
-    def __init__(self, groups: PositiveInt = 1) -> None:
+    def __init__(self, groups: int = 1) -> None:
         self.groups = groups
 
     def values(self, shape: tuple[int, ...]) -> Any:
+        requirement(PositiveInt).enforce("groups", self.groups)
         if len(shape) not in (3, 4, 5) or shape[0] % self.groups:
             raise ValueError(f"Dirac needs rank 3 to 5, and rows in {self.groups} equal groups, but got {shape}")
         weight = np.zeros(shape)
