@@ -59,6 +59,7 @@ def test_pins(release, name, text, expected):
         ({"eval.py": OLD}, "1.1"),
         ({"third_party/net.py": OLD, "tests/test_net.py": OLD, "env/pyvenv.cfg": "", "env/net.py": OLD}, None),
         ({"port.py": LATER}, None),
+        ({"train.py": "import net", "net.py": "from mindspore import nn\ndef unported():\n  nn.Linear(1, 1)"}, None),
         ({"train.py": OLD + LATER}, STOP),
         ({"train.py": OLD, "requirements.txt": "mindspore==1.5.0"}, STOP),
         ({"train.py": "import mindspore as ms\nif ms.__version__ >= '2':\n  ms.jit"}, None),
@@ -91,6 +92,23 @@ def test_the_nearest_pin_above_a_script_holds(release):
     }
     files |= {"a/tools/eval.py": "", "b/eval.py": ""}
     assert [release(files, script) for script in ("a/tools/eval.py", "b/eval.py")] == ["1.2.1", "1.5.0"]
+
+
+@pytest.mark.parametrize(
+    "changes, expected",
+    [
+        ({}, "1.1"),
+        ({"fit/net.py": "import mindspore.ops"}, None),
+        ({"fit/eval.py": ""}, None),
+        ({"fit/README.md": ""}, None),
+        ({"score/README.md": ""}, None),
+        ({"fit/main.py": LATER}, None),
+    ],
+)
+def test_a_folder_follows_one_beside_it_that_has_a_copy_of_its_network(release, changes, expected):
+    files = {"fit/main.py": OLD, "score/eval.py": "import net"}
+    files |= dict.fromkeys(["fit/net.py", "score/net.py"], "import mindspore.nn")
+    assert release(files | changes, "score/eval.py") == expected
 
 
 def test_a_launcher_follows_the_scripts_that_it_starts(release):

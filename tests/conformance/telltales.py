@@ -35,6 +35,7 @@ METHODS = (
     "set_parameter_data default_input set_strategy set_dataset_size map create_dict_iterator create_tuple_iterator"
 )
 SETTERS = "set_context", "set_auto_parallel_context"  # they take **kwargs, and list them in a decorator
+LEFTOVERS = {"Linear"}  # common in the dead code of ports to 1.x; where it runs, its own error names MindSpore 2
 
 
 class Release:
@@ -199,7 +200,7 @@ def marks(releases):
             values = {release: names[name] for release, names in contents.items() if name in names}
             if f"{path}.{name}" in paths or is_incidental(path, name, values.values()):
                 continue
-            if not is_soon(values) and not is_later(f"{path}.{name}"):
+            if not is_soon(values) and (name in LEFTOVERS or not is_later(f"{path}.{name}")):
                 continue
             for mark, (first, last) in dated(name, values):
                 is_wanted = last not in (NEWEST, LATER) or (MAIN.fullmatch(path) and name[0] != "_")

@@ -139,13 +139,21 @@ class Program:
         pins = self.disk.pins(self.folder) + [pin for script in self.scripts for pin in _installed_by(script)]
         verdict = self._verdict_of_the_code(pins).narrowed(self._clues_of_the_neighbours())
         if verdict.line in ("0.6", "0.7"):  # in later code, the same pattern is a mistake of its author's
-            readings = [source.reading for source in (*self._own, *self.disk.neighbours(self.root))]
+            readings = [source.reading for source in (*self._own, *self._neighbours)]
             verdict = verdict.narrowed(repeated_epochs(readings))
         return verdict
 
     @functools.cached_property
     def _own(self) -> list[Source]:
         return [source for source in self.imports if source in self.scripts or not is_test(source.path)]
+
+    @functools.cached_property
+    def _neighbours(self) -> list[Source]:
+        """The rest of the project. A twin that has this script too is another version, perhaps for another release."""
+        names = {script.path.name for script in self.scripts}
+        twins = self.disk.twins(self.root, self._own)
+        folders = [self.root, *(twin for twin in twins if names.isdisjoint(self.disk.listing(twin)))]
+        return [source for folder in folders for source in self.disk.neighbours(folder)]
 
     def _verdict_of_the_code(self, pins: Iterable[Clue] = ()) -> Verdict:
         """A name in a branch, or in a definition that nothing refers to, may be a leftover: it is only a hint."""
@@ -181,7 +189,7 @@ class Program:
         """So that `eval.py` follows the release of `train.py`. Only a script that shares code can stop another."""
         if all(script.typed is not None for script in self.scripts):
             return
-        neighbours = [source for source in self.disk.neighbours(self.root) if source not in self.imports]
+        neighbours = [source for source in self._neighbours if source not in self.imports]
         suspects = (source for source in neighbours if may_be_decisive(source.plain_text))
         if not any(clue.is_decisive for source in suspects for _, clue in self._clues_in(source)):
             return

@@ -7,7 +7,7 @@ import os
 import re
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from .clues import Clue
@@ -18,6 +18,7 @@ from .uses import Use
 CODE = ".py", ".ipynb"
 # Limits on the work that comes before every run. The model zoo's largest projects stay below them.
 MOST_ENTRIES, MOST_BYTES = 2000, 2 << 20
+MOST_SIBLINGS = 10  # more folders side by side are a collection of projects
 _TOP_OF_A_PROJECT = {".git", ".hg", "setup.py", "setup.cfg", "pyproject.toml"}
 _FOREIGN = re.compile(r"\..*|(site|dist)-packages|__pycache__|node_modules|mindspore|msops|.*\.egg(-info)?")
 _ASIDE = re.compile(r"_?vendor(ed)?|(third|3rd)[-_]?party|extern(al)?|build|old|backup|bak|legacy|deprecated", re.I)
@@ -129,6 +130,23 @@ class Disk:
         if len(files) == MOST_ENTRIES or sum(map(os.path.getsize, code)) > MOST_BYTES:
             return []
         return list(map(self.source, code))
+
+    def twins(self, root: Path, sources: Iterable[Source]) -> list[Path]:
+        """The folders beside `root` with a copy of some MindSpore code in it, as `train/` may have of `eval/`."""
+        if not self.upwards(root)[1:] or not self._is_part(root):
+            return []
+        own = [source for source in sources if source.path.parent == root and "mindspore" in source.plain_text]
+        beside = [root.parent / name for name, is_folder in self.listing(root.parent).items() if is_folder]
+        return [
+            folder
+            for folder in beside
+            if folder != root and len(beside) <= MOST_SIBLINGS and self._is_part(folder)
+            if any(self._has_copy(folder, source) for source in own)
+        ]
+
+    def _has_copy(self, folder: Path, source: Source) -> bool:
+        name = source.path.name
+        return name in self.listing(folder) and self.source(folder / name).plain_text == source.plain_text
 
 
 def added_to_the_path(source: Source, roots: list[Path]) -> Iterator[Path]:
