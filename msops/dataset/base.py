@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal
 
 from .. import dataset as ds
 from ..core.checks import Function, Must, checked, describe, renamed
-from ..core.settings import differences
+from ..core.settings import differences, log
 from . import config
 from .iterators import DictIterator, TupleIterator
 from .node import Node
@@ -157,6 +157,11 @@ class Dataset(Node):
         if self.is_sharded():
             raise RuntimeError("split a data set before sharding it, and give each part a DistributedSampler")
         counts = _counts(sizes, self.get_dataset_size())
+        if self.is_shuffled():
+            log.warning(
+                "these rows are shuffled before `split`, so each part keeps the rows and order of its first epoch. "
+                "MindSpore could deal them anew in each epoch, so old scores may include rows that were trained on"
+            )
         seed = config.draw_seed()
         starts = [0, *itertools.accumulate(counts)]
         whole = self._with_fixed_order(seed)

@@ -221,6 +221,13 @@ def test_misuse_is_explained(misuse, error, message):
         misuse()
 
 
+def test_a_split_tells_when_it_stops_a_shuffle(warned):
+    numbers(4).split([2, 2])
+    assert not warned
+    numbers(4).shuffle(4).split([2, 2])
+    assert "shuffled before `split`" in warned[0]
+
+
 def test_a_shuffle_that_cannot_happen_is_named(warned):
     assert column(ds.GeneratorDataset(lambda: iter(range(3)), "x", shuffle=True)) == [0, 1, 2]
     assert "keep their order" in warned[0]
