@@ -124,7 +124,7 @@ def reason_for(path: str, name: str) -> str | None:
     return "was a private step of MindSpore's own, which msops does not have" if is_listed else None
 
 
-def _lenient(path: str, name: str) -> Any:
+def lenient(path: str, name: str) -> Any:
     """A program that MindSpore accepted runs the same without a function that only checked its arguments."""
     if path.endswith(".validators") and name.startswith("check_"):  # a decorator
         return lambda method, *_args, **_named: method
@@ -135,7 +135,7 @@ def _lenient(path: str, name: str) -> Any:
 @functools.cache
 def stand_in(path: str, name: str) -> Any:
     """What an import of the name gives, or `ABSENT`."""
-    if (check := _lenient(path, name)) is not ABSENT:
+    if (check := lenient(path, name)) is not ABSENT:
         return check
     reason = reason_for(path, name)
     return StandIn(name, (), {"complaint": f"{path}.{name} {reason}"}) if reason else ABSENT

@@ -36,6 +36,12 @@ def check(tmp_path, capsys):
         ("from mindspore import dataset as ds\ndef f(ds):\n  return ds.nope", []),
         ("from mindspore import dataset as ds\ndef f():\n  ds = make()\n  ds.nope\nds.never", ["dataset.never"]),
         ("from mindspore import ops\n[ops.nope for ops in []]\nclass A:\n  ops = 1\nops.never", ["ops.never"]),
+        ("from mindspore.nn.layer.conv import _check_input_3d, _check_nope", ["nn.layer.conv._check_nope"]),
+        ("from mindspore.dataset.vision.validators import check_crop", []),
+        (
+            "from mindspore.nn.layer.image import _create_window\n_create_window(3, 1)",
+            ["nn.layer.image._create_window"] * 2,
+        ),
         ("try:\n  from mindspore import nope\nexcept ImportError:\n  pass", []),
         ("try:\n  from mindspore import nope\nexcept ImportError:\n  raise", ["nope"]),
         ("import mindspore as ms\nms.__version__, ms.float32.nope, 'ms.nope'  # ms.nope", []),

@@ -11,6 +11,7 @@ from ...core.namespaces import ABSENT, nearest
 from ..facade import Facade, from_sources
 from ..out_of_scope import why_lacking
 from ..paths import SOURCES
+from ..stand_ins import lenient
 from .uses import Use
 
 
@@ -53,8 +54,8 @@ def _resolved(name: str, module: str) -> Any:
             return None
         elif isinstance(owner, Facade):
             value = from_sources(owner.__name__, part)
-            if value is ABSENT and path in SOURCES:
-                value = Facade(path)
+            if value is ABSENT:
+                value = Facade(path) if path in SOURCES else lenient(owner.__name__, part)
         elif isinstance(owner, type):
             value = getattr(owner, part, ABSENT)
         else:
