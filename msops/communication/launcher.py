@@ -95,6 +95,7 @@ def rank_variables() -> dict[str, str]:
     if here is None:
         return {}
     values = {"RANK_ID": here.rank, "RANK_SIZE": here.size, "DEVICE_ID": here.local_rank, "DEVICE_NUM": here.size}
+    values["ASCEND_DEVICE_ID"] = here.local_rank
     if place_in_a_loop():
         values = {name: value for name, value in values.items() if name not in os.environ}
     if not any(name in os.environ for name in THREAD_VARIABLES):

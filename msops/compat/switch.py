@@ -166,3 +166,4 @@ def _default_to_one_device() -> None:
     for name, value in {"DEVICE_ID": "0", "RANK_ID": "0", "RANK_SIZE": "1"}.items():
         os.environ.setdefault(name, value)
     os.environ.setdefault("DEVICE_NUM", os.environ["RANK_SIZE"])
+    os.environ.setdefault("ASCEND_DEVICE_ID", os.environ["DEVICE_ID"])

@@ -41,7 +41,7 @@ print(ms.ops.AllReduce()(ms.Tensor(3)), ms.communication.get_local_rank_size(), 
 def test_a_launcher_without_mpi4py_names_the_extra():
     program = """
 import os, sys, mindspore as ms
-print(*map(os.getenv, ["RANK_ID", "RANK_SIZE", "DEVICE_ID", "DEVICE_NUM"]))
+print(*map(os.getenv, ["RANK_ID", "RANK_SIZE", "DEVICE_ID", "DEVICE_NUM", "ASCEND_DEVICE_ID"]))
 class Absent:
     def find_spec(name, *_):
         if name == "mpi4py":
@@ -49,7 +49,7 @@ class Absent:
 sys.meta_path.insert(0, Absent)
 ms.communication.init()"""
     done = run(program, RANK_ID="0", **MPICH)
-    assert done.stdout == "5 8 1 8\n"
+    assert done.stdout == "5 8 1 8 1\n"
     assert 'pip install ".[mpi]"' in done.stderr
 
 

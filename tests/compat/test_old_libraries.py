@@ -100,7 +100,7 @@ def outcome(code):
 
 print(json.dumps({code: outcome(code) for code in sys.argv[1:]}))
 """
-LAUNCHER_VARIABLES = ["DEVICE_ID", "RANK_ID", "RANK_SIZE", "DEVICE_NUM"]
+LAUNCHER_VARIABLES = ["DEVICE_ID", "RANK_ID", "RANK_SIZE", "DEVICE_NUM", "ASCEND_DEVICE_ID"]
 
 
 def run(*arguments, cwd=None, **variables):
@@ -143,8 +143,8 @@ def test_the_switch_imports_no_library():
 
 def test_launcher_variables_have_defaults_that_yield_to_the_users():
     program = f"import os; print(*map(os.getenv, {LAUNCHER_VARIABLES}))"
-    assert run("-c", program) == "0 0 1 1\n"
-    assert run("-c", program, DEVICE_ID="5", RANK_SIZE="8") == "5 0 8 8\n"
+    assert run("-c", program) == "0 0 1 1 0\n"
+    assert run("-c", program, DEVICE_ID="5", RANK_SIZE="8") == "5 0 8 8 5\n"
 
 
 @pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
