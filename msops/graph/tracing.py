@@ -2,24 +2,25 @@
 
 That changes a number in three ways. Equal dropouts were merged, and so shared a mask. A batch normalisation whose
 result was dropped did not move its statistics. A `constexpr` got None for a tensor that was unknown before the run.
+A fourth way is only warned of: parameters of one name were merged, and the order of parsing decided which one stayed.
 """
 
 from __future__ import annotations
 
 import copy
 import functools
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..core.primitive import Primitive
 from ..core.random import seed
-from ..core.settings import differences
+from ..core.settings import differences, log
 from ..core.state import changed
 from ..core.tensor import Tensor, map_tensors, tensors_in
 from ..core.tensor.node import Node
-from ..core.weights.parameter import Parameter
+from ..core.weights.parameter import UNNAMED, Parameter
 
 _DROPOUTS = ("Dropout", "Dropout2D", "Dropout3D")
 _STATISTICS = ("mean", "variance")
@@ -48,9 +49,12 @@ class Trace:
         self._droppable: set[Node] = set()
         self._normalisations: list[tuple[Flow, Callable[[], Any]]] = []
         self._statistics: dict[Tensor, Any] = {}  # as they were at the start
+        self._named: dict[Hashable, Parameter] = {}
+        self._has_namesakes = False
 
     def __call__(self, primitive: Primitive, inputs: tuple[Any, ...], proceed: Callable[[], Any]) -> Any:
         tensors, normalises = tensors_in(inputs), primitive.writes == _STATISTICS
+        self._compare_names(tensors)
         recipe: Any = type(primitive), repr(vars(primitive)), self._spelled(inputs)
         if primitive.random and seed.get_seed() is not None:  # a global seed gave each layer one of its own
             recipe += (id(primitive),)
@@ -79,6 +83,14 @@ class Trace:
             same = primitive.name == "Identity"  # which stands at the start of every gradient
             self._numbers[node] = self._spelled(inputs[0]) if same else self._number((recipe, position))
         return output
+
+    def _compare_names(self, tensors: Iterable[Tensor]) -> None:
+        for x in tensors:
+            if self._has_namesakes or not isinstance(x, Parameter) or x.name == UNNAMED:
+                continue
+            if self._named.setdefault((x.name, x.shape), x) is not x:
+                self._has_namesakes = True
+                _warn_of_namesakes(x.name)
 
     def _number(self, recipe: Hashable) -> int:
         return self._recipes.setdefault(recipe, len(self._recipes))
@@ -129,6 +141,14 @@ class Trace:
                 for call, run in self._normalisations:
                     if id(call) not in dead:
                         run()
+
+
+@functools.cache  # so that a graph which is compiled at every call warns once
+def _warn_of_namesakes(name: str) -> None:
+    log.warning(
+        f"two parameters of one graph are named {name!r}. msops keeps them apart. MindSpore used one of them for both, "
+        "or refused the graph, so an old run gave other numbers. `cell.update_parameters_name(prefix)` renames them"
+    )
 
 
 def _are_equal(x: Tensor, earlier: np.ndarray) -> bool:

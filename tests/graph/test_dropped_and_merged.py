@@ -6,6 +6,7 @@ import pytest
 import msops as ms
 from msops import nn, ops
 from msops.core.random import seed
+from msops.graph import tracing
 from tests.helpers import tensor, weight
 
 X = tensor([[0], [2]])
@@ -179,3 +180,26 @@ def test_unpacking_a_tensor_takes_its_first_rows():
         return row
 
     assert ms.ms_function(body)(X).shape == (1,)
+
+
+class Scale(nn.Cell):
+    def __init__(self, factor):
+        super().__init__()
+        self.w = weight([factor])
+
+    def construct(self, x):
+        return x * self.w
+
+
+@pytest.mark.parametrize("second, warnings", [("namesake", 1), ("renamed", 0), ("shared", 0)])
+def test_parameters_of_one_name_stay_apart_with_one_warning(monkeypatch, second, warnings):
+    """For the namesakes MindSpore gave 9, having used the second weight twice."""
+    monkeypatch.setattr("msops.core.settings.log.warning", (warned := []).append)
+    tracing._warn_of_namesakes.cache_clear()
+    a = Scale(2)
+    b = a if second == "shared" else Scale(3)
+    if second == "renamed":
+        b.update_parameters_name("b.")
+    for _ in range(2):
+        assert float(ops.GradOperation()(lambda x: b(a(x)))(tensor([1]))) == (4 if b is a else 6)
+    assert len(warned) == warnings and all("named 'w'" in message for message in warned)
