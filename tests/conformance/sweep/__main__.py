@@ -89,7 +89,7 @@ def main() -> int:
     parser.add_argument("--check", action="store_true", help="see whether `msops check` foretells the results")
     parser.add_argument("--stages", default="run", help="functions of stages.py, with commas between (default: run)")
     parser.add_argument("--device", help="the device_target to force; a real release always gets CPU")
-    parser.add_argument("--seconds", type=int, default=300, help="of CPU time for one folder (default: 300)")
+    parser.add_argument("--seconds", type=int, default=100, help="of CPU time for one folder (default: 100)")
     parser.add_argument("--gigabytes", type=int, default=10, help="of memory for one folder (default: 10)")
     parser.add_argument("--results", type=Path, help="the folder for results and logs")
     options = parser.parse_args()
